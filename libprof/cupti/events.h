@@ -122,8 +122,7 @@ struct Activity {
   uint32_t graph = 0;
   uint64_t node = 0;
 
-  /// A kernel's mangled name, or a copy's such as "memcpyHtoD". The text is never freed, and equal
-  /// names have the same address.
+  /// A kernel's mangled name, or a copy's such as "memcpyHtoD". The text is never freed.
   std::string_view name;
 
   // Kernels.

@@ -134,9 +134,10 @@ def test_a_capture_survives_flushes_and_its_launches_count_only_when_replayed(la
 
 
 def test_names_are_right_after_modules_are_unloaded(lab):
-    log = lab.run("cases", "reload", 8, env={"GPU_PROFILE_LOG_FLUSH": "20ms"}).log
+    env = {"GPU_PROFILE_LOG_FLUSH": "20ms", "FAKE_CUDA_STALE_NAMES": 1}
+    log = lab.run("cases", "reload", 300, env=env).log
     named = [(kernel["name"], kernel["grid"][0]) for kernel in log.timed_kernels]
-    assert named == [(f"kernel_{i}", i) for i in range(1, 9)]
+    assert named == [(f"kernel_{i}", i) for i in range(1, 301)]
 
 
 def test_work_behind_a_kernel_that_still_runs_keeps_its_times_and_is_logged_once(lab):

@@ -1,5 +1,8 @@
 #include "capture/join/joiner.h"
 
+#include "capture/program/known_kernels.h"
+#include "cupti/counters/range_profiler.h"
+
 namespace gpuprofile {
 
 using cupti::CallKind;
@@ -87,6 +90,11 @@ Launch Joiner::look_up(const cupti::Activity& activity) {
   Launch launch{activity, *origin};
   if (activity.graph != 0)
     launch.origin->ranges = captured_.at_replay(activity.node, origin->ranges);
+  // After a module is unloaded, CUPTI before 13.4 may give a new kernel's record the name of one
+  // that is gone. The call's name is right.
+  if (origin->kernel != nullptr && activity.kind == cupti::Activity::Kind::kernel &&
+      !cupti::is_profilers_kernel(activity.name))
+    launch.activity.name = origin->kernel->mangled;
   return launch;
 }
 

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "fake_cuda/cupti/hooks.h"
+#include "fake_cuda/driver/controls.h"
 
 namespace fake_cuda {
 namespace {
@@ -38,7 +39,8 @@ uint8_t copy_kind(const Copy& copy) {
 
 void describe(KernelRecord& record, const Work& work) {
   const auto& kernel = std::get<Kernel>(work.what);
-  record.name = kernel.name->c_str();
+  static const Name stale = setting("FAKE_CUDA_STALE_NAMES", 0) != 0 ? make_name("stale") : nullptr;
+  record.name = (stale ? stale : kernel.name)->c_str();
   record.registersPerThread = registers_per_thread;
   record.gridX = static_cast<int32_t>(kernel.grid[0]);
   record.gridY = static_cast<int32_t>(kernel.grid[1]);

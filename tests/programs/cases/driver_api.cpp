@@ -68,7 +68,7 @@ void reload(const Arguments& arguments) {
     module.launch(i);
     DRIVER(cuCtxSynchronize);
     DRIVER(cuModuleUnload, module.module);
-    if (i % 2 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    if (i % 2 == 0 && i <= 8) std::this_thread::sleep_for(std::chrono::milliseconds(100));
   }
 }
 
