@@ -95,6 +95,7 @@ def test_a_program_built_with_address_sanitizer_runs_under_the_preload(lab):
     assert lab.run(lab.guest("sanitized"), loading="preload").stdout == "done\n"
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize(
     "script",
     ["launch=20", "launch=20 exit_from_thread=0", "launch=10 reset stream=1 launch=10 reset"],
@@ -106,13 +107,12 @@ def test_shutting_down_is_clean_every_time(lab, figure, script):
         assert len(run.stderr.splitlines()) == 1
         return len(run.log.timed_kernels)
 
-    # Starting a real driver takes most of a second.
-    runs = 200 if lab.gpu == "fake" else 12
+    runs = 200
     assert side_by_side(kernels_logged, range(runs)) == [20] * runs
     figure(f"`steps {script}`: {runs} runs, all clean")
 
 
-# On a GPU such a program races with CUDA's teardown, and has been seen to crash in it.
+# On a GPU such a program can crash in the CUDA runtime's teardown, with or without a profiler.
 @fake_only
 def test_a_thread_that_launches_while_another_exits_does_not_hold_it_up(lab):
     runs = side_by_side(lambda _: lab.steps("background sleep=20").finish(), range(4))

@@ -104,6 +104,7 @@ def test_torch_profiler_works_under_the_preload(lab, figure, teardown):
 
 
 @real_only
+@pytest.mark.alone
 @pytest.mark.parametrize(
     "tool",
     [
