@@ -7,6 +7,7 @@
 #include "cupti/messages.h"
 #include "cupti/own_calls.h"
 #include "cupti/tracing_api.h"
+#include "record/launch_clock.h"
 
 namespace gpuprofile::cupti {
 namespace {
@@ -45,7 +46,7 @@ struct Tracer::State {
   State(const Library& opened, Listener& to) : library(opened), api{opened.handle}, listener(to) {}
 
   /// Runs `body` on behalf of CUPTI, which no exception may reach.
-  static void guarded(auto body) {
+  [[gnu::always_inline]] static void guarded(auto body) {
     State* state = current.load(std::memory_order_acquire);
     if (state == nullptr) return;
     try {
@@ -112,6 +113,8 @@ struct Tracer::State {
       listener.leave(call, *data.correlationData);
     }
   }
+
+  [[gnu::hot]] static uint64_t on_time_wanted() { return launch_clock.now_ns(); }
 
   static void on_buffer_wanted(uint8_t** buffer, size_t* bytes, size_t* max_records) {
     *buffer = nullptr;
@@ -199,8 +202,7 @@ void Tracer::subscribe(bool all_calls) {
   require(subscribed);
   try {
     // CUPTI's own clock is the time of day, which jumps.
-    require(api.cuptiActivityRegisterTimestampCallback(
-        +[] { return static_cast<uint64_t>(monotonic_ns()); }));
+    require(api.cuptiActivityRegisterTimestampCallback(State::on_time_wanted));
     require(api.cuptiActivityRegisterCallbacks(State::on_buffer_wanted, State::on_buffer_done));
     state_.expect(state_.set(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, true),
                   "launches cost a little more");
