@@ -10,6 +10,8 @@ from logs import parse_json
 
 UNWELL = 1
 fake_only = pytest.mark.fake_only
+# The command loads the driver itself, and is not built with sanitizers.
+pytestmark = pytest.mark.unsanitized
 
 
 def machine(lab, changes=None):
