@@ -109,6 +109,7 @@ void start_session(bool preloaded) {
   Prelude& early = prelude();
   std::unique_lock lock(early.mutex);
   if (state.decided) return;
+  remember_stderr();
   auto* session = new Session(early.epoch, {register_exit_handler, preloaded, state.cupti_taken});
   state.owner = getpid();
   state.session = session;

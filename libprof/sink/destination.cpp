@@ -101,6 +101,7 @@ int Destination::open() {
   if (!opened.file) return opened.error != 0 ? opened.error : EEXIST;
 
   file_ = std::move(opened.file);
+  size_bytes_ += file_->size_bytes();
   if (files_++ > 0) {
     notify_(messages::log_restarted({name_, name}));
   } else if (!taken.empty()) {

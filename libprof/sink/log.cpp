@@ -70,6 +70,7 @@ struct Log::State {
   std::unique_ptr<Encoder> encoder;
   Filling filling{queue};
   int64_t records = 0;
+  int64_t dropped_when_said = 0;
   bool closed = false;
 
   // Guarded by `mutex`.
@@ -192,6 +193,13 @@ void Log::flush() {
   if (state_->closed) return;
   state_->encoder->release(state_->filling, Encoder::Release::due);
   state_->filling.flush();
+  // The `end` line has the count too, but a job that is killed has none. Only when it has doubled,
+  // since a slow disk drops lines again and again.
+  const int64_t dropped = state_->dropped;
+  if (dropped > 2 * state_->dropped_when_said && state_->filling.make_room()) {
+    state_->dropped_when_said = dropped;
+    state_->report(messages::log_resumed({std::to_string(dropped)}));
+  }
 }
 
 void Log::flush_and_wait(Duration patience) {

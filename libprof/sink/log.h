@@ -41,7 +41,7 @@ class Log {
   /// The file's name as the user would type it. Empty while there is no file.
   std::string path() const;
   int64_t dropped() const;
-  /// What this process has written to the file.
+  /// What the file held when it was opened, and what this process has written.
   int64_t size_bytes() const;
   /// How many records `write` has taken.
   int64_t records() const;
@@ -50,6 +50,9 @@ class Log {
   struct State;
   std::shared_ptr<State> state_;
 };
+
+/// From now on, `say` keeps out of any other file that the program opens in place of this stderr.
+void remember_stderr();
 
 /// Writes "gpuprofile: TEXT" as one line on stderr, with control characters made visible. Only for
 /// our own threads, whose signals are blocked.

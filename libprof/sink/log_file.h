@@ -50,6 +50,7 @@ class LogFile {
   /// What `append` returns once the file has been removed, emptied or taken over.
   static constexpr int gone = -1;
 
+  int64_t size_bytes() const { return is_stream_ ? 0 : size_; }
   bool is_stream() const { return is_stream_; }
   /// Gives the descriptor up until the next `append`.
   void rest() { descriptor_.release(); }

@@ -25,6 +25,9 @@ inline constexpr Message log_overflow{
     Level::warning, "log_overflow",
     "the log is not being written as fast as it grows, so launches and ranges are being dropped; "
     "its last line counts them. Use a faster disk, a name ending .zst, or [trace] kernels."};
+inline constexpr Message log_resumed{
+    Level::info, "log_resumed",
+    "the log is being written again. {} records have been dropped so far."};
 inline constexpr Message index_unwritable{Level::warning, "index_unwritable",
                                           "cannot add this log to the index {}: {}."};
 inline constexpr Message table_lacks_summaries{

@@ -1,11 +1,33 @@
+#include <sys/stat.h>
 #include <unistd.h>
+
+#include <atomic>
 
 #include "sink/descriptor.h"
 #include "sink/log.h"
 
 namespace gpuprofile {
+namespace {
+
+constinit std::atomic<bool> stderr_known = false;
+constinit struct stat first_stderr{};
+
+/// A daemon closes its stderr, and the next file that it opens gets that number.
+bool is_programs_own_file() {
+  struct stat now{};
+  return stderr_known && fstat(STDERR_FILENO, &now) == 0 && S_ISREG(now.st_mode) &&
+         (now.st_dev != first_stderr.st_dev || now.st_ino != first_stderr.st_ino);
+}
+
+}  // namespace
+
+void remember_stderr() {
+  fstat(STDERR_FILENO, &first_stderr);
+  stderr_known = true;
+}
 
 void say(std::string_view text) {
+  if (is_programs_own_file()) return;
   constexpr std::string_view hex = "0123456789abcdef";
   std::string line = "gpuprofile: ";
   for (size_t i = 0; i < text.size(); ++i) {

@@ -47,11 +47,12 @@ def test_behind_a_disk_that_takes_nothing_the_program_runs_on_and_drops_are_coun
     run = on_bad_disk(lab, f"{FLOOD} ask grid=2 launch=5 sync", "write", error, **quiet)
     run.wait_until_ready().wait_until_said("being dropped")
     marker.unlink()
-    wait_for(lambda: b'"code":"log_overflow"' in (lab.folder / "log.jsonl").read_bytes())
+    wait_for(lambda: b'"code":"log_resumed"' in (lab.folder / "log.jsonl").read_bytes())
     run.answer().finish()
     log = lab.log("log.jsonl")
     assert log.grids[-5:] == [2] * 5
     assert log.end["kernels"] == 10_005 > len(log.kernels)
+    assert log.note_codes.index("log_overflow") < log.note_codes.index("log_resumed")
     assert lab.report("log.jsonl")["processes"][0]["lost"] == log.end["lost"]
 
 

@@ -110,3 +110,9 @@ def test_switched_off_the_library_makes_no_call_to_cuda(lab, loading):
         assert lab.run("cases", "nested_ranges", env=env, loading=how).stderr == ""
     assert lab.files() == ["bare", "loaded"]
     assert (lab.folder / "loaded").read_text() == (lab.folder / "bare").read_text()
+
+
+def test_nothing_is_said_into_a_file_that_took_the_place_of_stderr(lab):
+    run = lab.steps("launch=3 sync take_stderr=checkpoint").finish()
+    assert len(run.log.timed_kernels) == 3
+    assert (lab.folder / "checkpoint").read_bytes() == b""

@@ -1,5 +1,6 @@
 // Steps that end the process, or do something else to it.
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -55,6 +56,12 @@ void exec_self(const Value& count) {
   std::abort();
 }
 
+/// As a daemon does, whose next file gets the number.
+void take_stderr(const Value& path) {
+  close(STDERR_FILENO);
+  if (creat(path.text.c_str(), S_IRUSR | S_IWUSR) != STDERR_FILENO) std::abort();
+}
+
 void open_library(const Value& path) {
   library = dlopen(path.text.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) std::abort();
@@ -72,6 +79,7 @@ const Steps process_steps{
     {"background", launch_in_background},
     {"exit_on_sigterm", exit_on_sigterm},
     {"fail_to_spawn", fail_to_spawn},
+    {"take_stderr", take_stderr},
     {"open", open_library},
     // A function of the library that was opened last, or else of one that was preloaded.
     {"call",
