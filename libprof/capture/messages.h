@@ -111,7 +111,8 @@ inline constexpr Message none_chosen{
 
 inline constexpr Message never_started{
     Level::info, "never_started",
-    "tracing never started, so {} lists no launch. With [trace] start = off it waits for "
-    "cudaProfilerStart() or `gpuprofile start`, and with [trace] range for a range of that name."};
+    "tracing never started, so {} lists no launch. With [trace] start it waits for that time, or "
+    "if that is off for cudaProfilerStart() or `gpuprofile start`, and with [trace] range for a "
+    "range of that name."};
 
 }  // namespace gpuprofile::messages

@@ -63,6 +63,7 @@ void Schedule::obey_requests() {
   for (const bool start : {false, true}) {
     const std::string& request = requests_.at(start ? 1 : 0);
     if (request.ends_with('/') || access(request.c_str(), F_OK) != 0) continue;
+    start_at_ns_ = INT64_MAX;
     window_.set_started(start);
     notify_(start ? messages::window_opened({epoch_.seconds_text(), "`gpuprofile start`"})
                   : messages::window_closed({epoch_.seconds_text(), "`gpuprofile stop`"}));

@@ -6,14 +6,11 @@
 
 namespace gpuprofile {
 
-void Window::set_started(bool started) {
-  if (started != (started_ns_ != 0)) started_ns_ = started ? monotonic_ns() : 0;
-  change(started_, started);
-}
-
 void Window::change(bool& condition, bool value) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(condition, value) == value) return;
+  if (!started_) started_ns_ = 0;
+  if (started_ && in_range_ && started_ns_ == 0) started_ns_ = monotonic_ns();
   const bool open = started_ && in_range_ && available_;
   const bool wanted = open && !resting_;
   if (wanted) {

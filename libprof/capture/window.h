@@ -36,10 +36,10 @@ class Window {
   bool wants_work() const { return wants_work_.load(std::memory_order_relaxed); }
   /// Whether CUPTI may have recorded work that is not wanted.
   bool has_had_gaps() const { return has_had_gaps_; }
-  /// When tracing was last started. 0 while it is stopped.
+  /// When tracing was last started, or the chosen range first opened after that. Else 0.
   int64_t started_ns() const { return started_ns_; }
 
-  void set_started(bool started);
+  void set_started(bool started) { change(started_, started); }
   void set_in_range(bool in_range) { change(in_range_, in_range); }
   void set_available(bool available) { change(available_, available); }
   void set_resting(bool resting) { change(resting_, resting); }

@@ -87,6 +87,17 @@ def test_a_range_chosen_by_name_is_a_window_even_if_it_opens_before_cuda_starts(
 
 
 @fake_only
+def test_a_duration_counts_from_when_the_chosen_range_opens(lab):
+    env = {
+        "GPU_PROFILE_TRACE_RANGE": "step",
+        "GPU_PROFILE_TRACE_DURATION": "30s",
+        "LD_PRELOAD": lab.guest("leaping_clock.so"),
+    }
+    run = lab.steps("launch=1 call=leap sleep=200 push=step grid=2 launch=5 pop sync", env=env)
+    assert run.finish().log.grids == [2] * 5
+
+
+@fake_only
 def test_a_range_that_never_opens_is_explained(lab):
     run = lab.steps("push=other launch=3 sync", env={"GPU_PROFILE_TRACE_RANGE": "step"}).finish()
     assert run.log.kernels == []
