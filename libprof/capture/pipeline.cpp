@@ -38,7 +38,11 @@ Joiner::Output Pipeline::joiner_output() {
             calls_.add(call, result, details, joiner.graph_launches() + joiner.other_launches());
           },
       .polls = [this](const Origin& run, int64_t count) { calls_.add_polls(run, count); },
-      .unrecorded = [this](const Request& request) { recorder.add_unrecorded(request); },
+      .unrecorded =
+          [this](const Origin& call, uint32_t correlation) {
+            recorder.add_unrecorded(call);
+            stalls.saw_untraced(call, correlation);
+          },
       .missing = [this](const Request& request) { count_missing(request); },
       .stack =
           [this](const StackTaken& taken, std::span<const uintptr_t> addresses) {
@@ -76,6 +80,7 @@ void Pipeline::drain() {
   }
   if (session_.counting) {
     session_.counting->release(
+        /*at_once=*/untimed_.has_value() && session_.fault != 0,
         [&](const Launch& launch, const Counts& counts) { record(launch, counts); });
   }
   if (session_.sampling)

@@ -95,6 +95,7 @@ void fields(Is<Unfinished> auto& r, auto&& f) {
   launch_fields(r, f);
   f("ranges", r.ranges);
   f("reason", r.reason);
+  f("behind_untraced", r.behind_untraced);
 }
 
 void fields(Is<Range> auto& r, auto&& f) {

@@ -149,6 +149,8 @@ struct Unfinished : Operation {
   std::string_view symbol;
   /// "stalled", "fault" or "exit".
   std::string_view reason;
+  /// Launches before it on its stream were not traced, and any of those may be the one.
+  bool behind_untraced = false;
 };
 
 struct Range {

@@ -164,3 +164,41 @@ def test_in_a_summary_trouble_brings_out_the_latest_launches(lab, trouble):
     assert max(line["id"] for line in log.of("recent")) < log.of("unfinished")[0]["id"]
     run.kill()
     assert lab.report(run.log_path)["kernels"][0]["count"] == 1010
+
+
+@pytest.mark.alone
+def test_with_counters_a_fault_is_named_and_what_finished_is_kept(lab):
+    env = {"GPU_PROFILE_METRICS": "gld_request"}
+    run = lab.steps("launch=20 fault sync_or_abort", env=env).finish(-signal.SIGABRT)
+    log = Log(run.log_path)
+    assert len(log.timed_kernels) == 20
+    assert unfinished(log) == [("fault", "fault")]
+
+
+# Enough launches for sampling to rest, and then time for CUPTI to stop.
+UNTIL_RESTING = "launch=300 sync sleep=400"
+SAMPLED = {"GPU_PROFILE_TRACE_SAMPLE": "1%"}
+
+
+def test_a_hang_while_sampling_rests_is_named_as_far_as_it_is_known(lab):
+    script = f"{UNTIL_RESTING} stream=1 launch=3 sync_stream stream=0 hang ready sync"
+    run = lab.steps(script, env=SAMPLED)
+    log = run.wait_for_log(lambda log: log.of("unfinished") and log.summarised() == 303)
+    run.kill()
+    assert unfinished(log) == [("wait_for_flag", "stalled")]
+    assert log.only("unfinished")["behind_untraced"]
+    assert "or an untraced launch before it" in lab.findings(run.log_path)["stalled"]
+
+
+def test_a_long_wait_while_sampling_rests_raises_no_alarm_and_the_next_no_line(lab):
+    run = lab.steps(f"{UNTIL_RESTING} slow=1900 sync slow=1900 sync ask", env=SAMPLED)
+    log = run.wait_until_ready().wait_for_log(lambda log: log.of("unfinished"))
+    run.kill()
+    assert [line["name"] for line in log.of("unfinished") if "stream" not in line] == ["wait_ns"]
+    assert "stalled" not in lab.findings(run.log_path)
+
+
+def test_a_fault_while_sampling_rests_is_named_as_far_as_it_is_known(lab):
+    run = lab.steps(f"{UNTIL_RESTING} launch=3 fault sync", env=SAMPLED).finish(CUDA_FAILED)
+    assert unfinished(run.log) == [("fault", "fault")]
+    assert "while it ran fault or an untraced launch before it." in run.messages[0]

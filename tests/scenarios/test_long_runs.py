@@ -57,6 +57,19 @@ def test_past_max_size_the_log_goes_on_in_summaries_and_totals_stay_exact(lab):
 
 
 @fake_only
+def test_max_size_counts_what_an_appended_log_held(lab):
+    env = {"GPU_PROFILE_LOG": "log.jsonl", "GPU_PROFILE_LOG_MAX_SIZE": "50KiB"}
+    lab.steps("launch=500 sync", env={"GPU_PROFILE_LOG": "log.jsonl"}).finish()
+    lab.steps("launch=1 sync ask", env=env).wait_until_said("max_size")
+
+
+def test_a_summary_is_written_soon_after_launches_stop(lab):
+    env = {"GPU_PROFILE_LOG_DETAIL": "summary", "GPU_PROFILE_LOG_INTERVAL": "10min"}
+    run = lab.steps("launch=1000 sync ask", env=env)
+    assert run.wait_for_log(lambda log: log.of("interval")).summarised() == 1000
+
+
+@fake_only
 def test_an_idle_process_writes_heartbeats(lab):
     env = {"LD_PRELOAD": lab.guest("leaping_clock.so"), "GPU_PROFILE_TRACE_HEALTH": "off"}
     run = lab.steps("launch=1 sync" + " sleep=50 call=leap" * 600, env=env | FAST_FLUSH)

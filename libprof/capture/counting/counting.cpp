@@ -184,9 +184,11 @@ void Counting::weigh(const KnownKernel& kernel, int64_t gpu_ns) {
 
 void Counting::hold(Launch launch) { state_->shared.ledger.hold(std::move(launch)); }
 
-void Counting::release(const std::function<void(const Launch&, const Counts&)>& emit) {
+void Counting::release(bool at_once,
+                       const std::function<void(const Launch&, const Counts&)>& emit) {
   SharedCounting& shared = state_->shared;
-  const Duration patience = shared.finished ? Duration::zero() : patience_with_long_kernels;
+  const Duration patience =
+      shared.finished || at_once ? Duration::zero() : patience_with_long_kernels;
   if (shared.ledger.release(patience, emit)) shared.tell_once(messages::uncounted_unread());
   shared.chooser.add_gpu_time(std::exchange(state_->gpu_ns, {}));
   if (shared.chooser.overflowed())

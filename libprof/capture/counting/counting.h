@@ -65,8 +65,8 @@ class Counting {
   void hold(Launch launch);
   /// Hands back the held launches that are ready, without those that counting itself added. Called
   /// many times a second. A launch is held for about the log's flush interval, or for up to 10 s
-  /// while a later kernel of its batch runs.
-  void release(const std::function<void(const Launch&, const Counts&)>& emit);
+  /// while a later kernel of its batch runs. With `at_once`, those without counters go too.
+  void release(bool at_once, const std::function<void(const Launch&, const Counts&)>& emit);
   /// The end of a batch switches tracing on, so tracing may be switched off only when the window
   /// has closed and this has then returned true.
   bool close_batches();

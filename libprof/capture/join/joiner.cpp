@@ -51,7 +51,7 @@ void Joiner::left(const HostEvent& event, const CallLeft& call) {
 
   if (origin->function->launches() && call.result == 0) {
     // While a stream is being captured, a launch may only be making a node.
-    if (open_captures_ == 0 || kind == CallKind::graph_launch) launched(*origin);
+    if (open_captures_ == 0 || kind == CallKind::graph_launch) launched(*origin, call.correlation);
   } else {
     const auto details = event.text_as<CallLeft::Details>();
     output_.call(*origin, call.result, details.empty() ? nullptr : details.data());
@@ -59,10 +59,10 @@ void Joiner::left(const HostEvent& event, const CallLeft& call) {
   if (!origin->function->launches() || !origin->recorded) calls_.remove(call.correlation);
 }
 
-void Joiner::launched(Origin& origin) {
+void Joiner::launched(Origin& origin, uint32_t correlation) {
   const CallKind kind = origin.function->kind;
   ++(kind == CallKind::graph_launch ? graph_launches_ : other_launches_);
-  if (!origin.recorded) return output_.unrecorded(origin);
+  if (!origin.recorded) return output_.unrecorded(origin, correlation);
   origin.owed = kind == CallKind::kernel_launch;
   if (origin.owed && first_launch_ns_ == 0) first_launch_ns_ = origin.leave_ns;
 }

@@ -21,7 +21,7 @@ class Joiner {
     std::function<void(const Origin&, int result, const CallLeft::Details*)> call;
     std::function<void(const Origin&, int64_t count)> polls;
     /// A launch that was made while sampling had CUPTI rest.
-    std::function<void(const Request&)> unrecorded;
+    std::function<void(const Origin&, uint32_t correlation)> unrecorded;
     /// A launch for which CUPTI should have had a record, and had none.
     OpenCalls::Missing missing;
     std::function<void(const StackTaken&, std::span<const uintptr_t> addresses)> stack;
@@ -41,6 +41,7 @@ class Joiner {
   Launch look_up(const cupti::Activity& activity);
 
   bool is_launching() const { return calls_.is_launching(); }
+  int64_t blocked_since_ns() const { return calls_.blocked_since_ns(); }
   bool overflowed() const { return calls_.overflowed(); }
   /// When the first kernel launch that has to yield a record returned. 0 if none has.
   int64_t first_launch_ns() const { return first_launch_ns_; }
@@ -51,7 +52,7 @@ class Joiner {
  private:
   Origin origin_of(int64_t thread, int64_t enter_ns, const Request& request);
   void left(const HostEvent& event, const CallLeft& call);
-  void launched(Origin& origin);
+  void launched(Origin& origin, uint32_t correlation);
   void hand_over(const cupti::Activity& activity);
 
   RangeTracker& ranges_;

@@ -23,6 +23,8 @@ class OpenCalls {
 
   /// Whether a launch whose work is wanted has yet to return.
   bool is_launching() const;
+  /// When the oldest launch or wait that has yet to return began. 0 if there is none.
+  int64_t blocked_since_ns() const;
   bool overflowed() const { return overflowed_; }
 
   /// Says that a record of this call has been dealt with.

@@ -80,8 +80,8 @@ void LaunchLines::write_recent(const Launch& launch) {
   log_.write(Recent{operation(launch), symbol_of(launch.activity)});
 }
 
-void LaunchLines::write_unfinished(const Launch& launch, std::string_view reason) {
-  Unfinished unfinished{operation(launch), symbol_of(launch.activity), reason};
+void LaunchLines::write_unfinished(const Launch& launch, std::string_view reason, bool untraced) {
+  Unfinished unfinished{operation(launch), symbol_of(launch.activity), reason, untraced};
   unfinished.start_ns = unfinished.gpu_ns = std::nullopt;
   log_.write(unfinished);
 }
@@ -126,10 +126,13 @@ Operation LaunchLines::operation(const Launch& launch) {
   Operation operation{.name = name_of(activity),
                       .id = id_of(activity.correlation),
                       .gpu_ns = activity.gpu_ns(),
-                      .device = activity.device,
-                      .context = activity.context,
-                      .stream = activity.stream,
                       .graph = unless_zero(activity.graph)};
+  // Only a record tells these, and a launch that was not traced has none.
+  if (!launch.origin || launch.origin->recorded) {
+    operation.device = activity.device;
+    operation.context = activity.context;
+    operation.stream = activity.stream;
+  }
   if (activity.timed()) operation.start_ns = since_epoch(activity.start_ns);
   // The upper half of a node's id repeats its graph's.
   if (activity.graph != 0 && activity.kind != Kind::graph)

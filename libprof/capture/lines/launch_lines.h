@@ -23,7 +23,7 @@ class LaunchLines {
   void write(const Launch& launch, const Counts& counts);
   void write_recent(const Launch& launch);
   /// Also for a kernel that the filter leaves out, since it is what holds up the others.
-  void write_unfinished(const Launch& launch, std::string_view reason);
+  void write_unfinished(const Launch& launch, std::string_view reason, bool untraced);
 
   const KnownKernel& known(const cupti::Activity& kernel) { return seen(kernel).known; }
   /// The name that the log shows.

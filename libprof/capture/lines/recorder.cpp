@@ -48,7 +48,7 @@ void Recorder::add_unrecorded(const Request& request) {
   if (request.kernel != nullptr && !request.kernel->traced) {
     ++totals_.filtered_out;
   } else if (!copies || settings_.trace.copies) {
-    summariser_.estimator().add_untraced(request);
+    summariser_.add_untraced(request);
   }
 }
 
@@ -67,7 +67,7 @@ void Recorder::tick(int64_t settled_ns) {
 }
 
 void Recorder::write_latest() {
-  if (recent_.empty()) return;
+  if (recent_.empty() && !settings_.trace.is_sampled()) return;
   for (const Launch& launch : std::exchange(recent_, {})) lines_.write_recent(launch);
   summariser_.write_now();
 }

@@ -1,6 +1,7 @@
 #include "capture/lines/summariser.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpuprofile {
 
@@ -8,8 +9,14 @@ Summariser::Summariser(const Settings& settings, Log& log, int64_t epoch_ns)
     : settings_(settings), log_(log), epoch_ns_(epoch_ns), since_ns_(monotonic_ns()) {}
 
 void Summariser::add(const Subject& subject, const cupti::Activity& activity) {
+  stirred_ = true;
   tallies_[subject].add(activity.gpu_ns(), activity.bytes);
   if (activity.timed()) devices_[activity.device].add(activity.start_ns, activity.end_ns);
+}
+
+void Summariser::add_untraced(const Request& request) {
+  stirred_ = true;
+  estimator_.add_untraced(request);
 }
 
 void Summariser::tick(int64_t settled_ns) {
@@ -18,7 +25,19 @@ void Summariser::tick(int64_t settled_ns) {
   const int64_t now_ns = monotonic_ns();
   for (auto& [number, busy] : devices_)
     busy.settle(busy.unsettled() > max_unsettled ? now_ns : settled_ns);
-  if (now_ns - since_ns_ >= settings_.log.interval.count()) write(false);
+  if (has_gone_quiet(now_ns) || now_ns - since_ns_ >= settings_.log.interval.count()) write(false);
+}
+
+/// A program that has stopped launching may be about to be killed. But one that pauses in each step
+/// must not get lines for each.
+bool Summariser::has_gone_quiet(int64_t now_ns) {
+  using namespace std::chrono_literals;
+  if (std::exchange(stirred_, false)) quiet_since_ns_ = now_ns;
+  const Duration quiet(now_ns - quiet_since_ns_);
+  if (quiet_since_ns_ == 0 || quiet < (now_ns >= next_early_ns_ ? 800ms : 10s)) return false;
+  quiet_since_ns_ = 0;
+  next_early_ns_ = now_ns + settings_.log.interval.count();
+  return true;
 }
 
 void Summariser::write(bool settle_all) {

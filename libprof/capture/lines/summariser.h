@@ -16,11 +16,12 @@ class Summariser {
   Summariser(const Settings& settings, Log& log, int64_t epoch_ns);
 
   void add(const Subject& subject, const cupti::Activity& activity);
+  void add_untraced(const Request& request);
   void add_unknown(const Subject& subject, int64_t count) { tallies_[subject].add_unknown(count); }
   Estimator& estimator() { return estimator_; }
 
-  /// Writes the lines if an interval has passed. No work is still to come that started before
-  /// `settled_ns`.
+  /// Writes the lines if an interval has passed, or launches have stopped. No work is still to come
+  /// that started before `settled_ns`.
   void tick(int64_t settled_ns);
   /// Writes the lines for all that has come.
   void write_now() { write(true); }
@@ -30,6 +31,7 @@ class Summariser {
   int64_t estimated_kernels() const { return estimated_kernels_; }
 
  private:
+  bool has_gone_quiet(int64_t now_ns);
   void write(bool settle_all);
   std::map<int64_t, int64_t> total_ns_by_device() const;
   void write_interval(int64_t device, int64_t estimated_ns, int64_t now_ns);
@@ -38,6 +40,11 @@ class Summariser {
   Log& log_;
   int64_t epoch_ns_;
   int64_t since_ns_;
+  /// Whether a launch has come since the last tick, and else when the last did. 0 once it is
+  /// written.
+  bool stirred_ = false;
+  int64_t quiet_since_ns_ = 0;
+  int64_t next_early_ns_ = 0;
   Tallies tallies_;
   Estimator estimator_;
   std::map<int64_t, BusyTime> devices_;

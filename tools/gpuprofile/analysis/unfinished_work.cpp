@@ -24,7 +24,8 @@ Stuck stuck_of(const Unfinished& line) {
           .stream = line.stream,
           .graph = line.graph,
           .node = line.node,
-          .range = std::string(line.ranges.empty() ? "" : line.ranges.back())};
+          .range = std::string(line.ranges.empty() ? "" : line.ranges.back()),
+          .behind_untraced = line.behind_untraced};
 }
 
 UnfinishedWork::Launch UnfinishedWork::launch_of(ProcessId process, const Operation& line) {

@@ -26,6 +26,7 @@ struct Stuck {
   Maybe node;
   /// The innermost NVTX range at its launch.
   std::string range;
+  bool behind_untraced = false;
 };
 
 Stuck stuck_of(const Unfinished& line);

@@ -14,7 +14,8 @@ std::string described(const Stuck& stuck) {
   if (stuck.stream) add(formatted("stream {}", *stuck.stream));
   if (!stuck.range.empty()) add("in range " + stuck.range);
   if (stuck.launch_ns) add("launched at " + time_text(*stuck.launch_ns));
-  return place.empty() ? stuck.name : formatted("{} ({})", stuck.name, place);
+  return (place.empty() ? stuck.name : formatted("{} ({})", stuck.name, place)) +
+         (stuck.behind_untraced ? " or an untraced launch before it" : "");
 }
 
 std::vector<Finding> each_unfinished(const Profile& profile, std::string_view reason,
@@ -23,7 +24,8 @@ std::vector<Finding> each_unfinished(const Profile& profile, std::string_view re
   for (const ProcessSummary* summary : profile.get<Processes>().sorted()) {
     for (const Stuck& stuck : profile.get<UnfinishedWork>().of(summary->id)) {
       if (stuck.reason != reason) continue;
-      found.push_back({.text = sentence(*summary, stuck),
+      const char* doubt = stuck.behind_untraced ? " To learn which, run it without sampling." : "";
+      found.push_back({.text = sentence(*summary, stuck) + doubt,
                        .rank = summary->process.rank,
                        .kernel = stuck.name,
                        .job = summary->process.job});
