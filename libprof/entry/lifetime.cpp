@@ -153,9 +153,10 @@ void resume_cupti() {
 }
 
 void explain_missing_log() {
-  if (state.decided || !profiling_is_on()) return;
+  if (state.decided) return;
   const char* injected = is_under_ncu() ? "ncu" : getenv("CUDA_INJECTION64_PATH");
-  if (injected == nullptr || names_us(injected)) return;
+  // The switch is looked at last, since its code would cost every process two more page faults.
+  if (injected == nullptr || names_us(injected) || !profiling_is_on()) return;
   try {
     const auto is_driver = [](const std::string& file) {
       return file.find("/libcuda.so") != std::string::npos;
