@@ -11,9 +11,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 Figures = dict[str, Any]
+T = TypeVar("T")
 TIMEOUT_S = 300
 MEGABYTE = 1e6
 TRANSFORMER = Path(__file__).resolve().parent / "workloads/transformer.py"
@@ -137,11 +138,9 @@ class Bench:
         return self.ours("site", GPU_PROFILE_CONFIG="site", GPU_PROFILE_LOG="log.jsonl.zst")
 
     def compare(self, command: Sequence[str], profilers: Sequence[Profiler]) -> Results:
-        """Each round starts with another profiler, so that drift falls on all of them alike."""
         runs: dict[str, list[Figures]] = {profiler.name: [] for profiler in profilers}
         for turn in range(self.rounds):
-            first = turn % len(profilers)
-            for profiler in [*profilers[first:], *profilers[:first]]:
+            for profiler in rotated(profilers, turn):
                 runs[profiler.name].append(self.measure(command, profiler))
         return Results(runs)
 
@@ -210,6 +209,12 @@ class Bench:
             met=ratio <= max(limit, 1 + spread),
             measured=f"{ratio:.4g} x, with a spread of {spread:.1%}",
         )
+
+
+def rotated(players: Sequence[T], turn: int) -> list[T]:
+    """Each time round starts with another, so that drift falls on all of them alike."""
+    first = turn % len(players)
+    return [*players[first:], *players[:first]]
 
 
 def check_whole(report: Figures, kernels: int | None) -> None:

@@ -16,7 +16,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from harness import TIMEOUT_S, Bench, Figures, Profiler, Results, WorkloadError, check_whole
+from harness import (
+    TIMEOUT_S,
+    Bench,
+    Figures,
+    Profiler,
+    Results,
+    WorkloadError,
+    check_whole,
+    rotated,
+)
 
 # A sampler that is stopped while it traces takes the pause for tracing, and then rests too long.
 SAMPLER_SETTLES_S = 0.15
@@ -103,17 +112,13 @@ class Match:
     def play(
         self, request: str, turns: int, only: Sequence[str] | None = None, *, one_core: bool = True
     ) -> Results:
-        """Each time round starts with another profiler, so that drift falls on all of them alike.
-
-        The cores of a shared machine differ in speed, so all main threads use the same one.
-        """
+        """The cores of a shared machine differ in speed, so all main threads use the same one."""
         cores = os.sched_getaffinity(0)
         names = [name for name in self.players if only is None or name in only]
         runs: dict[str, list[Figures]] = {name: [] for name in names}
         for turn in range(turns):
-            first = turn % len(names)
             chosen = {sorted(cores)[-1 - turn % len(cores)]} if one_core else cores
-            for name in [*names[first:], *names[:first]]:
+            for name in rotated(names, turn):
                 runs[name].append(self.players[name].take_turn(request, chosen))
         return Results(runs)
 
@@ -128,8 +133,6 @@ class Match:
             player.finish()
             reports[name] = self.bench.report(player.folder)
             check_whole(reports[name], None if player.profiler.samples else kernels)
-        whole = [name for name in names if not self.players[name].profiler.samples]
-        print(f"All {kernels:,} kernels are in the log of: {', '.join(whole)}", flush=True)
         return reports
 
 

@@ -1,11 +1,9 @@
 """A counted launch beside Nsight Compute's, and PyTorch training on a budget or sampled."""
 
-import json
 import shutil
 import sys
-from collections.abc import Sequence
 
-from harness import TRANSFORMER, Bench, Figures, Profiler, Results, WorkloadError
+from harness import TRANSFORMER, Bench, Figures, Profiler, WorkloadError
 
 ONE_PASS = (
     "gpu__time_duration.sum,dram__bytes_read.sum,dram__bytes_write.sum,smsp__inst_executed.sum,"
@@ -33,9 +31,9 @@ def counted_launch(bench: Bench, what: str, metrics: str, launches: int, limit: 
     if (ncu := shutil.which("ncu")) and not bench.simulated:
         options = ["--clock-control", "none", "--metrics", metrics]
         profilers.append(Profiler("ncu", wrapper=[ncu, *options]))
-    results = compare(bench, [bench.program("counters"), "cost", str(launches)], profilers)
-    if results.values("gpuprofile", "counted") != results.values("gpuprofile", "kernels"):
-        raise WorkloadError(f"not every launch was counted: {results.runs['gpuprofile']}")
+    results = bench.compare([bench.program("counters"), "cost", str(launches)], profilers)
+    if any(counted(run) != run["kernels"] for run in results.runs["gpuprofile"]):
+        raise WorkloadError("not every launch was counted")
     results.show(f"{what} of a 12 us kernel, ms", "ms_per_launch")
     if "ncu" in results.runs:
         ratio = results.ratio("gpuprofile", "ncu", "ms_per_launch")
@@ -52,34 +50,21 @@ def training(bench: Bench) -> None:
         bench.ours("tracing"),
         bench.ours("sampling at 1 ms", GPU_PROFILE_SAMPLING_INTERVAL="1ms"),
     ]
-    command = [sys.executable, str(TRANSFORMER), "--parts", "train", "--seconds", "4"]
-    results = compare(bench, command, profilers)
-    results.show("a training step, ms", "train_mean_ms")
-    for name, key, limit in (("budget 2%", "counted", 2.5), ("sampling at 1 ms", "samples", 1)):
-        print(f"  {name}: {results.median(name, key):.0f} {key}")
-        if min(results.values(name, key)) == 0:
+    command = [sys.executable, str(TRANSFORMER), "--seconds", "6"]
+    results = bench.compare(command, profilers)
+    results.show("a training step, ms", "ms")
+    for name, count, limit in (("budget 2%", counted, 2.5), ("sampling at 1 ms", sampled, 1)):
+        counts = [count(run) for run in results.runs[name]]
+        print(f"  {name}: {counts} {count.__name__}")
+        if min(counts) == 0:
             raise WorkloadError(f"a log of {name} holds no counters")
-        points = 100 * (results.ratio(name, "tracing", "train_mean_ms") - 1)
+        points = 100 * (results.ratio(name, "tracing", "ms") - 1)
         bench.at_most(f"training, {name} beyond tracing", points, limit, " points")
 
 
-def compare(bench: Bench, command: Sequence[str], profilers: Sequence[Profiler]) -> Results:
-    runs: dict[str, list[Figures]] = {profiler.name: [] for profiler in profilers}
-    for turn in range(bench.rounds):
-        for profiler in profilers[:: -1 if turn % 2 else 1]:
-            runs[profiler.name].append(measure(bench, command, profiler))
-    return Results(runs)
+def counted(run: Figures) -> int:
+    return sum(kernel["disturbed"] for kernel in run["report"]["kernels"] if kernel["counters"])
 
 
-def measure(bench: Bench, command: Sequence[str], profiler: Profiler) -> Figures:
-    """What the workload printed, and how many of our log's lines have counters."""
-    with bench.folder() as folder:
-        output = bench.execute([*profiler.wrapper, *command], folder, profiler.variables)
-        lines = [line for log in folder.glob("*.jsonl") for line in log.read_text().splitlines()]
-    kinds = [record["type"] for record in map(json.loads, lines) if "counters" in record]
-    printed = next(line for line in output.splitlines() if line.startswith("{"))
-    return {
-        **json.loads(printed),
-        "counted": kinds.count("kernel"),
-        "samples": kinds.count("sample"),
-    }
+def sampled(run: Figures) -> int:
+    return sum(device["count"] for device in run["report"]["samples"])

@@ -1,11 +1,9 @@
 """A 12-layer transformer: training, which keeps the GPU busy, and a batch-1 forward pass, which
-cannot launch fast enough to. Prints the median time of each part as JSON."""
+cannot launch fast enough to. Gives the mean time of a step as JSON."""
 
 import argparse
 import json
 import os
-import resource
-import statistics
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -13,8 +11,6 @@ from pathlib import Path
 import torch
 
 WIDTH = 768
-BLOCKS = 5
-PARTS = ("train", "forward", "graph")
 
 
 def make_steps() -> dict[str, Callable[[], object]]:
@@ -57,18 +53,6 @@ def block_ms(step: Callable[[], object], count: int) -> float:
     return (time.perf_counter() - began) * 1000 / count
 
 
-def time_part(name: str, step: Callable[[], object], seconds: float) -> dict[str, float]:
-    """The mean is what counts for a profiler that samples, whose cost comes in bursts."""
-    block_ms(step, 1)
-    count = max(round(seconds * 1000 / BLOCKS / block_ms(step, 3)), 1)
-    blocks = [block_ms(step, count) for _ in range(BLOCKS)]
-    return {
-        f"{name}_ms": statistics.median(blocks),
-        f"{name}_mean_ms": statistics.mean(blocks),
-        f"{name}_steps": 4 + count * BLOCKS,
-    }
-
-
 def start_peer(peer: str | None) -> object:
     if peer == "torch.profiler":
         return torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]).__enter__()
@@ -94,23 +78,19 @@ def take_turns(steps: dict[str, Callable[[], object]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--seconds", type=float, default=1.0, help="for each part")
-    parser.add_argument("--turns", action="store_true", help="do as the pipe `requests` says")
+    mode = parser.add_mutually_exclusive_group(required=True)
+    mode.add_argument("--seconds", type=float, help="train for this long")
+    mode.add_argument("--turns", action="store_true", help="do as the pipe `requests` says")
     options = parser.parse_args()
 
+    steps = make_steps()
     if options.turns:
-        steps = make_steps()
         _running = start_peer(os.environ.get("BENCH_PEER"))
         take_turns(steps)
         return
-
-    steps = make_steps()
-    figures: dict[str, float] = {}
-    for part in options.parts:
-        figures |= time_part(part, steps[part], options.seconds)
-    figures["host_mb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(json.dumps(figures))
+    block_ms(steps["train"], 1)
+    count = max(round(options.seconds * 1000 / block_ms(steps["train"], 3)), 1)
+    print(json.dumps({"ms": block_ms(steps["train"], count)}))
 
 
 if __name__ == "__main__":
