@@ -5,7 +5,6 @@
 #include "capture/last_words.h"
 #include "capture/messages.h"
 #include "capture/program_threads.h"
-#include "record/launch_clock.h"
 #include "settings/identity.h"
 
 namespace gpuprofile {
@@ -49,7 +48,6 @@ void Collector::run() {
   while (!session_.ending) {
     session_.mailbox.wakeup.wait(std::min(tick, interval));
     session_.mailbox.wakeup.lower();
-    launch_clock.tune();
     pipeline_.drain();
     wind_down();
     schedule_.tick(pipeline_.joiner.graph_launches(), pipeline_.joiner.other_launches());

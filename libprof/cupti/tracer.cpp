@@ -7,7 +7,6 @@
 #include "cupti/messages.h"
 #include "cupti/own_calls.h"
 #include "cupti/tracing_api.h"
-#include "record/launch_clock.h"
 
 namespace gpuprofile::cupti {
 namespace {
@@ -114,7 +113,7 @@ struct Tracer::State {
     }
   }
 
-  [[gnu::hot]] static uint64_t on_time_wanted() { return launch_clock.now_ns(); }
+  [[gnu::hot]] static uint64_t on_time_wanted() { return monotonic_ns(); }
 
   static void on_buffer_wanted(uint8_t** buffer, size_t* bytes, size_t* max_records) {
     *buffer = nullptr;

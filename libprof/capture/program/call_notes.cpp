@@ -2,7 +2,7 @@
 
 #include <unwind.h>
 
-#include "record/launch_clock.h"
+#include "record/clock.h"
 
 namespace gpuprofile {
 namespace {
@@ -45,12 +45,12 @@ Maybe launch_for_stack(const KnownKernel* kernel, int64_t every) {
   entered.request = {call.function, request.stream, kernel, request.graph};
   entered.correlation = call.correlation;
   journal.polls = {};
-  journal.add(launch_clock.now_ns(), entered);
+  journal.add(monotonic_ns(), entered);
 }
 
 [[gnu::hot]] void note_return(Journal& journal, const cupti::Call& call,
                               const cupti::Tracer& tracer) {
-  const int64_t now_ns = launch_clock.now_ns();
+  const int64_t now_ns = monotonic_ns();
   const CallLeft left{call.correlation, call.result};
   const auto read_allocation = call.function->read_allocation;
   if (call.result == 0 && read_allocation == nullptr) return journal.add(now_ns, left);

@@ -32,7 +32,7 @@ struct Journal::Page {
   alignas(64) std::array<char, page_bytes> bytes;
 };
 
-Journal::Journal(int64_t thread) : writing_(new Page), thread_(thread), reading_(writing_) {}
+Journal::Journal(int64_t thread) : thread_(thread), writing_(new Page), reading_(writing_) {}
 
 Journal::~Journal() {
   for (Page* page : {reading_, spare_.load()}) {
@@ -49,8 +49,7 @@ Journal::~Journal() {
     if (!turn_page()) return;
     used = 0;
   }
-  latest_ns_ = std::max(latest_ns_, time_ns);
-  auto* event = new (&writing_->bytes[used]) HostEvent{latest_ns_, what, text.size()};
+  auto* event = new (&writing_->bytes[used]) HostEvent{time_ns, what, text.size()};
   std::ranges::copy(text, reinterpret_cast<char*>(event + 1));
   writing_->used_bytes.store(used + bytes, std::memory_order_release);
   // The collector's core last held these lines, and the driver's next fence would wait for them.

@@ -27,36 +27,34 @@ class Journal {
 
   int64_t thread() const { return thread_; }
 
-  /// For the owning thread. No event is dated before the last. It is dropped if 64 MiB are waiting
-  /// already.
+  /// For the owning thread. The event is dropped if 64 MiB are waiting already.
   void add(int64_t time_ns, const HostEvent::What& what, std::string_view text = {});
 
   // For the collector.
   const HostEvent* front();
   void pop();
 
-  std::atomic<bool> overflowed = false;
-  std::atomic<bool> thread_ended = false;
-
-  /// The owning thread's current run of polls. It begins the cache line that a launch writes to.
-  alignas(64) struct Polls {
+  /// The owning thread's current run of polls.
+  struct Polls {
     int64_t first_ns = 0;
     int64_t last_ns = 0;
     int64_t count = 0;
   } polls;
 
+  std::atomic<bool> overflowed = false;
+  std::atomic<bool> thread_ended = false;
+
  private:
   struct Page;
   bool turn_page();
 
-  Page* writing_;
-  int64_t latest_ns_ = 0;
-  size_t pages_ = 1;
-
-  // The collector keeps to a cache line of its own.
-  alignas(64) int64_t thread_;
+  int64_t thread_;
   std::atomic<Page*> spare_ = nullptr;
-  Page* reading_;
+
+  // The two sides keep to their own cache lines.
+  alignas(64) Page* writing_;
+  size_t pages_ = 1;
+  alignas(64) Page* reading_;
   size_t read_bytes_ = 0;
   size_t readable_bytes_ = 0;
 };
