@@ -10,8 +10,18 @@ namespace gpuprofile::messages {
 inline constexpr Message unknown_counter{Level::warning, "unknown_counter",
                                          R"(no counter "{}" on {}; did you mean "{}"?)"};
 
-inline constexpr Message unknown_counter_among_many{Level::warning, "unknown_counter",
-                                                    R"(no counter "{}" on {}.)"};
+inline constexpr Message unknown_counter_unlike_any{
+    Level::warning, "unknown_counter",
+    R"(no counter "{}" on {}; `gpuprofile metrics` lists them.)"};
+
+inline constexpr Message counter_is_preset{
+    Level::warning, "unknown_counter",
+    R"("{}" is a preset, not a counter: choose it with `run --config` or GPU_PROFILE_CONFIG.)"};
+
+inline constexpr Message counter_is_of_launch{
+    Level::warning, "unknown_counter",
+    R"("{}" is no counter. Each kernel's line has its grid, block, regs, smem_static, )"
+    "smem_dynamic and occupancy anyway."};
 
 inline constexpr Message counter_has_no_equivalent{
     Level::warning, "counter_has_no_equivalent",

@@ -1,6 +1,7 @@
 #include "metrics/names.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "metrics/messages.h"
@@ -17,6 +18,16 @@ std::string beginnings(const std::vector<std::string>& forms) {
   std::string list;
   for (const std::string& first : firsts) list += (list.empty() ? "" : ", ") + first;
   return list;
+}
+
+constexpr auto presets =
+    std::to_array<std::string_view>({"overview", "memory", "compute", "stalls", "roofline"});
+
+/// Whether at most a third of `word` must be edited: if so, `other` beats a decoy that takes more.
+bool is_near(const std::string& word, const std::string& other) {
+  std::string decoy = word;
+  decoy.append((word.size() / 3) + 1, ' ');
+  return nearest(word, std::array{decoy, other}) == other;
 }
 
 }  // namespace
@@ -109,10 +120,21 @@ Note Names::explain_unknown(const std::string& name, std::span<const std::string
     return messages::counter_needs_form(
         {name, usual_metric(base->second), beginnings(catalogue_.forms(base->second))});
   }
-  if (suggestions_left_-- <= 0) {
-    return messages::unknown_counter_among_many({excerpt(name), catalogue_.chip()});
-  }
-  return messages::unknown_counter({excerpt(name), catalogue_.chip(), nearest_valid(name, own)});
+  const std::string lower = lower_case(name);
+  if (std::ranges::count(presets, lower) > 0) return messages::counter_is_preset({name});
+  if (lower.starts_with("launch__")) return messages::counter_is_of_launch({excerpt(name)});
+  const std::optional meant = suggestions_left_-- > 0 ? suggestion(name, own) : std::nullopt;
+  if (!meant) return messages::unknown_counter_unlike_any({excerpt(name), catalogue_.chip()});
+  return messages::unknown_counter({excerpt(name), catalogue_.chip(), *meant});
+}
+
+// A long ending must neither hide a wrong base nor spoil a right one.
+std::optional<std::string> Names::suggestion(const std::string& name,
+                                             std::span<const std::string> own) const {
+  const auto stem = [](const std::string& whole) { return whole.substr(0, whole.find('.')); };
+  std::string valid = nearest_valid(name, own);
+  if (!is_near(stem(name), stem(valid))) return std::nullopt;
+  return valid;
 }
 
 // First the nearest base, then the nearest of its forms: all pairs would be 150,000 candidates.

@@ -21,7 +21,7 @@ class Names {
   explicit Names(const cupti::Catalogue& catalogue, std::span<const std::string> other_words = {});
 
   /// One of today's metrics or an old name, in the catalogue's spelling. Throws a Failure that
-  /// gives the nearest valid name, which may be one of the user's `own`.
+  /// gives a suggestion, which may be one of the user's `own`.
   Expression resolve(const std::string& name, std::span<const std::string> own = {}) const;
 
   /// The catalogue's spelling of one of today's metrics, if the chip has it.
@@ -32,9 +32,12 @@ class Names {
   std::optional<Expression> translate(const OldName& old) const;
   /// The base at that place in the catalogue, in the form to show someone who gave none.
   std::string usual_metric(size_t base) const;
-  std::string nearest_valid(const std::string& name, std::span<const std::string> own = {}) const;
+  /// The nearest valid name, if that is near enough to have been meant.
+  std::optional<std::string> suggestion(const std::string& name,
+                                        std::span<const std::string> own = {}) const;
 
  private:
+  std::string nearest_valid(const std::string& name, std::span<const std::string> own = {}) const;
   std::optional<size_t> base_of(std::string_view name) const;
   std::optional<Expression> look_up(const std::string& name) const;
   Note explain_old(const OldName& old) const;

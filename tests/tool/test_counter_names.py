@@ -108,6 +108,21 @@ def test_a_misspelt_word_of_a_legacy_config_gets_the_nearest_option_or_counter(m
     assert f'did you mean "{meant}"?' in warning
 
 
+@pytest.mark.parametrize(
+    ("name", "hint"),
+    [
+        ("all", "`gpuprofile metrics` lists"),
+        ("temperature.avg.pct_of_peak_sustained_elapsed", "`gpuprofile metrics` lists"),
+        ("launch__registers_per_thread", "line has its grid, block, regs"),
+        *((preset.title(), "run --config") for preset in PRESETS),
+    ],
+)
+def test_a_name_unlike_any_counter_gets_no_far_fetched_suggestion(name, hint):
+    (error,) = check(counting([name]))["errors"]
+    assert hint in error
+    assert "did you mean" not in error
+
+
 def test_an_equals_sign_does_not_cost_a_legacy_config_its_other_lines():
     review = check("gridsize\nenableonstart=0\ngld_request\nstreamid=1\n")
     assert (review["metrics"], review["settings"]["trace.start"]) == (["gld_request"], "0")
@@ -199,7 +214,11 @@ def test_the_list_marks_unchecked_names_and_those_with_no_equivalent():
 
 @pytest.mark.parametrize(
     ("words", "hint"),
-    [(["--chip", "GH1000"], '"GH100"?'), (["--chip", "GH100", "gld_thruput"], '"gld_throughput"')],
+    [
+        (["--chip", "GH100", "xyzzy"], "a shorter pattern"),
+        (["--chip", "GH1000"], '"GH100"?'),
+        (["--chip", "GH100", "gld_thruput"], '"gld_throughput"'),
+    ],
 )
 def test_a_wrong_chip_or_pattern_gets_a_suggestion(words, hint):
     result = gpuprofile("metrics", *words)

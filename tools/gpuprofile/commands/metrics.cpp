@@ -55,10 +55,11 @@ Matches search(const cupti::Catalogue& catalogue, const std::string& pattern) {
     counter.of_link = !catalogue.countable_with_others({*metric});
     return {.counters = {counter}};
   }
-  throw Refusal(
-      formatted(R"(nothing that can be counted for a launch on {} matches "{}"; the nearest name )"
-                R"(is "{}".)",
-                catalogue.chip(), excerpt(pattern), names.nearest_valid(pattern)));
+  const std::optional meant = names.suggestion(pattern);
+  throw Refusal(formatted(R"(nothing that can be counted for a launch on {} matches "{}"; {}.)",
+                          catalogue.chip(), excerpt(pattern),
+                          meant ? formatted(R"(the nearest name is "{}")", *meant)
+                                : "try a shorter pattern, or none to list all"));
 }
 
 /// A name can be wider than a page, and must stay whole to be copied.
