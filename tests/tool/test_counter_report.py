@@ -48,6 +48,52 @@ def test_shares_are_weighted_by_time_and_known_by_their_expression():
     assert limits["compute_share"] is None
 
 
+def stalled(reason):
+    return f"smsp__warp_issue_stalled_{reason}_per_warp_active.pct"
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        (stalled("long_scoreboard"), "long_scoreboard"),
+        ("mine", "long_scoreboard"),
+        ("stall_memory_dependency", "memory_dependency"),
+    ],
+)
+def test_a_stall_is_known_by_its_metric_its_expression_or_its_old_name(name, reason):
+    counters = {DRAM: 10, name: 30, stalled("wait"): 5, stalled("selected"): 60}
+    definition = counter(name, "mean", unit="percent", expression=stalled("long_scoreboard"))
+    (limits,) = report(log_of(definition, kernel(counters=counters)))["limits"]
+    assert (limits["stall_reason"], limits["stall_share"]) == (reason, 0.3)
+
+
+def counted_run(proc, name, expression, cc="9.0", launches=1):
+    records = [
+        {"type": "device", "device": 0, "cc": cc},
+        counter(name, "sum", expression=expression),
+    ]
+    records += [kernel(counters={name: 10})] * launches
+    return lines(process(proc), *records, end())
+
+
+@pytest.mark.parametrize(
+    ("second", "totals"),
+    [
+        ({"name": "X", "expression": "a.sum"}, {"x": 20}),
+        ({"name": "x", "expression": "b.sum"}, {}),
+        ({"name": "X", "expression": "b.sum"}, {}),
+        ({"name": "x", "expression": "b.sum", "cc": "12.0"}, {"x": 20}),
+        ({"name": "x", "expression": "b.sum", "launches": 0}, {"x": 10}),
+    ],
+    ids=["other_case", "redefined", "both", "other_chip", "only_sampled"],
+)
+def test_runs_combine_a_name_only_where_it_means_the_same(second, totals):
+    log = saved(counted_run("p", "x", "a.sum") + counted_run("q", **second))
+    (summary,) = report(log)["kernels"]
+    assert {name: one["value"] for name, one in summary["counters"].items()} == totals
+    assert ('define the counter "x"' in gpuprofile("report", log).stdout) == (not totals)
+
+
 def test_the_roofline_goes_by_the_counted_launches_only():
     # In 1 ms: 2 GB, which is half of the peak, and 8 GFLOP, which is a tenth.
     counters = {"dram__bytes.sum": 2e9, DRAM: 50, "flop_count_sp": 8e9, "flop_sp_efficiency": 10}

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/durations.h"
+#include "settings/suggest.h"
 
 namespace gpuprofile {
 namespace {
@@ -25,7 +26,6 @@ CountedLaunch resources_of(const Kernel& launch) {
 }  // namespace
 
 void CounterTotals::add(const Kernel& launch) {
-  if (launch.counters.empty()) return;
   longest_ = std::max(longest_, resources_of(launch));
   const Maybe ns = measured_ns(launch);
   for (const auto& [name, value] : launch.counters) {
@@ -43,9 +43,29 @@ void CounterTotals::add(const Kernel& launch) {
   }
 }
 
-std::vector<CombinedCounter> CounterTotals::combined(const ByName<Counter>& definitions) const {
+void CounterTotals::Sums::merge(const Sums& other) {
+  launches += other.launches;
+  sum += other.sum;
+  weighted_sum += other.weighted_sum;
+  weight += other.weight;
+  timed_sum += other.timed_sum;
+  ns += other.ns;
+  min = std::min(min, other.min);
+  max = std::max(max, other.max);
+}
+
+ByName<CounterTotals::Sums> CounterTotals::joined() const {
+  ByName<std::string> spellings;
+  for (const auto& [name, sums] : sums_) spellings[lower_case(name)] = name;
+  ByName<Sums> all;
+  for (const auto& [name, sums] : sums_) all[spellings[lower_case(name)]].merge(sums);
+  return all;
+}
+
+std::vector<CombinedCounter> CounterTotals::combined(const CounterMeanings& meanings) const {
   std::vector<CombinedCounter> list;
-  for (const auto& [name, sums] : sums_) {
+  for (const auto& [name, sums] : joined()) {
+    if (meanings.ambiguous().contains(lower_case(name))) continue;
     const long double per_launch = sums.sum / sums.launches;
     CombinedCounter counter{
         .name = name,
@@ -53,10 +73,10 @@ std::vector<CombinedCounter> CounterTotals::combined(const ByName<Counter>& defi
         .mean = static_cast<double>(sums.weight > 0 ? sums.weighted_sum / sums.weight : per_launch),
         .per_launch = static_cast<double>(per_launch)};
     if (sums.ns > 0) counter.per_second = static_cast<double>(sums.timed_sum / sums.ns * 1e9);
-    if (const auto found = definitions.find(name); found != definitions.end()) {
-      counter.unit = found->second.unit;
-      counter.combine = found->second.combine;
-      counter.expression = found->second.expression;
+    if (const Counter* found = meanings.find(name)) {
+      counter.unit = found->unit;
+      counter.combine = found->combine;
+      counter.expression = found->expression;
     }
     if (counter.combine == "sum") {
       counter.value = static_cast<double>(sums.sum);

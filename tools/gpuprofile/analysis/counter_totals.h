@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analysis/by_name.h"
+#include "analysis/counters/meanings.h"
 #include "record/records.h"
 #include "text/units.h"
 
@@ -46,10 +47,12 @@ struct CountedLaunch {
 /// Keeps every way of combining, since the `counter` line that picks one may come last.
 class CounterTotals {
  public:
+  /// One that has counters.
   void add(const Kernel& launch);
 
-  /// By name. A counter with no definition is given as its mean, which is never absurd.
-  std::vector<CombinedCounter> combined(const ByName<Counter>& definitions) const;
+  /// By name, in any letter case, and without the ambiguous. A counter with no definition is given
+  /// as its mean, which is never absurd.
+  std::vector<CombinedCounter> combined(const CounterMeanings& meanings) const;
   /// Of those that were counted.
   const CountedLaunch& longest() const { return longest_; }
 
@@ -64,7 +67,12 @@ class CounterTotals {
     long double ns = 0;
     double min = std::numeric_limits<double>::infinity();
     double max = -std::numeric_limits<double>::infinity();
+
+    void merge(const Sums& other);
   };
+
+  /// With the spellings of one name joined under the last of them.
+  ByName<Sums> joined() const;
 
   ByName<Sums> sums_;
   CountedLaunch longest_;

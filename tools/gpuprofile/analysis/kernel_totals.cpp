@@ -44,13 +44,15 @@ KernelTotals::Tally& KernelTotals::tally_of(std::string_view symbol, std::string
   return found->second;
 }
 
-void KernelTotals::add(ProcessId /*process*/, const Kernel& launch) {
+void KernelTotals::add(ProcessId process, const Kernel& launch) {
   Tally& tally = tally_of(launch.symbol, launch.name);
   const Maybe ns = measured_ns(launch);
   tally.add_shape({.grid = launch.grid, .block = launch.block}, ns);
   tally.summary.times.add(ns);
   tally.summary.disturbed += launch.disturbed ? 1 : 0;
+  if (launch.counters.empty()) return;
   tally.counters.add(launch);
+  meanings_.has_counted(process);
 }
 
 void KernelTotals::add(ProcessId /*process*/, const Summary& summary) {
@@ -62,13 +64,6 @@ void KernelTotals::add(ProcessId /*process*/, const Summary& summary) {
 void KernelTotals::add(ProcessId /*process*/, const Symbol& symbol) {
   std::string& signature = entry(signatures_, symbol.symbol);
   signature = std::max(signature, symbol.signature);
-}
-
-void KernelTotals::add(ProcessId /*process*/, const Counter& counter) {
-  Counter& known = entry(definitions_, counter.name);
-  if (std::tie(counter.combine, counter.unit, counter.expression) >
-      std::tie(known.combine, known.unit, known.expression))
-    known = counter;
 }
 
 // nvprof's trace has no mangled names, so its symbols are made from signatures. Such a kernel joins
@@ -87,7 +82,7 @@ void KernelTotals::join_demangled() {
   for (const std::string& key : demangled) {
     const Tally& from = tallies_.at(key);
     const std::string signature = without_spaces(entry(signatures_, from.summary.symbol));
-    if (mangled.count(signature) != 1 || !from.counters.combined(definitions_).empty()) continue;
+    if (mangled.count(signature) != 1 || !from.counters.combined(meanings_).empty()) continue;
     Tally& into = *mangled.find(signature)->second;
     into.add_shape(from.summary.shape, from.longest_ns);
     into.summary.shape_varies |= from.summary.shape_varies;
@@ -97,13 +92,14 @@ void KernelTotals::join_demangled() {
 }
 
 void KernelTotals::finish() {
+  meanings_.finish();
   join_demangled();
   sorted_.reserve(tallies_.size());
   for (auto& [key, tally] : std::exchange(tallies_, {})) {
     KernelSummary& kernel = sorted_.emplace_back(std::move(tally.summary));
     const std::string& signature = entry(signatures_, kernel.symbol);
     kernel.signature = signature.empty() ? kernel.name : signature;
-    kernel.counters = tally.counters.combined(definitions_);
+    kernel.counters = tally.counters.combined(meanings_);
     kernel.counted = tally.counters.longest();
     launches_ = saturated(Total{launches_} + kernel.times.count());
     total_ns_ += kernel.times.total_ns();

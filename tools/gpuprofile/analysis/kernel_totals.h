@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -44,13 +45,16 @@ class KernelTotals {
   void add(ProcessId process, const Kernel& launch);
   void add(ProcessId process, const Summary& summary);
   void add(ProcessId process, const Symbol& symbol);
-  void add(ProcessId process, const Counter& counter);
+  void add(ProcessId process, const Counter& counter) { meanings_.add(process, counter); }
+  void add(ProcessId process, const Device& device) { meanings_.add(process, device); }
   void finish();
 
   /// By total time, descending.
   std::span<const KernelSummary> sorted() const { return sorted_; }
   int64_t launches() const { return launches_; }
   Total total_ns() const { return total_ns_; }
+  /// Names that runs gave to different counters. No kernel has these.
+  const std::set<std::string>& ambiguous_counters() const { return meanings_.ambiguous(); }
 
  private:
   struct Tally {
@@ -70,7 +74,7 @@ class KernelTotals {
   /// Kept between launches, so that a lookup allocates nothing.
   std::string key_;
   ByName<std::string> signatures_;
-  ByName<Counter> definitions_;
+  CounterMeanings meanings_;
 
   std::vector<KernelSummary> sorted_;
   int64_t launches_ = 0;

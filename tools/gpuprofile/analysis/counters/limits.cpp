@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <utility>
 
 #include "text/formatted.h"
 
@@ -77,14 +78,29 @@ std::optional<Load> busiest(std::span<const Gauge> gauges, const Readings& readi
   return load;
 }
 
+/// Empty unless `name` is an old name or one of today's metrics for the share of a stall reason.
+std::string_view stall_reason_in(std::string_view name) {
+  constexpr auto forms = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"stall_", ""}, {"sm__warp_issue_stalled_", "_per_warp_active.pct"}});
+  for (const auto& [prefix, suffix] : forms) {
+    if (!name.starts_with(prefix) || !name.substr(prefix.size()).ends_with(suffix)) continue;
+    const std::string_view reason =
+        name.substr(prefix.size(), name.size() - prefix.size() - suffix.size());
+    if (reason.find('.') == std::string_view::npos) return reason;
+  }
+  return {};
+}
+
+// Backwards, so that an old name comes before its own expression and is the one kept.
 std::optional<Load> main_stall(const Readings& readings) {
-  constexpr std::string_view prefix = "stall_";
   std::optional<Load> stall;
-  for (const auto& [name, counter] : readings.all()) {
-    // A warp that is ready, and only waits its turn, is a sign of health.
-    if (!name.starts_with(prefix) || name == "stall_not_selected") continue;
-    if (counter->unit == "percent")
-      keep_greater(stall, name.substr(prefix.size()), readings.share({name}));
+  for (auto named = readings.all().rbegin(); named != readings.all().rend(); ++named) {
+    const auto& [name, counter] = *named;
+    const std::string_view reason = stall_reason_in(name);
+    // A warp that issues, or is ready and only waits its turn, is a sign of health.
+    if (reason.empty() || reason == "selected" || reason == "not_selected") continue;
+    if (counter->unit == "percent" || name.ends_with(".pct"))
+      keep_greater(stall, reason, readings.share({name}));
   }
   return stall;
 }
