@@ -91,6 +91,19 @@ void waits_for_host() {
   launch_empty(other, 3);
 }
 
+/// For a GPU that can read any of the host's memory. Only the parameter's type gives it away.
+void unregistered_flag() {
+  static int flag = 0;
+  launch_wait_for_flag(&flag, give_up_ns, nullptr);
+  std::atomic_ref(flag).store(1);
+  synchronize();
+}
+
+void names() {
+  launch_namesakes();
+  synchronize();
+}
+
 /// Adds 1 to the first number 3 times for each of the graph's 3 launches, with a memset and a copy
 /// between its kernels.
 void graph() {
@@ -136,6 +149,7 @@ void updated_graph() {
   check(cudaStreamEndCapture(stream, &wider));
   cudaGraphExecUpdateResultInfo info{};
   check(cudaGraphExecUpdate(graph, wider, &info));
+  check(cudaGraphDestroy(wider));
   check(cudaGraphLaunch(graph, stream));
   synchronize();
 }
@@ -162,6 +176,37 @@ void steps() {
     launch_add_one(numbers, 3, 1);
   }
   print_first(numbers);
+}
+
+/// Three shapes in a rhythm that an even number of passes keeps in step with.
+void rhythm() {
+  int* numbers = zeroes();
+  for (int step = 0; step < 30; ++step) {
+    for (const int blocks : {1, 2, 1, 3}) {
+      launch_add_one(numbers, blocks, 1);
+      launch_allreduce();
+    }
+  }
+  synchronize();
+}
+
+/// Three shapes, each of which has its 30 launches and never comes back.
+void phases() {
+  for (int blocks = 1; blocks <= 3; ++blocks) launch_many(30, nullptr, blocks);
+  synchronize();
+}
+
+/// For 2 s, a heavy kernel that never has the same shape twice, and a light one that always has.
+void growing() {
+  int* numbers = device_array<int>(array_length * 8);
+  int blocks = 20'000;
+  for (const auto end = std::chrono::steady_clock::now() + 2s;
+       std::chrono::steady_clock::now() < end;) {
+    launch_add_one(numbers, blocks++, 256);
+    launch_empty();
+    synchronize();
+    std::this_thread::sleep_for(1ms);
+  }
 }
 
 /// Three kernels for 2 s, of which the heaviest is launched last.
@@ -222,11 +267,16 @@ int main(int argc, char** argv) {
       {"mixed", mixed},
       {"beside_graph", beside_graph},
       {"waits_for_host", waits_for_host},
+      {"unregistered_flag", unregistered_flag},
+      {"names", names},
       {"graph", graph},
       {"mixed_graph", mixed_graph},
       {"updated_graph", updated_graph},
       {"graph_waits_for_host", graph_waits_for_host},
       {"steps", steps},
+      {"rhythm", rhythm},
+      {"phases", phases},
+      {"growing", growing},
       {"heavy_and_light", heavy_and_light},
       {"known_copy", known_copy},
       {"reset", reset},

@@ -110,6 +110,18 @@ def test_only_chosen_kernels_are_counted_and_none_that_communicates(lab):
     assert [k.get("disturbed", False) for k in run.log.kernels] == [True, False, False] * 3
 
 
+def test_only_a_whole_word_of_a_name_says_that_a_kernel_communicates(lab):
+    run = lab.run("counters", "names", env=counting("sm_cta_launched"))
+    assert reasons(run) == ["communicates"] * 5 + [None] * 5
+    assert values(run) == [None] * 5 + [2] * 5
+
+
+@pytest.mark.fake_only
+def test_a_kernel_with_a_volatile_parameter_is_not_counted_wherever_it_points(lab):
+    run = lab.run("counters", "unregistered_flag", env=counting("sm_cta_launched"))
+    assert reasons(run) == ["communicates"]
+
+
 def test_a_cooperative_launch_is_not_counted(lab):
     run = lab.run("cases", "variants", env=counting("sm_cta_launched"))
     assert values(run, "sm_cta_launched") == [1, 2, 3, None]

@@ -56,6 +56,53 @@ def test_without_replay_passes_are_spread_over_launches(lab):
     assert_added(run, 100)
 
 
+@pytest.mark.fake_only
+@pytest.mark.parametrize("case", ["rhythm", "phases"])
+def test_without_replay_no_shape_is_starved(lab, case):
+    env = {"GPU_PROFILE_CONFIG": "stalls"} | counting(replay="never", launches="all")
+    run = lab.run("counters", case, env=env)
+    assert {kernel["grid"][0] for kernel in run.log.kernels if "counters" in kernel} == {1, 2, 3}
+    assert "too_few_to_spread" not in run.log.note_codes
+
+
+@pytest.mark.fake_only
+def test_a_budget_passes_over_a_kernel_whose_shape_never_repeats(lab):
+    env = counting(BLOCKS_COUNTER, MANY_PASSES, replay="never", launches="budget 50%")
+    run = lab.run("counters", "growing", env=env)
+    assert {kernel["name"] for kernel in run.log.kernels if "counters" in kernel} == {"empty"}
+
+
+@pytest.mark.fake_only
+@pytest.mark.parametrize(
+    ("keys", "code", "remedy"),
+    [
+        ({"launches": "budget 2%"}, "too_short_for_budget", "launches = first"),
+        ({"replay": "never"}, "too_few_to_spread", "replay = auto"),
+    ],
+)
+def test_a_run_too_short_to_count_says_so(lab, keys, code, remedy):
+    run = lab.run("cases", "launch", "2", env=counting(BLOCKS_COUNTER, MANY_PASSES, **keys))
+    assert values(run) == [None, None]
+    assert code in run.log.note_codes
+    assert remedy in run.stderr
+
+
+@pytest.mark.fake_only
+@either_replay
+def test_counting_stops_when_the_log_is_full(lab, extra):
+    calls = lab.folder / "calls"
+    env = {"GPU_PROFILE_LOG_MAX_SIZE": "1KiB", "GPU_PROFILE_LOG_FLUSH": "20ms"}
+    env |= counting(BLOCKS_COUNTER, *extra) | {"FAKE_CUDA_CALLS": calls}
+    run = lab.start("steps", "launch=20", "sync", "ask", "launch=1000", "sync", env=env)
+    run.wait_until_ready()
+    run.wait_for_log(lambda log: "counting_stopped" in log.note_codes)
+    run.answer().finish()
+    made = calls.read_text().split()
+    assert made.count("cuptiProfilerHostEvaluateToGpuValues") <= 20
+    assert made.count("cuptiRangeProfilerStart") == made.count("cuptiRangeProfilerStop")
+    assert run.stderr.count("counting stops here") == 1
+
+
 def test_a_budget_reaches_each_kernel_and_the_heaviest_first(lab, figure):
     env = counting(BLOCKS_COUNTER, launches="budget 10%")
     run = lab.run("counters", "heavy_and_light", env=env)

@@ -26,6 +26,7 @@ def test_each_node_is_counted_and_logged_once(lab, extra):
     assert values(run) == run.log.grids == GRIDS * 3
     assert values(run, "gld_request") == [1, 15, 14] * 3
     assert len(set(nodes_of(run, "memset"))) == len(set(nodes_of(run, "copy"))) == 3
+    assert "uncounted_capture" not in run.log.note_codes
     assert_added(run, 9)
 
 
@@ -54,12 +55,14 @@ def test_nothing_is_counted_during_a_capture(lab, extra):
     assert run.log.grids == [1, 2, 3, 100, 4, 100]
     assert values(run) == [1, None, 3, 100, 4, 100]
     assert reasons(run) == [None, "capture", None, None, None, None]
+    assert run.log.note_codes.count("uncounted_capture") == 1
 
 
 def test_a_graph_that_was_changed_runs_as_changed(lab):
     run = lab.run("counters", "updated_graph", env=counting(BLOCKS_COUNTER))
     assert run.log.grids == [1, 2]
     assert values(run) == [1, None]
+    assert reasons(run) == [None, "graph"]
     assert "was changed after it was instantiated" in run.stderr
 
 
@@ -85,6 +88,7 @@ def test_a_failing_call_costs_only_the_counters(lab, function):
     run = lab.run("counters", "graph", env=counting(BLOCKS_COUNTER) | {"FAKE_CUDA_FAIL": function})
     assert run.log.grids == GRIDS * 3
     assert values(run) == [None] * 9
+    assert None not in reasons(run)
     assert run.stderr.count(f"{function} returned 999") == 1
 
 

@@ -1,6 +1,7 @@
 """Where counters cannot be had, the times still are, and the user is told why."""
 
 import pytest
+from counted import MANY_PASSES, counting, either_replay
 
 pytestmark = pytest.mark.fake_only
 
@@ -65,6 +66,24 @@ def test_a_batch_with_a_stranger_in_it_is_discarded(lab):
     run = launch(lab, FAKE_CUDA_EXTRA_RANGES="1")
     assert {kernel["uncounted"] for kernel in run.log.kernels} == {"mismatch"}
     assert not any("counters" in kernel for kernel in run.log.kernels)
+
+
+@either_replay
+@pytest.mark.parametrize(
+    "loss",
+    [{"FAKE_CUDA_EXTRA_RANGES": "1"}, {"FAKE_CUDA_FAIL": "cuptiRangeProfilerDecodeData=26"}],
+    ids=["mismatch", "busy"],
+)
+def test_times_that_are_lost_with_the_counters_are_owned_up_to(lab, extra, loss):
+    run = lab.run("cases", "launch", "3", env=counting("sm_cta_launched", *extra) | loss)
+    assert any("gpu_ns" not in kernel for kernel in run.log.kernels) == bool(extra)
+    assert ("have no times either" in run.stderr) == bool(extra)
+
+
+def test_a_refusal_is_not_blamed_on_too_few_launches(lab):
+    env = counting(MANY_PASSES, replay="never")
+    run = launch(lab, **env, FAKE_CUDA_FAIL="cuptiRangeProfilerEnable=35")
+    assert "too_few_to_spread" not in run.log.note_codes
 
 
 def test_launches_are_decoded_together(lab):

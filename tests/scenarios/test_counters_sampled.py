@@ -66,3 +66,9 @@ def test_a_refusal_costs_only_the_samples(lab, failure, code):
     assert run.log.grids == [15, 1000, 7]
     assert run.log.of("sample") == []
     assert run.log.note_codes.count(code) == 1
+
+
+@pytest.mark.parametrize(("devices", "warnings"), [("7", 1), ("0", 0)])
+def test_a_choice_of_devices_that_leaves_nothing_to_sample_is_named(lab, devices, warnings):
+    run = lab.run("counters", "shapes", env=SAMPLING | {"GPU_PROFILE_COUNTERS_DEVICES": devices})
+    assert run.stderr.count("none of the [counters] devices") == warnings

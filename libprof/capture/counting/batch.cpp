@@ -18,6 +18,7 @@ Batch::Batch(SharedCounting& shared, cupti::Context context, const metrics::Plan
              Spread* spread)
     : shared_(shared),
       plan_(plan),
+      replay_(replay),
       spread_(spread),
       profiler_(shared.library, context, *plan.schedule, max_launches + 1, replay) {}
 
@@ -57,6 +58,7 @@ void Batch::close() {
 
 void Batch::read(size_t expected_ranges) {
   const std::vector ranges = profiler_.take();
+  shared_.has_outcome = true;
   // Ranges are only numbered, so with one too many or too few none can be trusted.
   if (ranges.size() != expected_ranges) {
     shared_.tell_once(messages::uncounted_mismatch(
@@ -70,6 +72,7 @@ void Batch::read(size_t expected_ranges) {
 }
 
 void Batch::give_up(std::string_view why) {
+  if (replay_ && !launches_.empty()) shared_.tell_once(messages::replayed_times_lost());
   for (const LaunchKey& launch : launches_) shared_.ledger.not_counted(launch, why);
   launches_.clear();
 }

@@ -34,6 +34,7 @@ class Batch {
 
   SharedCounting& shared_;
   const metrics::Plan& plan_;
+  bool replay_;
   Spread* spread_;
   cupti::RangeProfiler profiler_;
   bool open_ = false;

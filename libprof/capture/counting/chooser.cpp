@@ -18,9 +18,21 @@ bool comes_before(const Chooser::History& one, const Chooser::History& other) {
   return std::pair(one.last_turn, other.gpu_ns) < std::pair(other.last_turn, one.gpu_ns);
 }
 
+/// For how many launches it is worth waiting until one like these comes again.
+int64_t patience_with(const Chooser::History& history, int64_t least) {
+  constexpr int64_t most = 20'000;
+  return std::min((2 * history.longest_gap) + least, most);
+}
+
+/// A budget saves up while it waits for a kernel, but the launches that pass while a round waits
+/// for a shape are lost.
+constexpr int64_t least_patience_with_kernel = 64;
+constexpr int64_t least_patience_with_shape = 8;
+
 }  // namespace
 
 Chooser::Sighting Chooser::see(const KnownKernel& kernel, const cupti::LaunchRequest& request) {
+  if (stopped_) return {};
   const std::lock_guard lock(mutex_);
   if (++now_ == 1 && has_budget()) affordable_ns_ = monotonic_ns() + time_to_watch.count();
   History& whole = kernels_[&kernel];
@@ -34,20 +46,24 @@ Chooser::Sighting Chooser::see(const KnownKernel& kernel, const cupti::LaunchReq
     const Shape shape{&kernel, request.grid, request.block, request.smem_dynamic};
     if (shapes_.size() == max_shapes && !shapes_.contains(shape)) {
       overflowed_ = true;
+      if (awaited_ == &whole) end_turn(whole);
       return {};
     }
     sighting.shape = &shapes_[shape];
     note_launch(*sighting.shape);
   }
   sighting.ordinal = sighting.shape->launches;
+  sighting.moment = now_;
   sighting.due = is_due(sighting);
+  any_was_due_ |= sighting.due;
   return sighting;
 }
 
-bool Chooser::took_none() {
+Chooser::Obstacle Chooser::obstacle() {
   const std::lock_guard lock(mutex_);
-  return !kernels_.empty() &&
-         std::ranges::none_of(kernels_, [](const auto& entry) { return entry.second.accepted; });
+  if (now_ == 0 || any_was_due_ || stopped_) return Obstacle::none;
+  const auto is_accepted = [](const auto& entry) { return entry.second.accepted; };
+  return std::ranges::any_of(kernels_, is_accepted) ? Obstacle::budget : Obstacle::filter;
 }
 
 bool Chooser::claim(const Sighting& sighting) {
@@ -55,8 +71,8 @@ bool Chooser::claim(const Sighting& sighting) {
   if (!is_due(sighting)) return false;
   ++sighting.shape->times_counted;
   sighting.shape->next_due = sighting.ordinal + std::min(settings_.launches.count, INT64_MAX / 2);
-  sighting.kernel->last_turn = now_;
-  awaited_ = nullptr;
+  sighting.shape->last_turn = now_;
+  end_turn(*sighting.kernel);
   return true;
 }
 
@@ -64,17 +80,29 @@ void Chooser::refund(const Sighting& sighting) {
   const std::lock_guard lock(mutex_);
   --sighting.shape->times_counted;
   sighting.shape->next_due = 0;
+  sighting.shape->last_turn = 0;
 }
 
 void Chooser::pass_over(const Sighting& sighting) {
   const std::lock_guard lock(mutex_);
-  sighting.kernel->last_turn = now_;
-  awaited_ = nullptr;
+  end_turn(*sighting.kernel);
 }
 
-bool Chooser::has_stopped(const Sighting& sighting) {
+bool Chooser::is_overdue(const Sighting& earlier, const Sighting& now) {
   const std::lock_guard lock(mutex_);
-  return is_absent(*sighting.shape);
+  return now.moment - earlier.moment > patience_with(*earlier.shape, least_patience_with_shape);
+}
+
+// Not by `now_`, which is at the end of a graph while its nodes are still being run.
+bool Chooser::has_stopped(const Sighting& earlier, const Sighting& now) {
+  const std::lock_guard lock(mutex_);
+  const History& shape = *earlier.shape;
+  return now.moment - shape.last_seen > patience_with(shape, least_patience_with_shape);
+}
+
+bool Chooser::has_waited_longer(const Sighting& one, const Sighting& other) {
+  const std::lock_guard lock(mutex_);
+  return one.shape->last_turn < other.shape->last_turn;
 }
 
 void Chooser::charge(Duration cost) {
@@ -97,11 +125,13 @@ void Chooser::note_launch(History& history) const {
   history.last_seen = now_;
 }
 
-bool Chooser::is_absent(const History& history) const {
-  constexpr int64_t least_patience = 64;
-  constexpr int64_t most_patience = 20'000;
-  return now_ - history.last_seen >
-         std::min(2 * history.longest_gap + least_patience, most_patience);
+void Chooser::end_turn(History& kernel) {
+  kernel.last_turn = now_;
+  awaited_ = nullptr;
+}
+
+bool Chooser::is_absent(const History& kernel) const {
+  return now_ - kernel.last_seen > patience_with(kernel, least_patience_with_kernel);
 }
 
 bool Chooser::is_due(const Sighting& sighting) {

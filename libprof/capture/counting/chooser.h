@@ -27,8 +27,8 @@ class Chooser {
     int64_t times_counted = 0;
     /// The first of its launches that `every` may count.
     int64_t next_due = 0;
-    /// For a budget: when it last had its turn, and the GPU time of all its launches.
     int64_t last_turn = 0;
+    /// For a budget: the GPU time of all its launches.
     int64_t gpu_ns = 0;
   };
 
@@ -39,8 +39,12 @@ class Chooser {
     History* shape = nullptr;
     /// Among the launches of that shape, from 1.
     int64_t ordinal = 0;
+    int64_t moment = 0;
     bool due = false;
   };
+
+  /// Why no launch has been due.
+  enum class Obstacle : uint8_t { none, filter, budget };
 
   explicit Chooser(const CounterSettings& settings) : settings_(settings) {}
 
@@ -51,10 +55,15 @@ class Chooser {
   void refund(const Sighting& sighting);
   /// For a launch that cannot be counted, so that a budget goes on to other kernels.
   void pass_over(const Sighting& sighting);
-  /// Whether launches of that shape have been away for longer than they ever were.
-  bool has_stopped(const Sighting& sighting);
-  /// Whether kernels have been seen, and the filter has taken none.
-  bool took_none();
+  /// Whether by `now` that launch's shape has had ample time to come again.
+  bool is_overdue(const Sighting& earlier, const Sighting& now);
+  /// Whether by `now` launches of that shape have been away for much longer than they ever were.
+  bool has_stopped(const Sighting& earlier, const Sighting& now);
+  /// Whether the one's shape has gone without a turn for longer than the other's.
+  bool has_waited_longer(const Sighting& one, const Sighting& other);
+  /// No later launch is due. False if it had stopped before.
+  bool stop() { return !stopped_.exchange(true); }
+  Obstacle obstacle();
   bool overflowed() const { return overflowed_; }
 
   bool has_budget() const { return settings_.launches.rule == LaunchChoice::Rule::budget; }
@@ -74,16 +83,19 @@ class Chooser {
 
   // With the lock.
   void note_launch(History& history) const;
-  bool is_absent(const History& history) const;
+  void end_turn(History& kernel);
+  bool is_absent(const History& kernel) const;
   bool is_due(const Sighting& sighting);
   bool is_next_in_line(const History& kernel);
 
   const CounterSettings& settings_;
   std::atomic<int64_t> affordable_ns_ = 0;
   std::atomic<bool> overflowed_ = false;
+  std::atomic<bool> stopped_ = false;
 
   std::mutex mutex_;
   int64_t now_ = 0;
+  bool any_was_due_ = false;
   std::unordered_map<const KnownKernel*, History> kernels_;
   std::map<Shape, History> shapes_;
   /// The kernel that a budget is waiting for.

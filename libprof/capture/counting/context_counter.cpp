@@ -148,7 +148,11 @@ void ContextCounter::choose_method() {
 Refusal ContextCounter::admit(const Candidate& launch) {
   if (may_communicate(launch, *gpu_)) return uncounted::communicates;
   // The oldest ways to launch do not say what they launch.
-  if (launch.request.function == nullptr && replays_) return uncounted::unavailable;
+  if (launch.request.function == nullptr && replays_) {
+    shared_.chooser.pass_over(launch.sighting);
+    return uncounted::unavailable;
+  }
+  if (spread_) shared_.spread_passes = plan_->schedule->passes();
   if (spread_ && !fits_spread(launch.sighting)) return uncounted::spread;
   if (!wait_until_alone()) return uncounted::other_work;
   // Asked with the turn, so that no batch opens once a closed window has found none.
@@ -173,9 +177,11 @@ bool ContextCounter::fits_spread(const Chooser::Sighting& launch) {
     batch_->close();
   }
   // Only a new profiler begins at the first pass again, and ending one waits for the GPU.
-  if (spread_->is_stranded() && wait_until_alone()) batch_.reset();
+  if (spread_->is_stranded(launch) && wait_until_alone()) batch_.reset();
   leader_ = spread_->leader();
-  return spread_->begins(launch);
+  if (spread_->begins(launch)) return true;
+  spread_->turn_away(launch);
+  return false;
 }
 
 bool ContextCounter::wait_until_alone() {
@@ -225,6 +231,7 @@ void ContextCounter::attempt(const std::function<void()>& step) {
     step();
   } catch (const Failure& failure) {
     shared_.tell_once(failure.note());
+    shared_.has_outcome = true;
     batch_.reset();
     const bool busy = failure.note().code == messages::counters_busy.code;
     resume_ns_ = busy ? after(Counting::retry_when_busy) : never;

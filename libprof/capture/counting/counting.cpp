@@ -182,7 +182,10 @@ void Counting::weigh(const KnownKernel& kernel, int64_t gpu_ns) {
   if (state_->shared.chooser.has_budget()) state_->gpu_ns[&kernel] += gpu_ns;
 }
 
-void Counting::hold(Launch launch) { state_->shared.ledger.hold(std::move(launch)); }
+void Counting::hold(Launch launch) {
+  state_->shared.explain(launch.activity);
+  state_->shared.ledger.hold(std::move(launch));
+}
 
 void Counting::release(const std::function<void(const Launch&, const Counts&)>& emit) {
   SharedCounting& shared = state_->shared;
@@ -191,6 +194,14 @@ void Counting::release(const std::function<void(const Launch&, const Counts&)>& 
   shared.chooser.add_gpu_time(std::exchange(state_->gpu_ns, {}));
   if (shared.chooser.overflowed())
     shared.tell_once(messages::uncounted_shapes({std::to_string(Chooser::max_shapes)}));
+}
+
+// The next launch closes an open batch, as any uncounted one does, or else its watcher will.
+void Counting::stop_choosing() {
+  SharedCounting& shared = state_->shared;
+  if (!shared.chooser.stop()) return;
+  shared.has_outcome = true;
+  shared.tell_once(messages::counting_stopped());
 }
 
 bool Counting::close_batches() {
@@ -209,7 +220,16 @@ void Counting::finish(Duration patience) {
 
 void Counting::explain_if_none_chosen() {
   SharedCounting& shared = state_->shared;
-  if (shared.chooser.took_none()) shared.tell_once(messages::nothing_counted({"kernels"}));
+  const Chooser::Obstacle obstacle = shared.chooser.obstacle();
+  if (obstacle == Chooser::Obstacle::filter) {
+    shared.tell_once(messages::nothing_counted({"kernels"}));
+  } else if (obstacle == Chooser::Obstacle::budget) {
+    shared.tell_once(messages::too_short_for_budget());
+  } else if (!shared.has_outcome && shared.spread_passes > 0) {
+    shared.tell_once(messages::too_few_to_spread({std::to_string(shared.spread_passes + 1)}));
+  } else if (!shared.has_outcome && shared.ran_beside_capture) {
+    shared.tell_once(messages::only_beside_captures());
+  }
   const std::lock_guard lock(state_->mutex);
   if (state_->chose_a_device == false) shared.tell_once(messages::nothing_counted({"devices"}));
 }

@@ -67,13 +67,15 @@ class Counting {
   /// many times a second. A launch is held for about the log's flush interval, or for up to 10 s
   /// while a later kernel of its batch runs.
   void release(const std::function<void(const Launch&, const Counts&)>& emit);
+  /// The log has no room for more values: says so once, and lets later launches run freely.
+  void stop_choosing();
   /// The end of a batch switches tracing on, so tracing may be switched off only when the window
   /// has closed and this has then returned true.
   bool close_batches();
   /// At exit: reads what is pending within `patience` and counts no more. From then on `release`
   /// hands back everything.
   void finish(Duration patience);
-  /// At exit: warns if the choice of devices or kernels has left nothing to count.
+  /// At exit: warns if nothing was counted, and no other warning has given the cause.
   void explain_if_none_chosen();
 
  private:

@@ -37,10 +37,12 @@ void GraphCounter::forget_all() {
 void GraphCounter::count(const cupti::Call& launch) {
   const std::shared_ptr<Known> graph = find(launch.request().graph);
   if (!graph) {
-    return shared_.tell_once(messages::uncounted_graph({"was changed after it was instantiated"}));
+    return shared_.refuse_graph(
+        launch.correlation, messages::uncounted_graph({"was changed after it was instantiated"}));
   }
   const std::lock_guard lock(graph->mutex);
-  if (!graph->copy) return shared_.tell_once(graph->problem);
+  if (!graph->copy) return shared_.refuse_graph(launch.correlation, graph->problem);
+  shared_.refused_calls.forget(launch.correlation);
   const std::vector<Candidate> nodes = see_nodes(*graph, launch);
   const auto is_awaited = [&](const Candidate& node) { return counter_.awaits(node); };
   if (std::ranges::any_of(nodes, is_awaited) && is_ready(*graph, nodes)) {
@@ -79,7 +81,7 @@ bool GraphCounter::is_ready(Known& graph, std::span<const Candidate> nodes) {
   } catch (const Failure& failure) {
     graph.problem = failure.note();
     graph.copy.reset();
-    shared_.tell_once(graph.problem);
+    shared_.refuse_graph(nodes.front().key.correlation, graph.problem);
   }
   return graph.copy.has_value();
 }

@@ -6,7 +6,7 @@
 
 namespace gpuprofile {
 
-/// Judges by the kind of launch, the kernel's name, and where its arguments point.
+/// Judges by the kind of launch, the kernel's name and parameters, and where its arguments point.
 bool may_communicate(const Candidate& launch, const cupti::GpuContext& context);
 
 }  // namespace gpuprofile

@@ -12,9 +12,41 @@ inline constexpr Message nothing_counted{
     "no launch matches [counters] {}, so there are no counters. Kernels match by their whole name, "
     "or by a glob such as *gemm*; the log lists those that ran, each with its device."};
 
+inline constexpr Message too_short_for_budget{
+    Level::warning, "too_short_for_budget",
+    "no launch was counted: a budget first watches for half a second, and no chosen kernel had its "
+    "turn after that. For a short run, set [counters] launches = first 3."};
+
+inline constexpr Message too_few_to_spread{Level::warning, "too_few_to_spread",
+                                           "no launch has counters: with replay = never, these "
+                                           "take up to {} counted launches of one kernel and "
+                                           "shape, and none had as many in a round. Set [counters] "
+                                           "replay = auto, or ask for fewer counters."};
+
+inline constexpr Message only_beside_captures{
+    Level::warning, "only_beside_captures",
+    "no launch was counted: the chosen kernels ran while a stream was being captured, and counting "
+    "would have invalidated the capture. Launch them outside it too."};
+
+inline constexpr Message counting_stopped{
+    Level::warning, "counting_stopped",
+    "the log has reached [log] max_size and has no room for counters, so counting stops here. "
+    "Raise the limit, or count fewer with [counters] launches."};
+
+inline constexpr Message no_device_sampled{
+    Level::warning, "no_device_sampled",
+    "the program used none of the [counters] devices, so there are no samples. The log gives each "
+    "launch's device."};
+
+inline constexpr Message too_short_to_sample{
+    Level::warning, "too_short_to_sample",
+    "the program ended before the GPU had taken a sample, so there are none. Shorten [sampling] "
+    "interval, or let it run longer."};
+
 inline constexpr Message uncounted_communicates{
     Level::warning, "uncounted_communicates",
-    "{} is timed but not counted: it cooperates, communicates, or is given memory of the host or "
+    "{} is timed but not counted: it cooperates, communicates, has a volatile or atomic parameter, "
+    "or is given memory of the host or "
     "of another GPU, and counting could hang a kernel that waits for others. So are all like it."};
 
 inline constexpr Message uncounted_capture{
@@ -61,7 +93,14 @@ inline constexpr Message uncounted_mismatch{
 inline constexpr Message uncounted_unread{
     Level::warning, "uncounted_unread",
     "some launches are logged without their counters: those can only be read on an idle GPU, and "
-    "it stayed busy. Leave long kernels out with [counters] kernels."};
+    "it stayed busy. Those that were replayed have no time either. Leave long kernels out with "
+    "[counters] kernels."};
+
+inline constexpr Message replayed_times_lost{
+    Level::warning, "replayed_times_lost",
+    "the launches whose counters were lost have no times either, since a replayed launch is timed "
+    "by its counters. With [counters] replay = never and launches = all or first N, times are "
+    "always kept."};
 
 }  // namespace gpuprofile::messages
 
@@ -70,6 +109,7 @@ namespace gpuprofile::uncounted {
 
 inline constexpr std::string_view communicates = "communicates";
 inline constexpr std::string_view capture = "capture";
+inline constexpr std::string_view graph = "graph";
 inline constexpr std::string_view other_work = "other_work";
 inline constexpr std::string_view spread = "spread";
 inline constexpr std::string_view mismatch = "mismatch";

@@ -1,5 +1,7 @@
 #include "capture/counting/sampling.h"
 
+#include <algorithm>
+
 #include "capture/counting/messages.h"
 #include "cupti/counters/messages.h"
 #include "sink/quiet_thread.h"
@@ -26,7 +28,11 @@ void Sampling::enter(const cupti::Call& call) {
   if (!call.function->launches() && call.kind() != cupti::CallKind::capture_begin) return;
   context_last_seen = call.context;
   const Maybe number = hooks_.device_of(call.context);
-  if (!number || !settings_.wants_device(*number)) return;
+  if (!number) return;
+  if (!settings_.wants_device(*number)) {
+    left_out_a_device_ = true;
+    return;
+  }
   const std::lock_guard lock(mutex_);
   if (!finished_ && !devices_.contains(*number)) start(*number, devices_[*number]);
 }
@@ -47,6 +53,10 @@ void Sampling::finish(const Write& write) {
     if (device.maker) attempt(device, [&, &maker = *device.maker] { maker.stop(); });
   }
   read_all(write);
+  if (devices_.empty() && left_out_a_device_) hooks_.post(messages::no_device_sampled());
+  const auto works = [](const auto& entry) { return entry.second.maker.has_value(); };
+  if (!has_sampled_ && std::ranges::any_of(devices_, works))
+    hooks_.post(messages::too_short_to_sample());
   devices_.clear();
 }
 
@@ -63,6 +73,7 @@ void Sampling::read_all(const Write& write) {
   const uint32_t phase = window_.phase();
   const bool wanted = Window::was_open_between(std::exchange(phase_at_last_read_, phase), phase);
   const Write if_wanted = [&](const Sample& sample) {
+    has_sampled_ = true;
     if (wanted) write(sample);
   };
   for (auto& [number, device] : devices_) {

@@ -1,6 +1,7 @@
 // Counters of each whole GPU, by time.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -46,10 +47,12 @@ class Sampling {
   const cupti::Library library_;
   const Window& window_;
   const Counting::Hooks hooks_;
+  std::atomic<bool> left_out_a_device_ = false;
 
   std::mutex mutex_;
   std::map<int64_t, Device> devices_;
   bool described_ = false;
+  bool has_sampled_ = false;
   bool finished_ = false;
   int64_t next_read_ns_ = 0;
   uint32_t phase_at_last_read_ = 0;

@@ -8,8 +8,7 @@ namespace {
 
 const Message* explanation(std::string_view reason) {
   if (reason == uncounted::communicates) return &messages::uncounted_communicates;
-  if (reason == uncounted::other_work) return &messages::uncounted_other_work;
-  return reason == uncounted::capture ? &messages::uncounted_capture : nullptr;
+  return reason == uncounted::other_work ? &messages::uncounted_other_work : nullptr;
 }
 
 }  // namespace
@@ -36,7 +35,26 @@ void SharedCounting::refuse(const Candidate& launch, std::string_view why) {
   if (!launch.sighting.due || why == uncounted::not_chosen) return;
   ledger.not_counted(launch.key, why);
   if (why == uncounted::communicates) chooser.pass_over(launch.sighting);
+  // A launch that is itself being captured does not run, and loses nothing.
+  if (why == uncounted::capture) refused_calls.add(launch.key.correlation, why);
   if (const Message* message = explanation(why)) tell_once((*message)({launch.kernel->name}));
+}
+
+void SharedCounting::refuse_graph(uint32_t call, const Note& why) {
+  refused_calls.add(call, uncounted::graph);
+  tell_once(why);
+}
+
+void SharedCounting::explain(const cupti::Activity& record) {
+  const std::string_view why = refused_calls.reason(record.correlation);
+  if (why.empty()) return;
+  const KnownKernel& kernel = kernels.find(record.name);
+  if (!settings.counters.kernels.accepts(kernel.name, kernel.signature)) return;
+  if (why == uncounted::graph) {
+    if (record.node != 0) ledger.not_counted({record.correlation, record.node}, why);
+  } else if (!ran_beside_capture.exchange(true)) {
+    tell_once(messages::uncounted_capture({kernel.name}));
+  }
 }
 
 void SharedCounting::libraries_reached(const std::string& stage) {

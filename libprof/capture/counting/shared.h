@@ -9,6 +9,7 @@
 
 #include "capture/counting/counting.h"
 #include "capture/counting/ledger.h"
+#include "capture/counting/refused_calls.h"
 #include "metrics/plan.h"
 
 namespace gpuprofile {
@@ -30,6 +31,10 @@ class SharedCounting {
   void tell_once(const Note& note);
   /// If the launch was due to be counted, logs why it is not.
   void refuse(const Candidate& launch, std::string_view why);
+  /// For the launch of a graph whose nodes are not known.
+  void refuse_graph(uint32_t call, const Note& why);
+  /// On the collector thread: says what could not be said when the record's call was refused.
+  void explain(const cupti::Activity& record);
   /// NVIDIA's libraries may register exit handlers at any stage of their start, and ours must run
   /// before them all.
   void libraries_reached(const std::string& stage);
@@ -41,9 +46,17 @@ class SharedCounting {
   const Counting::Hooks hooks;
   Chooser chooser{settings.counters};
   Ledger ledger;
+  RefusedCalls refused_calls;
   /// Open stream captures. One in global mode forbids calls in every thread and context.
   std::atomic<int> captures = 0;
   std::atomic<bool> finished = false;
+
+  // For the cause, if nothing is counted.
+  /// Values have been read, or the user has been told why none will be.
+  std::atomic<bool> has_outcome = false;
+  /// 0 until a launch has been offered to a spread.
+  std::atomic<size_t> spread_passes = 0;
+  std::atomic<bool> ran_beside_capture = false;
 
  private:
   bool is_new(const std::string& topic);

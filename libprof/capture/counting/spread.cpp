@@ -1,11 +1,16 @@
 #include "capture/counting/spread.h"
 
 namespace gpuprofile {
+namespace {
+
+/// A shape that has come only once may never come again.
+bool may_lead(const Chooser::Sighting& launch) { return launch.due && launch.ordinal > 1; }
+
+}  // namespace
 
 bool Spread::begins(const Sighting& launch) const {
-  // A kernel that has come only once may never come again.
-  if (in_first_pass()) return launch.due && launch.ordinal > 1;
-  return launch.shape == leader() && chooser_.can_afford();
+  if (!in_first_pass()) return launch.shape == leader() && chooser_.can_afford();
+  return may_lead(launch) && !gives_way(launch);
 }
 
 bool Spread::continues(const Sighting& launch) const {
@@ -13,12 +18,27 @@ bool Spread::continues(const Sighting& launch) const {
   return place_ < run_.size() && run_[place_].shape == launch.shape;
 }
 
-bool Spread::is_stranded() const {
-  return !in_first_pass() && (run_.empty() || chooser_.has_stopped(run_.front()));
+bool Spread::is_stranded(const Sighting& launch) const {
+  return !in_first_pass() && (run_.empty() || chooser_.has_stopped(run_.front(), launch));
+}
+
+// A budget has a line of its own, which must not stop at a kernel whose shape keeps changing.
+void Spread::turn_away(const Sighting& launch) {
+  if (chooser_.has_budget()) {
+    if (launch.due && in_first_pass()) chooser_.pass_over(launch);
+  } else if (may_lead(launch) && !gives_way(launch)) {
+    waiting_ = launch;
+  }
+}
+
+bool Spread::gives_way(const Sighting& launch) const {
+  return waiting_ && !chooser_.is_overdue(*waiting_, launch) &&
+         chooser_.has_waited_longer(*waiting_, launch);
 }
 
 void Spread::add(const Sighting& launch) {
   if (in_first_pass()) run_.push_back(launch);
+  if (waiting_ && waiting_->shape == launch.shape) waiting_.reset();
   ++place_;
 }
 

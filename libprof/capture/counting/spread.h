@@ -1,6 +1,7 @@
 // Spreading several passes over repeated launches, so that no kernel is run again.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "capture/counting/chooser.h"
@@ -26,9 +27,11 @@ class Spread {
   /// Whether a launch can begin the next pass, and whether it can go on with the one that is open.
   bool begins(const Sighting& launch) const;
   bool continues(const Sighting& launch) const;
-  /// Between passes: no launch is likely to begin the next.
-  bool is_stranded() const;
+  /// Between passes: neither this launch nor a later one is likely to begin the next.
+  bool is_stranded(const Sighting& launch) const;
 
+  /// The launch neither begins a pass nor goes on with one.
+  void turn_away(const Sighting& launch);
   /// A launch of the first pass has been claimed from the chooser.
   void add(const Sighting& launch);
   void end_pass();
@@ -36,6 +39,7 @@ class Spread {
   void abandon();
 
  private:
+  bool gives_way(const Sighting& launch) const;
   void shorten_run(size_t launches);
 
   Chooser& chooser_;
@@ -45,6 +49,9 @@ class Spread {
   size_t first_pass_launches_ = 0;
   /// How far the open pass has got.
   size_t place_ = 0;
+  /// Of those turned away, the one whose shape has gone longest without a round. Otherwise a
+  /// program's rhythm could give every round to the same few.
+  std::optional<Sighting> waiting_;
 };
 
 }  // namespace gpuprofile
