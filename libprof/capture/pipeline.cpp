@@ -79,6 +79,7 @@ void Pipeline::drain() {
     }
   }
   if (session_.counting) {
+    if (recorder.is_full()) session_.counting->stop_choosing();
     session_.counting->release(
         /*at_once=*/untimed_.has_value() && session_.fault != 0,
         [&](const Launch& launch, const Counts& counts) { record(launch, counts); });

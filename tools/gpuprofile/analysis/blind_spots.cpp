@@ -151,6 +151,15 @@ std::string about_many_ranges(const Profile& profile) {
       grouped(RangeTree::max_ranges));
 }
 
+std::string about_ambiguous_counters(const Profile& profile) {
+  const auto& names = profile.get<KernelTotals>().ambiguous_counters();
+  if (names.empty()) return "";
+  return formatted(
+      R"(Runs define the counter "{}"{} in different ways, so the values are left out. Report )"
+      "each run by itself, or give each definition its own name.",
+      *names.begin(), names.size() > 1 ? " and " + counted(names.size() - 1, "other") : "");
+}
+
 constexpr auto spots = std::to_array<std::pair<std::string_view, std::string (*)(const Profile&)>>({
     {"gaps", about_gaps},
     {"calls", about_calls},
@@ -163,6 +172,7 @@ constexpr auto spots = std::to_array<std::pair<std::string_view, std::string (*)
     {"migrations", about_migrations},
     {"unended_range", about_unended_ranges},
     {"many_ranges", about_many_ranges},
+    {"ambiguous_counter", about_ambiguous_counters},
 });
 
 }  // namespace
