@@ -19,10 +19,14 @@ COLUMNS = {
 def records(path: str) -> Iterator[dict[str, Any]]:
     """pandas.read_json would fail on the torn last line of a running or killed job."""
     opener = zstandard.open if path.endswith(".zst") else open
-    with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
-        for line in file:
-            with contextlib.suppress(json.JSONDecodeError):
-                yield json.loads(line)
+    try:
+        with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
+            for line in file:
+                with contextlib.suppress(json.JSONDecodeError):
+                    if isinstance(record := json.loads(line), dict):
+                        yield record
+    except (OSError, zstandard.ZstdError) as error:
+        print(f"{path} could not be read to its end: {error}", file=sys.stderr)
 
 
 def kernel_totals(paths: Iterable[str]) -> pd.DataFrame:
@@ -31,7 +35,8 @@ def kernel_totals(paths: Iterable[str]) -> pd.DataFrame:
     launches = lines[lines["type"] == "kernel"]
     launches = launches.assign(count=1, total_ns=launches["gpu_ns"].clip(lower=0))
     summaries = lines[(lines["type"] == "summary") & (lines["kind"] == "kernel")]
-    kernels = pd.concat([launches, summaries]).groupby(["name", "symbol"], dropna=False)
+    both = pd.concat([launches, summaries]).astype(COLUMNS)
+    kernels = both.groupby(["name", "symbol"], dropna=False)
     return kernels[["count", "total_ns"]].sum().sort_values("total_ns", ascending=False)
 
 

@@ -2,8 +2,16 @@
 --
 -- The columns are named because DuckDB would guess them from the first 20,480 lines, and miss the
 -- keys that come later. ignore_errors passes over the torn last line of a running or killed job.
+--
+-- A damaged .zst stops DuckDB, which does not say which one it is. This does (a
+-- "premature end" is only a torn last write, and harmless):
+--   find logs -name '*.zst' -exec zstd -tq {} +
+SET VARIABLE logs = (
+    SELECT list(file) FROM glob('logs/**/[!.]*.jsonl*') WHERE regexp_matches(file, '\.jsonl(\.zst)?$')
+);
+
 WITH lines AS (
-    FROM read_ndjson('logs/**/[!.]*.jsonl*', ignore_errors = true, columns = {
+    FROM read_ndjson(getvariable('logs'), ignore_errors = true, columns = {
         type: 'VARCHAR', kind: 'VARCHAR', name: 'VARCHAR', symbol: 'VARCHAR',
         gpu_ns: 'BIGINT', count: 'BIGINT', total_ns: 'BIGINT'
     })

@@ -70,6 +70,7 @@ def logs(tmp_path_factory):
     write_torn_frame(damaged / "1.jsonl", damaged / "1.jsonl.zst")
     write_late_keys(damaged / "2.jsonl")
     (damaged / "empty.jsonl").touch()
+    shutil.copy(plain / "0.jsonl", plain / "0.jsonl.bak")
     (damaged / "notes.txt").write_text('{"type":"kernel","name":"no log","gpu_ns":1}\n')
     return folder
 
@@ -90,8 +91,11 @@ def test_the_duckdb_recipe_equals_the_report(logs):
 
 
 def test_the_pandas_recipe_equals_the_report(logs):
-    table = run(PYTHON, RECIPES / "kernel_totals.py", *logs.rglob("*.jsonl*")).stdout
-    rows = csv.DictReader(io.StringIO(table))
+    Path("garbage.jsonl.zst").write_bytes(b"not zstd")
+    files = ["garbage.jsonl.zst", *logs.rglob("*.jsonl"), *logs.rglob("*.jsonl.zst")]
+    done = run(PYTHON, RECIPES / "kernel_totals.py", *files)
+    assert "garbage.jsonl.zst could not be read" in done.stderr
+    rows = csv.DictReader(io.StringIO(done.stdout))
     totals = Counter((row["name"], int(row["count"]), int(row["total_ns"])) for row in rows)
     assert totals == kernels_of(logs, "name", "count", "total_ns")
 
