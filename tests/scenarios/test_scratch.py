@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
@@ -100,6 +101,13 @@ def test_run_reports_on_the_gathered_log(lab, scratch):
     run = lab.tool("run", "--", lab.program("cases"), "launch", 5, env=through(scratch))
     assert "Read logs/run.jsonl" in run.stderr
     assert "cannot read" not in run.stderr
+
+
+def test_run_gathers_the_log_of_a_program_that_crashed(lab, scratch):
+    crash = [lab.program("steps"), "launch=10", "sync", "sleep=500", "abort"]
+    run = lab.tool("run", "--", *crash, env=through(scratch), status=-signal.SIGABRT)
+    assert "Read logs/run.jsonl" in run.stderr
+    assert os.listdir(scratch) == []
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")

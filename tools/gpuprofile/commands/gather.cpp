@@ -1,9 +1,12 @@
 // gpuprofile gather
-#include <algorithm>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <filesystem>
 
 #include "commands/all_commands.h"
+#include "commands/folder_listing.h"
 #include "commands/output.h"
 #include "settings/text.h"
 #include "sink/scratch.h"
@@ -13,18 +16,11 @@
 namespace gpuprofile {
 namespace {
 
-std::vector<std::string> tickets_in(const std::string& folder) {
-  namespace fs = std::filesystem;
-  std::vector<std::string> found;
-  std::error_code error;
-  using Walker = fs::recursive_directory_iterator;
-  for (Walker entry(folder, fs::directory_options::skip_permission_denied, error);
-       !error && entry != Walker(); entry.increment(error)) {
-    if (entry->path().native().ends_with(Ticket::suffix)) found.push_back(entry->path());
-  }
-  if (error) throw Refusal(formatted("cannot list {}: {}.", folder, error.message()));
-  std::ranges::sort(found);
-  return found;
+/// False if it is the user's own, so that logs which should have moved may be in it.
+bool pass_over(const UnlistedFolder& folder) {
+  tell(folder.problem());
+  struct stat status{};
+  return lstat(folder.path.c_str(), &status) == 0 && status.st_uid != geteuid();
 }
 
 /// False if a log that should have moved has not.
@@ -56,9 +52,12 @@ int gather_logs(const Arguments& arguments) {
         "gather needs the folder that [log] scratch named, as in `gpuprofile gather /tmp/logs`.");
   bool all_moved = true;
   for (const std::string& folder : arguments.operands) {
-    const std::vector<std::string> tickets = tickets_in(folder);
-    if (tickets.empty()) tell(formatted("no log in {} waits to be gathered.", folder));
-    for (const std::string& ticket : tickets) all_moved &= gather_one(ticket);
+    const auto [tickets, unlisted] = list_folder(
+        folder, Depth::all, [](const std::string& path) { return path.ends_with(Ticket::suffix); });
+    if (tickets.empty() && unlisted.empty())
+      tell(formatted("no log in {} waits to be gathered.", folder));
+    for (const std::filesystem::path& ticket : tickets) all_moved &= gather_one(ticket);
+    for (const UnlistedFolder& inner : unlisted) all_moved &= pass_over(inner);
   }
   return all_moved ? status_fine : status_refused;
 }

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "commands/folder_listing.h"
 #include "commands/output.h"
 #include "commands/progress.h"
 #include "format/readers/read_log.h"
@@ -17,26 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-template <class Walker>
-std::vector<fs::path> files_in(const fs::path& folder, auto is_wanted) {
-  std::vector<fs::path> found;
-  std::error_code error;
-  for (Walker entry(folder, fs::directory_options::skip_permission_denied, error);
-       !error && entry != Walker(); entry.increment(error)) {
-    std::error_code vanished;
-    if (is_wanted(entry->path().native()) && entry->is_regular_file(vanished)) {
-      found.push_back(entry->path());
-    }
-  }
-  if (error) throw Refusal(formatted("cannot list {}: {}.", folder.native(), error.message()));
-  std::ranges::sort(found);
-  return found;
-}
-
-template <class Walker>
-std::vector<fs::path> logs_in(const fs::path& folder) {
-  const std::vector<fs::path> found = files_in<Walker>(folder, is_named_like_a_log);
-  return found.empty() ? files_in<Walker>(folder, holds_a_table) : found;
+FolderListing logs_in(const fs::path& folder, Depth depth) {
+  const FolderListing found = list_folder(folder, depth, is_named_like_a_log);
+  return found.files.empty() ? list_folder(folder, depth, holds_a_table) : found;
 }
 
 /// "a.log, b.log, c.log and 7 more"
@@ -49,21 +33,20 @@ std::string some_of(const std::vector<fs::path>& paths) {
 }
 
 void mention_older_logs(const std::string& newest) {
-  const auto others = files_in<fs::directory_iterator>(".", [&](const std::string& path) {
-    return fs::path(path).filename() != newest &&
-           (is_named_like_a_log(path) || holds_a_table(path));
-  });
+  const auto others = list_folder(".", Depth::top, [&](const std::string& path) {
+                        return fs::path(path).filename() != newest &&
+                               (is_named_like_a_log(path) || holds_a_table(path));
+                      }).files;
   if (others.empty()) return;
   tell(formatted("reading only {}, and not {}. Name the files or the folder for more.", newest,
                  some_of(others)));
 }
 
 void mention_unread_tables(const std::string& folder, const std::set<fs::path>& read) {
-  const auto tables =
-      files_in<fs::recursive_directory_iterator>(folder, [&](const std::string& path) {
-        std::error_code vanished;
-        return !read.contains(fs::canonical(path, vanished)) && holds_a_table(path);
-      });
+  const auto tables = list_folder(folder, Depth::all, [&](const std::string& path) {
+                        std::error_code vanished;
+                        return !read.contains(fs::canonical(path, vanished)) && holds_a_table(path);
+                      }).files;
   if (tables.empty()) return;
   tell(formatted(
       "not reading {}: a table may be an export of the logs beside it. Name it to have it read.",
@@ -72,7 +55,7 @@ void mention_unread_tables(const std::string& folder, const std::set<fs::path>& 
 
 std::string newest_log_here() {
   std::set<std::pair<fs::file_time_type, std::string>, std::greater<>> newest_first;
-  for (const fs::path& path : logs_in<fs::directory_iterator>(".")) {
+  for (const fs::path& path : logs_in(".", Depth::top).files) {
     std::error_code vanished;
     newest_first.emplace(fs::last_write_time(path, vanished), path.filename());
   }
@@ -94,13 +77,14 @@ struct Outcome {
 using Turn = std::shared_future<Outcome>;
 
 /// Does all that it can ahead, but gives `sink` nothing until the log before has given its last.
-Outcome read_after(Turn before, const std::string& path, const RecordSink& sink) {
+Outcome read_after(Turn before, const FoundLog& log, const RecordSink& sink) {
   const auto await_turn = [&] {
     if (before.valid()) std::exchange(before, {}).get();
   };
   Outcome outcome;
   try {
-    outcome.damage = read_log(path, [&](std::string_view proc, const Record& record) {
+    if (!log.problem.empty()) throw ReadError(log.problem);
+    outcome.damage = read_log(log.path, [&](std::string_view proc, const Record& record) {
       await_turn();
       sink(proc, record);
     });
@@ -118,8 +102,8 @@ void read_in_turns(const std::vector<FoundLog>& logs, const RecordSink& sink, au
     for (; started < logs.size() && turns.size() < logs_at_once; ++started) {
       // Where no thread can be had, `deferred` leaves the work to this one.
       turns.emplace_back(std::async(std::launch::async | std::launch::deferred, read_after,
-                                    turns.empty() ? Turn() : turns.back(),
-                                    std::cref(logs[started].path), std::cref(sink)));
+                                    turns.empty() ? Turn() : turns.back(), std::cref(logs[started]),
+                                    std::cref(sink)));
     }
     done(logs[finished], turns.front().get());
     turns.pop_front();
@@ -141,8 +125,11 @@ Option top_option() {
 
 std::vector<FoundLog> logs_below(const std::string& folder) {
   std::vector<FoundLog> logs;
-  for (const fs::path& path : logs_in<fs::recursive_directory_iterator>(folder))
-    logs.push_back({.path = path, .named = false});
+  const auto [files, unlisted] = logs_in(folder, Depth::all);
+  logs.reserve(files.size() + unlisted.size());
+  for (const fs::path& path : files) logs.push_back({.path = path, .named = false});
+  for (const UnlistedFolder& inner : unlisted)
+    logs.push_back({.path = inner.path, .named = false, .problem = inner.problem()});
   return logs;
 }
 
@@ -156,24 +143,24 @@ std::vector<FoundLog> find_logs(const std::vector<std::string>& operands) {
   std::vector<std::string> folders;
   std::vector<FoundLog> logs;
   std::set<fs::path> seen;
-  const auto add = [&](const fs::path& path, bool named) {
+  const auto add = [&](const FoundLog& log) {
     std::error_code has_no_name;  // A pipe has none.
-    const fs::path real = fs::canonical(path, has_no_name);
-    if (seen.insert(has_no_name ? path : real).second) logs.push_back({path, named});
+    const fs::path real = fs::canonical(log.path, has_no_name);
+    if (seen.insert(has_no_name ? fs::path(log.path) : real).second) logs.push_back(log);
   };
   for (const std::string& operand : operands) {
     if (std::error_code told_when_read; !fs::is_directory(operand, told_when_read)) {
-      add(operand, true);
+      add({.path = operand});
       continue;
     }
-    const std::vector<fs::path> inside = logs_in<fs::recursive_directory_iterator>(operand);
+    const std::vector<FoundLog> inside = logs_below(operand);
     if (inside.empty()) {
       throw Refusal(
           formatted("no file in {} is named like a log (*.jsonl, *.csv, *.log) and can "
                     "be listed. Name the files themselves.",
                     operand));
     }
-    for (const fs::path& path : inside) add(path, false);
+    for (const FoundLog& log : inside) add(log);
     folders.push_back(operand);
   }
   for (const std::string& folder : folders) mention_unread_tables(folder, seen);

@@ -18,6 +18,8 @@ struct FoundLog {
   std::string path;
   /// The user named it, rather than a folder that it is in.
   bool named = true;
+  /// If `path` is a folder that could not be listed, the sentence that says so.
+  std::string problem;
 };
 
 /// Each file once: those named, and the logs in and below the folders named. With no operand, the

@@ -1,6 +1,7 @@
 // gpuprofile run
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
@@ -12,6 +13,8 @@
 #include "commands/running/log_index.h"
 #include "commands/running/program.h"
 #include "render/page.h"
+#include "settings/text.h"
+#include "sink/scratch.h"
 #include "text/formatted.h"
 
 namespace gpuprofile {
@@ -44,6 +47,21 @@ void explain_missing_log(const std::string& program, const Ending& ending) {
                 "or ran where our variables do not reach (through ssh, sudo, a container or a "
                 "setuid program).",
                 program, how));
+}
+
+/// Moves the logs that crashed processes left in a scratch folder, and gives where all are now.
+std::set<std::string> after_gathering(const std::set<std::string>& paths) {
+  std::set<std::string> places;
+  for (const std::string& path : paths) {
+    const std::unique_ptr<Ticket> ticket = Ticket::take_up(path + std::string(Ticket::suffix));
+    const int error = ticket ? ticket->gather() : ENODATA;
+    places.insert(error == 0 ? ticket->destination() : path);
+    if (error == 0 || error == ENODATA) continue;
+    tell(formatted(
+        "{} stays, since it cannot be moved to {}: {}. `gpuprofile gather` moves it later.", path,
+        ticket->destination(), error_text(error)));
+  }
+  return places;
 }
 
 void report_on(const LogIndex::Entries& run, size_t top) {
@@ -79,7 +97,8 @@ Ending profile_program(const Arguments& arguments) {
   // From here on, no trouble of ours may replace the program's exit status.
   for (const int signal : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(signal, SIG_IGN));
   try {
-    const LogIndex::Entries entries = index.read();
+    LogIndex::Entries entries = index.read();
+    entries.paths = after_gathering(entries.paths);
     if (entries.paths.empty()) {
       explain_missing_log(arguments.operands.front(), ending);
     } else if (!arguments.has("--quiet")) {
