@@ -19,11 +19,11 @@ spec:
             - {name: GPU_PROFILE, value: "1"}
             - {name: CUDA_INJECTION64_PATH, value: /opt/gpuprofile/lib/libgpuprofile.so}
             - {name: NVTX_INJECTION64_PATH, value: /opt/gpuprofile/lib/libgpuprofile.so}
-            # Kubernetes sets no variable for the job, so each job gets a folder of its own.
-            - name: JOB_NAME
+            # Kubernetes sets no variable for the job, and jobs with no id cannot be told apart.
+            - name: GPU_PROFILE_JOB
               valueFrom:
                 fieldRef: {fieldPath: "metadata.labels['job-name']"}
-            - {name: GPU_PROFILE_LOG, value: "/logs/%q{JOB_NAME}/rank%r.jsonl.zst"}
+            - {name: GPU_PROFILE_LOG, value: "/logs/%j/rank%r.jsonl.zst"}
           resources:
             limits: {nvidia.com/gpu: 1}
           volumeMounts:

@@ -47,20 +47,29 @@ std::string first_set(const Environment& environment,
   return "";
 }
 
+/// A batch script and salloc's shell are told how many tasks the job may have, but are only one.
+bool is_started_by_srun(const Environment& environment) {
+  constexpr int64_t first_special_step = 0xfffffff0;
+  const Maybe step = parse_natural(first_set(environment, {"SLURM_STEP_ID", "SLURM_STEPID"}));
+  return step && *step < first_special_step;
+}
+
 void describe_rank(const Environment& environment, Process& process) {
   for (const Launcher& launcher : launchers) {
     process.rank = parse_natural(value_of(environment, launcher.rank));
     if (!process.rank) continue;
     process.world_size =
         parse_natural(first_set(environment, {launcher.size, launcher.outer_size}));
+    if (launcher.rank == "SLURM_PROCID" && !is_started_by_srun(environment))
+      process.world_size.reset();
     process.rank_source = launcher.rank;
     break;
   }
 }
 
 void describe_job(const Environment& environment, Process& process) {
-  process.job = first_set(environment, {"SLURM_JOB_ID", "TORCHELASTIC_RUN_ID", "PBS_JOBID",
-                                        "FLUX_JOB_ID", "LSB_JOBID"});
+  process.job = first_set(environment, {"GPU_PROFILE_JOB", "SLURM_JOB_ID", "TORCHELASTIC_RUN_ID",
+                                        "PBS_JOBID", "FLUX_JOB_ID", "LSB_JOBID"});
   process.job_step = first_set(environment, {"SLURM_STEP_ID"});
   // Each mpirun has a namespace of its own. Under Slurm it starts its remote ranks in a step and
   // its local ones in none, so Slurm's step would split it in two.

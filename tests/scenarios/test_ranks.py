@@ -15,3 +15,13 @@ def test_the_rank_on_a_slower_gpu_and_the_rank_with_no_log_are_named(lab, detail
     found = json.loads(lab.tool("report", "--json", ".").stdout)["findings"]
     ranks = {each["code"]: each["rank"] for each in found if "job" in each}
     assert (ranks["straggler"], ranks["missing_rank"]) == (2, 4)
+
+
+@pytest.mark.fake_only
+def test_jobs_that_the_user_names_are_kept_apart(lab):
+    for job in "AB":
+        env = {"GPU_PROFILE_JOB": job, "JOB_COMPLETION_INDEX": 0, "GPU_PROFILE_LOG": "%j/%r.jsonl"}
+        run = lab.run("cases", "launch", 5, env=env)
+        assert run.messages == [f"5 kernels logged in {job}/0.jsonl"]
+    jobs = json.loads(lab.tool("report", "--json", "--by", "job", ".").stdout)["jobs"]
+    assert sorted(job["job"] for job in jobs) == ["A", "B"]

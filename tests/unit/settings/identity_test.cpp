@@ -59,6 +59,21 @@ TEST(Identity, EverySchedulerGivesTheJob) {
   }
 }
 
+TEST(Identity, TheUsersNameForTheJobBeatsAnySchedulers) {
+  EXPECT_EQ(describe_process({}, {{"GPU_PROFILE_JOB", "a"}, {"SLURM_JOB_ID", "5"}}).job, "a");
+}
+
+TEST(Identity, OnlyATaskThatSrunStartedIsOneOfSeveral) {
+  const auto size_in = [](const std::string& step) {
+    return describe_process({},
+                            {{"SLURM_PROCID", "0"}, {"SLURM_NTASKS", "8"}, {"SLURM_STEP_ID", step}})
+        .world_size;
+  };
+  EXPECT_EQ(size_in("0"), 8);
+  EXPECT_EQ(size_in(""), std::nullopt);
+  EXPECT_EQ(size_in("4294967290"), std::nullopt);
+}
+
 TEST(Identity, EachMpirunIsAJobOrAStepOfTheJobAroundIt) {
   const Environment environment{{"OMPI_COMM_WORLD_RANK", "1"}, {"PMIX_NAMESPACE", "4711"}};
   EXPECT_EQ(describe_process({}, environment).job, "4711");
