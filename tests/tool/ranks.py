@@ -8,12 +8,12 @@ MS = 10**6
 JOB_CODES = ("straggler", "missing_rank", "never_arrived", "cut_off")
 
 
-def steps(compute_ns=MS, count=10, name="gemm", **keys):
+def steps(compute_ns=MS, count=10, name="gemm", wait=ALL_REDUCE, **keys):
     """Steps of 2 ms: the rank computes, and then waits in a collective until 1.9 ms."""
     for step in range(count):
         start_ns = 2 * MS * step
         yield kernel(name, start_ns, compute_ns, id=2 * step, ranges=["step"], **keys)
-        yield kernel(ALL_REDUCE, start_ns + compute_ns, 1_900_000 - compute_ns, id=2 * step + 1)
+        yield kernel(wait, start_ns + compute_ns, 1_900_000 - compute_ns, id=2 * step + 1)
 
 
 def write_rank(rank, records, size=4, *, ended=True, proc=None, **keys):

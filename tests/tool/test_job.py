@@ -6,6 +6,9 @@ import pytest
 from command import gpuprofile, kernel, report
 from ranks import ALL_REDUCE, EPOCH_NS, MS, blamed, findings, steps, write_rank
 
+SEND_RECV = "ncclDevKernel_SendRecv"
+ALL_GATHER = "ncclDevKernel_AllGather_RING_LL"
+
 
 def summary(name, count, each_ns, **keys):
     times = {"count": count, "total_ns": count * each_ns, "histogram": [each_ns, count]}
@@ -94,6 +97,39 @@ def test_stages_that_give_one_kernel_different_grids_are_not_compared():
     assert blamed() == []
 
 
+@pytest.mark.parametrize("last_stage", [[6, 7], [7]])
+def test_a_pipelines_heavier_stage_is_no_straggler_but_a_slow_rank_in_a_stage_is(last_stage):
+    for rank in range(8):
+        size = 3 if rank in last_stage else 2
+        write_rank(rank, steps(size * MS // 2, wait=SEND_RECV, grid=[size, 1, 1]), size=8)
+    assert blamed() == []
+    write_rank(1, steps(1_200_000, wait=SEND_RECV, grid=[2, 1, 1]), size=8)
+    assert blamed() == [("straggler", 1)]
+
+
+def test_a_pipeline_whose_logs_have_no_grids_is_said_not_to_be_compared():
+    for rank in range(8):
+        work = [summary("gemm", 500, MS if rank < 6 else 2 * MS), summary(SEND_RECV, 500, MS)]
+        write_rank(rank, work, size=8)
+    assert blamed() == []
+    assert "no grids" in report("logs")["runs"][0]["not_compared"]
+
+
+@pytest.mark.parametrize(("size", "slow"), [(4, 2), (2, 0), (2, 1)])
+def test_a_slow_rank_that_was_killed_before_the_last_kernel_is_named(size, slow):
+    for rank in range(size):
+        write_rank(rank, [*steps(count=50), kernel("norm", 200 * MS)], size=size)
+    write_rank(slow, steps(1_500_000, count=40), size=size, ended=False)
+    assert sorted(blamed()) == [("cut_off", slow), ("straggler", slow)]
+
+
+def test_two_slow_ranks_that_share_a_small_kernel_of_their_own_are_named():
+    for rank in range(8):
+        work = [*steps(1_500_000), kernel("argmax", 30 * MS)] if rank in (4, 5) else steps()
+        write_rank(rank, work, size=8)
+    assert blamed() == [("straggler", 4), ("straggler", 5)]
+
+
 def test_one_slow_launch_makes_no_straggler():
     for rank in range(4):
         write_rank(rank, [*steps(), kernel("gemm", 30 * MS, 9 * MS if rank == 1 else MS)])
@@ -107,6 +143,11 @@ def test_a_missing_rank_and_one_that_was_cut_off_early_are_named_as_such():
     assert blamed() == [("missing_rank", 2), ("cut_off", 3)]
 
 
+def test_a_batch_script_that_is_one_task_of_many_allowed_misses_no_rank():
+    write_rank(0, steps(), size=8, rank_source="SLURM_PROCID")
+    assert blamed() == []
+
+
 def test_very_many_missing_ranks_share_one_finding():
     for rank in (0, 5):
         write_rank(rank, steps(), size=2**63 - 1)
@@ -115,8 +156,8 @@ def test_very_many_missing_ranks_share_one_finding():
 
 
 def test_equal_ranks_are_never_merged_and_their_source_is_named():
-    for worker in range(4):
-        write_rank(0, steps(), proc=f"w{worker}", pid=worker, rank_source="SLURM_PROCID")
+    for pid in range(4):
+        write_rank(0, steps(), proc=f"w{pid}", pid=pid, rank_source="SLURM_PROCID", job_step="0")
     result = report("logs")
     assert [(each["rank"], each["launches"]) for each in result["processes"]] == [(0, 20)] * 4
     assert len(result["runs"]) == 1
@@ -145,6 +186,32 @@ def test_a_rank_that_got_through_the_collective_or_has_no_part_in_it_is_not_blam
     assert blamed() == []
 
 
+def test_a_pipelines_middle_rank_is_named_though_it_has_exchanged_more_than_the_ends():
+    for rank in (0, 2):
+        write_rank(rank, [*steps(wait=SEND_RECV), stuck(SEND_RECV)], size=3)
+    write_rank(1, steps(count=20, wait=SEND_RECV), size=3)
+    assert blamed() == [("never_arrived", 1)]
+
+
+def test_a_rank_that_waits_in_another_collective_is_blamed_only_if_all_ranks_wait():
+    work = [*steps(), *steps(wait=ALL_GATHER)]
+    for rank, last in enumerate([[stuck(ALL_GATHER)], [], [stuck()], [stuck()]]):
+        write_rank(rank, work + last)
+    assert blamed() == [("never_arrived", 1)]
+    write_rank(1, [*work, stuck()])
+    assert blamed() == [("never_arrived", 0)]
+    assert "Every rank is in a collective" in findings()[0]["text"]
+
+
+@pytest.mark.parametrize("parents_source", ["SLURM_PROCID", "RANK"])
+def test_a_parent_that_claims_a_rank_and_launched_nothing_is_not_blamed(parents_source):
+    for rank in range(4):
+        write_rank(rank, [kernel("load") if rank == 2 else stuck()], rank_source="RANK", pid=7)
+        write_rank(rank, [], proc=f"parent{rank}", rank_source=parents_source, pid=6)
+    (found,) = findings()
+    assert "rank 2 of job 88 (pid 7" in found["text"]
+
+
 @pytest.mark.parametrize("key", ["job", "job_step", "restarts"])
 def test_ranks_of_another_job_step_or_restart_neither_fill_a_gap_nor_set_the_pace(key):
     first, second = (0, 1) if key == "restarts" else ("1", "2")
@@ -162,6 +229,16 @@ def test_two_launches_with_no_job_id_are_told_apart_by_time():
     for rank in (0, 1, 3):
         write_rank(rank, steps(1_500_000), proc=f"b{rank}", job=None, epoch_ns=EPOCH_NS + 10**10)
     assert blamed() == [("missing_rank", 2)]
+
+
+def test_two_launches_with_no_job_id_that_ran_at_once_are_said_not_to_be_compared():
+    for rank in range(4):
+        write_rank(rank, [*steps(), stuck()], proc=f"a{rank}", job=None, size=None)
+    for rank in range(3):
+        write_rank(rank, steps(1_500_000), proc=f"b{rank}", job=None, size=None)
+    assert blamed() == []
+    assert "GPU_PROFILE_JOB" in gpuprofile("report", "logs").stdout
+    assert "one or more runs" in gpuprofile("report", "--by", "job", "logs").stdout
 
 
 def test_the_offset_between_hosts_is_estimated_from_collectives():

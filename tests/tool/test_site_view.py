@@ -57,6 +57,26 @@ def test_a_jobs_steps_are_one_job():
     assert rows("job") == [("88", 2, 2, 1)]
 
 
+@pytest.mark.parametrize(
+    ("busy_minutes", "seen_s", "measured_s", "busy_s"),
+    [(0, 50, 0, None), (1, 110, 60, 45), (1, 3600, 3540, 45), (0, 3600, 3540, 0)],
+)
+def test_the_summary_that_a_killed_job_never_wrote_is_not_idle_time(
+    busy_minutes, seen_s, measured_s, busy_s
+):
+    second = 10**9
+    minute = {"type": "interval", "start_ns": 0, "span_ns": 60 * second, "busy_ns": 45 * second}
+    context = {"type": "context", "context": 1, "device": 0}
+    work = [context, *[minute] * busy_minutes, {"type": "heartbeat", "time_ns": seen_s * second}]
+    settings = {"log.detail": "summary", "log.interval": "1min"}
+    write_rank(0, work, size=1, ended=False, settings=settings)
+    result = report("--by", "job", "logs")
+    (job,) = result["jobs"]
+    assert (job["held_ns"], job["measured_ns"]) == (seen_s * second, measured_s * second)
+    assert job["busy_ns"] == (busy_s and busy_s * second)
+    assert (result["processes"][0]["compute_ns"] is None) == (busy_s is None)
+
+
 def prometheus():
     result = gpuprofile("export", "--format", "prometheus", "logs")
     assert result.returncode == 0, result.stderr
@@ -94,6 +114,25 @@ def test_bad_logs_among_a_thousand_are_named_and_the_rest_reported():
     assert f"{logs[10]} is empty" in result.stderr
     assert f"{logs[500]} is not a log" in result.stderr
     assert blamed() == [("missing_rank", 10), ("missing_rank", 500), ("cut_off", 900)]
+
+
+def without_privilege(*words):
+    """Root, too, is then bound by a folder's mode."""
+    drop = ["setpriv", "--inh-caps=-all", "--bounding-set=-all"] if os.geteuid() == 0 else []
+    first, *rest = [*drop, TOOL, *words]
+    return gpuprofile(*rest, tool=first)
+
+
+def test_a_folder_that_cannot_be_listed_is_named_and_counted():
+    write_rank(0, steps(), size=1)
+    Path("logs/closed").mkdir(mode=0)
+    reported = without_privilege("report", "--json", "logs")
+    gathered = without_privilege("gather", "logs")
+    Path("logs/closed").rmdir()
+    (problem,) = json.loads(reported.stdout)["read_problems"]
+    assert problem.startswith("cannot list logs/closed: Permission denied")
+    assert (reported.returncode, reported.stderr) == (0, f"gpuprofile: {problem}\n")
+    assert (gathered.returncode, gathered.stderr) == (2, f"gpuprofile: {problem}\n")
 
 
 def test_logs_that_are_read_at_once_keep_their_order():

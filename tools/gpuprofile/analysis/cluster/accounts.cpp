@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "analysis/cluster/measured.h"
 #include "analysis/cluster/runs.h"
 #include "text/formatted.h"
 
@@ -22,11 +23,11 @@ std::string gpu_of(const ProcessSummary& summary, int64_t device) {
   return formatted("{} {}", summary.proc, device);
 }
 
-Tenure tenure_of(const ProcessSummary& summary) {
+Tenure tenure_of(const ProcessSummary& summary, int64_t until_ns) {
   const Maybe epoch_ns = summary.process.epoch_ns;
   const int64_t first_ns = summary.first_seen_ns.value_or(0);
   const Total from_ns = epoch_ns ? std::min<int64_t>(first_ns, 0) : first_ns;
-  const Total to_ns = std::max<Total>(summary.last_seen_ns.value_or(0), from_ns);
+  const Total to_ns = std::max<Total>(until_ns, from_ns);
   return {epoch_ns.value_or(0) + from_ns, epoch_ns.value_or(0) + to_ns};
 }
 
@@ -46,13 +47,16 @@ class Ledger {
   void add(const Profile& profile, const ProcessSummary& summary, const JobKey& job) {
     const Work& work = profile.get<RankWork>().of(summary.id);
     jobs_.insert(job);
+    const Maybe measured_ns = measured_until_ns(summary, work);
     for (const int64_t device : work.devices) {
-      tenures_[gpu_of(summary, device)].push_back(tenure_of(summary));
+      const std::string gpu = gpu_of(summary, device);
+      tenures_[gpu].push_back(tenure_of(summary, summary.last_seen_ns.value_or(0)));
+      if (measured_ns) measured_[gpu].push_back(tenure_of(summary, *measured_ns));
     }
     account_.users.insert(user_of(summary.process));
     account_.programs.insert(program_of(summary.process));
     ++account_.processes;
-    account_.busy_ns += profile.get<BusyTime>().of(summary.id).busy_ns;
+    if (measured_ns) account_.busy_ns += profile.get<BusyTime>().of(summary.id).busy_ns;
     account_.has_timeline |= profile.get<BusyTime>().of(summary.id).devices > 0;
     account_.launches += work.launches;
     account_.kernel_ns += work.kernel_ns;
@@ -70,8 +74,9 @@ class Ledger {
     account_.jobs = std::ssize(jobs_);
     account_.gpus = std::ssize(tenures_);
     for (auto& [gpu, tenures] : tenures_) account_.held_ns += union_of(tenures);
+    for (auto& [gpu, tenures] : measured_) account_.measured_ns += union_of(tenures);
     // Processes that share a GPU can be busy on it at once.
-    account_.busy_ns = std::min(account_.busy_ns, account_.held_ns);
+    account_.busy_ns = std::min(account_.busy_ns, account_.measured_ns);
     return std::move(account_);
   }
 
@@ -79,6 +84,7 @@ class Ledger {
   Account account_;
   std::set<JobKey> jobs_;
   std::map<std::string, std::vector<Tenure>> tenures_;
+  std::map<std::string, std::vector<Tenure>> measured_;
 };
 
 std::string name_by(AccountBy by, const Process& process) {

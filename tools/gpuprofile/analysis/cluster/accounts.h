@@ -25,7 +25,9 @@ struct Account {
   /// From when a process started CUDA to when it was last seen, on each GPU that it used. Processes
   /// that share a GPU count it once.
   Total held_ns = 0;
-  /// Of `held_ns`.
+  /// Of `held_ns`: all but the time for which a killed process had not yet written its summary.
+  Total measured_ns = 0;
+  /// Of `measured_ns`.
   Total busy_ns = 0;
   Total launches = 0;
   Total kernel_ns = 0;
@@ -34,7 +36,9 @@ struct Account {
   bool has_timeline = false;
 
   bool knows_held() const { return held_ns > 0 || gpus == 0; }
-  bool knows_busy() const { return knows_held() && (has_timeline || launches == 0); }
+  bool knows_busy() const {
+    return (measured_ns > 0 || gpus == 0) && (has_timeline || launches == 0);
+  }
   double gpu_hours() const;
 };
 

@@ -63,11 +63,12 @@ std::vector<HostClock> clocks_of(const Run& run, const RankWork& work) {
   const ProcessSummary& base = *run.members.front();
   std::vector<HostClock> clocks{{.host = base.process.host, .offset_ns = 0, .error_ns = 0}};
   std::map<std::string_view, size_t> places{{base.process.host, 0}};
+  const bool is_one_job = run.has_ranks() && !run.is_ambiguous();
   for (const ProcessSummary* summary : run.members) {
     const auto [place, is_new] = places.try_emplace(summary->process.host, clocks.size());
     if (is_new) clocks.push_back({.host = summary->process.host});
     HostClock& clock = clocks[place->second];
-    if (!clock.offset_ns && run.has_ranks()) clock = clock_against(base, *summary, work);
+    if (!clock.offset_ns && is_one_job) clock = clock_against(base, *summary, work);
   }
   return clocks;
 }

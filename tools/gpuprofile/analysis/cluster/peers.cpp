@@ -9,25 +9,64 @@
 namespace gpuprofile {
 namespace {
 
-using Uses = std::vector<const KernelUse*>;
-
 /// How much of two ranks' compute time must be in kernels that they share.
 constexpr double least_shared = 0.8;
-/// A lone rank is tried against this many of the largest groups, which keeps the cost linear.
+/// Twins already have each other to be judged by, so they join only those that hardly differ.
+constexpr double least_shared_by_twins = 0.99;
+/// Each group is tried against this many of the largest, which keeps the cost linear.
 constexpr size_t groups_tried = 64;
 
-Peer peer_of(const ProcessSummary* summary, const RankWork& work) {
-  Peer peer{.summary = summary};
-  for (const KernelUse& use : work.of(summary->id).kernels) {
+bool is_stage(const Work& work) {
+  return std::ranges::any_of(
+      work.kernels, [](const KernelUse& use) { return use.kind->role == Role::point_to_point; });
+}
+
+Peer peer_of(const ProcessSummary* summary, const Work& work) {
+  Peer peer{.summary = summary, .is_stage = is_stage(work)};
+  for (const KernelUse& use : work.kernels) {
     if (use.kind->role == Role::compute) peer.kernels.push_back(&use);
   }
   return peer;
 }
 
-Total time_in(const Uses& uses) {
-  Total total_ns = 0;
-  for (const KernelUse* use : uses) total_ns += use->total_ns;
-  return total_ns;
+/// One kernel that two ranks run, and its place on the first.
+struct Match {
+  size_t place;
+  const KernelUse* own;
+  const KernelUse* other;
+};
+using Matches = std::vector<Match>;
+using Side = const KernelUse* Match::*;
+
+Matches matches_of(const Peer& own, const Peer& other) {
+  Matches matches;
+  auto match = other.kernels.begin();
+  for (size_t place = 0; place < own.kernels.size(); ++place) {
+    const KernelUse* use = own.kernels[place];
+    while (match != other.kernels.end() && (*match)->kind->key < use->kind->key) ++match;
+    if (match != other.kernels.end() && (*match)->kind == use->kind)
+      matches.push_back({.place = place, .own = use, .other = *match});
+  }
+  return matches;
+}
+
+double share_of(const Peer& peer, const Matches& matches, Side side) {
+  Total all_ns = 0;
+  Total matched_ns = 0;
+  for (const KernelUse* use : peer.kernels) all_ns += use->total_ns;
+  for (const Match& match : matches) matched_ns += (match.*side)->total_ns;
+  return ratio(matched_ns, all_ns);
+}
+
+/// Whether `early` was cut off having run nothing that `late` did not. So is a pipeline's middle
+/// stage beside its last, when the whole job is killed.
+bool stopped_short(const Peer& early, const Peer& late, const Matches& matches, Side early_side,
+                   Side late_side) {
+  if (early.summary->end || (early.is_stage && !late.summary->end)) return false;
+  return matches.size() == early.kernels.size() &&
+         std::ranges::all_of(matches, [&](const Match& match) {
+           return (match.*early_side)->count <= (match.*late_side)->count;
+         });
 }
 
 /// Ranks with the same kernels and the same largest grids, the largest group first.
@@ -35,8 +74,8 @@ std::vector<Peers> twins_in(const Run& run, const RankWork& work) {
   std::map<std::vector<std::pair<const KernelKind*, float>>, size_t> numbers;
   std::vector<Peers> groups;
   for (const ProcessSummary* summary : run.members) {
-    Peer peer = peer_of(summary, work);
-    if (peer.kernels.empty()) continue;
+    Peer peer = peer_of(summary, work.of(summary->id));
+    if (peer.kernels.empty() || hides_its_stage(work.of(summary->id))) continue;
     decltype(numbers)::key_type kernels;
     for (const KernelUse* use : peer.kernels) kernels.emplace_back(use->kind, use->max_blocks);
     const auto [found, is_new] = numbers.try_emplace(std::move(kernels), groups.size());
@@ -50,33 +89,42 @@ std::vector<Peers> twins_in(const Run& run, const RankWork& work) {
   return groups;
 }
 
-/// The kernels of `own` that do the same work in `other`, or none if they are too small a part.
-/// Between ranks that run different things, a kernel that is launched more often has other uses
-/// too, as a GEMM has in the last stage of a pipeline.
-Uses shared_with(const Uses& own, const Uses& other) {
-  const bool same_kernels = std::ranges::equal(own, other, {}, &KernelUse::kind, &KernelUse::kind);
-  if (same_kernels) return own;
-  Uses own_part;
-  Uses other_part;
-  auto match = other.begin();
-  for (const KernelUse* use : own) {
-    while (match != other.end() && (*match)->kind->key < use->kind->key) ++match;
-    if (match == other.end() || (*match)->kind != use->kind || (*match)->count != use->count)
-      continue;
-    own_part.push_back(use);
-    other_part.push_back(*match);
+/// The kernels of `twins` that do the same work in `other`, or none if they are too small a part.
+Matches shared_with(const Peers& twins, const Peer& other) {
+  const Peer& own = twins.front();
+  const bool is_alone = twins.size() == 1;
+  const bool in_pipeline = own.is_stage || other.is_stage;
+  if (in_pipeline && !is_alone) return {};
+
+  Matches matches = matches_of(own, other);
+  // Outside a pipeline, one rank with larger grids was given more data, and holds the others up.
+  if (in_pipeline || !is_alone) {
+    std::erase_if(matches, [](const Match& match) {
+      return match.own->max_blocks != match.other->max_blocks;
+    });
   }
-  const bool enough = ratio(time_in(own_part), time_in(own)) >= least_shared &&
-                      ratio(time_in(other_part), time_in(other)) >= least_shared;
-  return enough ? own_part : Uses{};
+  const bool same_kernels = matches.size() == std::max(own.kernels.size(), other.kernels.size());
+  if (same_kernels || stopped_short(own, other, matches, &Match::own, &Match::other) ||
+      stopped_short(other, own, matches, &Match::other, &Match::own)) {
+    return matches;
+  }
+  // Between ranks that run different things, a kernel that is launched more often has other uses
+  // too, as a GEMM has in the last stage of a pipeline.
+  std::erase_if(matches, [](const Match& match) { return match.own->count != match.other->count; });
+  const double share =
+      std::min(share_of(own, matches, &Match::own), share_of(other, matches, &Match::other));
+  return share >= (is_alone ? least_shared : least_shared_by_twins) ? matches : Matches{};
 }
 
-/// For a rank that also saves checkpoints, say, or was given more data.
-bool join_any(const Peer& lone, std::span<Peers> groups) {
+/// For ranks that also save checkpoints, say, or were killed.
+bool join_any(const Peers& twins, std::span<Peers> groups) {
   for (Peers& group : groups.first(std::min(groups.size(), groups_tried))) {
-    Uses shared = shared_with(lone.kernels, group.front().kernels);
+    const Matches shared = shared_with(twins, group.front());
     if (shared.empty()) continue;
-    group.push_back({.summary = lone.summary, .kernels = std::move(shared)});
+    for (const Peer& twin : twins) {
+      Peer& joined = group.emplace_back(Peer{.summary = twin.summary, .is_stage = twin.is_stage});
+      for (const Match& match : shared) joined.kernels.push_back(twin.kernels[match.place]);
+    }
     return true;
   }
   return false;
@@ -84,10 +132,16 @@ bool join_any(const Peer& lone, std::span<Peers> groups) {
 
 }  // namespace
 
+bool hides_its_stage(const Work& work) {
+  return is_stage(work) && std::ranges::none_of(work.kernels, [](const KernelUse& use) {
+           return use.max_blocks > 0;
+         });
+}
+
 std::vector<Peers> peers_in(const Run& run, const RankWork& work) {
   std::vector<Peers> groups;
   for (Peers& twins : twins_in(run, work)) {
-    if (twins.size() > 1 || !join_any(twins.front(), groups)) groups.push_back(std::move(twins));
+    if (!join_any(twins, groups)) groups.push_back(std::move(twins));
   }
   std::erase_if(groups, [](const Peers& group) { return group.size() < 2; });
   return groups;

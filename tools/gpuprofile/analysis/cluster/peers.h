@@ -10,11 +10,16 @@ namespace gpuprofile {
 
 struct Peer {
   const ProcessSummary* summary = nullptr;
+  /// It sends point to point, as the stages of a pipeline do.
+  bool is_stage = false;
   /// The kernels on which it can be compared with its group. None of them communicates.
   std::vector<const KernelUse*> kernels;
 };
 
 using Peers = std::vector<Peer>;
+
+/// It may be a pipeline's stage, and its log has no grids to show how much work its kernels had.
+bool hides_its_stage(const Work& work);
 
 /// Groups of two or more. A rank that is like no other is in none.
 std::vector<Peers> peers_in(const Run& run, const RankWork& work);

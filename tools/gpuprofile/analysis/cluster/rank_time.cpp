@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "analysis/cluster/measured.h"
+
 namespace gpuprofile {
 
 bool has_timeline(const Profile& profile, ProcessId process) {
+  const Work& work = profile.get<RankWork>().of(process);
   return profile.get<BusyTime>().of(process).devices > 0 ||
-         profile.get<RankWork>().of(process).launches == 0;
+         (work.launches == 0 && measured_until_ns(profile.get<Processes>()[process], work));
 }
 
 RankTime rank_time_of(const Profile& profile, ProcessId process) {

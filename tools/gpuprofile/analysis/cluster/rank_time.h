@@ -15,7 +15,8 @@ struct RankTime {
   Total idle_ns = 0;
 };
 
-/// False if it launched kernels and none has a start, as in some of the old profiler's logs.
+/// False if it launched kernels and none has a start, as in some of the old profiler's logs, or
+/// if it was cut off before its first summary.
 bool has_timeline(const Profile& profile, ProcessId process);
 RankTime rank_time_of(const Profile& profile, ProcessId process);
 

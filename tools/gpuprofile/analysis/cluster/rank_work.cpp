@@ -25,6 +25,11 @@ int64_t end_of(const Operation& placed) {
   return saturated(Total{placed.start_ns.value_or(0)} + placed.gpu_ns.value_or(0));
 }
 
+void extend_summaries(Work& work, int64_t start_ns, int64_t span_ns) {
+  work.summarised_until_ns =
+      std::max(work.summarised_until_ns, Maybe(saturated(Total{start_ns} + span_ns)));
+}
+
 void keep_if_later(LastOperation& last, const Operation& placed) {
   const int64_t end_ns = end_of(placed);
   if (end_ns < last.end_ns) return;
@@ -116,6 +121,7 @@ void RankWork::add(ProcessId process, const Summary& summary) {
   const int64_t total_ns = timed > 0 ? summary.total_ns.value_or(0) : 0;
   work.devices.insert(summary.device.value_or(0));
   work.summarised = true;
+  extend_summaries(work, summary.start_ns, summary.span_ns);
   work.estimated |= summary.estimated > 0;
   if (summary.kind != "kernel") {
     work.summarised_compute_ns += total_ns;
@@ -143,6 +149,7 @@ void RankWork::add(ProcessId process, const Interval& interval) {
   Work& work = work_of(process);
   work.devices.insert(interval.device);
   work.estimated |= interval.estimated;
+  extend_summaries(work, interval.start_ns, interval.span_ns);
 }
 
 void RankWork::add(ProcessId process, const Context& context) {

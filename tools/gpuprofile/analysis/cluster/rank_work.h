@@ -71,6 +71,8 @@ struct Work {
   Total summarised_compute_ns = 0;
   Total summarised_communication_ns = 0;
   bool summarised = false;
+  /// The end of its last `summary` or `interval` line.
+  Maybe summarised_until_ns;
   /// Sampling left some of its work untraced.
   bool estimated = false;
 };

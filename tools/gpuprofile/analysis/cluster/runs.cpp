@@ -65,7 +65,14 @@ void add_runs(Members alike, std::vector<Run>& runs) {
 
 }  // namespace
 
+const ProcessSummary* Run::repeated_rank() const {
+  const auto twice = std::ranges::adjacent_find(
+      members, {}, [](const ProcessSummary* summary) { return summary->process.rank; });
+  return has_ranks() && twice != members.end() ? *twice : nullptr;
+}
+
 std::string Run::label() const {
+  if (is_ambiguous()) return "one or more runs with no job id";
   const Process& p = first();
   std::string text = p.job.empty() ? "the run of " + members.front()->place() : "job " + p.job;
   if (!p.job_step.empty()) text += ", step " + p.job_step;

@@ -16,6 +16,10 @@ struct Run {
   /// Its job, step, restarts, user and world size are those of all.
   const Process& first() const { return members.front()->process; }
   bool has_ranks() const { return first().rank.has_value(); }
+  /// A member whose rank the next one claims too, or null.
+  const ProcessSummary* repeated_rank() const;
+  /// It has no job's id and a rank comes twice, so it may be several jobs that ran at once.
+  bool is_ambiguous() const { return first().job.empty() && repeated_rank() != nullptr; }
   /// "job 88123, step 0", or "the run of pid 4242 on n17".
   std::string label() const;
 };

@@ -114,7 +114,7 @@ void add_stragglers(const std::vector<Pace>& paces, std::vector<Straggler>& foun
 
 std::vector<Straggler> stragglers_in(const Run& run, const RankWork& work) {
   std::vector<Straggler> found;
-  if (!run.has_ranks()) return found;
+  if (!run.has_ranks() || run.is_ambiguous()) return found;
   for (const Peers& peers : peers_in(run, work)) add_stragglers(paces_of(peers), found);
   std::ranges::sort(found, {}, [](const Straggler& straggler) {
     return std::pair(-straggler.slowdown,

@@ -1,8 +1,7 @@
 // Ranks that hold up a job, or are not there.
 #include <algorithm>
-#include <map>
-#include <set>
 
+#include "analysis/cluster/absentees.h"
 #include "analysis/cluster/runs.h"
 #include "analysis/cluster/stragglers.h"
 #include "analysis/rules/rules.h"
@@ -72,19 +71,25 @@ std::string gaps_text(const std::vector<RankGap>& gaps) {
 }
 
 std::string why_missing(const Run& run) {
-  const auto twice = std::ranges::adjacent_find(
-      run.members, {}, [](const ProcessSummary* summary) { return summary->process.rank; });
-  if (twice == run.members.end()) {
+  const ProcessSummary* twice = run.repeated_rank();
+  if (twice == nullptr) {
     return "A rank has none if it never started CUDA, lacked GPU_PROFILE=1, or wrote to a file "
            "that was not read.";
   }
-  const Process& process = (*twice)->process;
+  const Process& process = twice->process;
   return formatted("Several processes claim rank {}, so they may have inherited {} from a parent.",
                    process.rank.value_or(0),
                    process.rank_source.empty() ? "it" : process.rank_source);
 }
 
+/// Older logs of a batch script give the size of the allocation as that of its one task.
+bool is_batch_script(const Run& run) {
+  const Process& highest = run.members.back()->process;
+  return highest.rank == 0 && highest.rank_source == "SLURM_PROCID" && highest.job_step.empty();
+}
+
 std::vector<Finding> missing_ranks(const Profile& /*profile*/, const Run& run) {
+  if (is_batch_script(run)) return {};
   const std::vector<RankGap> gaps = gaps_in(run);
   Total missing = 0;
   for (const auto& [first, last] : gaps) missing += Total{last} - first + 1;
@@ -106,33 +111,6 @@ std::vector<Finding> missing_ranks(const Profile& /*profile*/, const Run& run) {
   return found;
 }
 
-Total times_ended(const Work& work, std::string_view name) {
-  Total ended = 0;
-  for (const KernelUse& use : work.kernels) ended += use.kind->name == name ? use.count : 0;
-  return ended;
-}
-
-/// The ranks that are stuck in collectives of one name.
-struct Waiters {
-  std::set<ProcessId> processes;
-  /// How many of that name the furthest of them had been through.
-  Total ended = 0;
-};
-
-std::map<std::string_view, Waiters> waiters_in(const Profile& profile, const Run& run) {
-  std::map<std::string_view, Waiters> all;
-  for (const ProcessSummary* summary : run.members) {
-    for (const Stuck& stuck : profile.get<UnfinishedWork>().of(summary->id)) {
-      if (stuck.reason == "fault" || role_of(stuck.name) == Role::compute) continue;
-      Waiters& waiters = all[stuck.name];
-      waiters.processes.insert(summary->id);
-      waiters.ended =
-          std::max(waiters.ended, times_ended(profile.get<RankWork>().of(summary->id), stuck.name));
-    }
-  }
-  return all;
-}
-
 std::string last_act_of(const Profile& profile, const ProcessSummary& summary) {
   if (const auto stuck = profile.get<UnfinishedWork>().of(summary.id); !stuck.empty()) {
     return formatted("Its own launch of {} did not end.", stuck.front().name);
@@ -148,23 +126,17 @@ std::string last_act_of(const Profile& profile, const ProcessSummary& summary) {
 }
 
 std::vector<Finding> absent_ranks(const Profile& profile, const Run& run) {
-  const auto all = waiters_in(profile, run);
-  if (all.empty()) return {};
-  // Where ranks wait in different collectives, the largest crowd is taken to be in the right one.
-  const auto& [name, waiters] = *std::ranges::max_element(
-      all, {}, [](const auto& named) { return named.second.processes.size(); });
-
   std::vector<Finding> found;
-  for (const ProcessSummary* summary : run.members) {
-    const Total ended = times_ended(profile.get<RankWork>().of(summary->id), name);
-    const bool takes_no_part = ended == 0 && waiters.ended > 0;
-    if (waiters.processes.contains(summary->id) || ended > waiters.ended || takes_no_part) continue;
-    found.push_back(
-        {.text = formatted("{} in {}, which {} never started. {}",
-                           counted(waiters.processes.size(), "rank waits", "ranks wait"), name,
-                           summary->full_label(), last_act_of(profile, *summary)),
-         .rank = summary->process.rank,
-         .kernel = std::string(name)});
+  for (const Absentee& absent : absentees_in(run, profile)) {
+    found.push_back({.text = formatted(
+                         "{} in {}, which {} never started. {}{}",
+                         counted(absent.waiters, "rank waits", "ranks wait"), absent.collective,
+                         absent.summary->full_label(), last_act_of(profile, *absent.summary),
+                         absent.all_wait ? " Every rank is in a collective, so either they "
+                                           "launch them in different orders or the network failed."
+                                         : ""),
+                     .rank = absent.summary->process.rank,
+                     .kernel = std::string(absent.collective)});
   }
   return found;
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "analysis/cluster/clocks.h"
+#include "analysis/cluster/peers.h"
 #include "analysis/cluster/rank_time.h"
 #include "render/sections/section.h"
 #include "render/table.h"
@@ -67,6 +68,20 @@ std::string clocks_text(const std::vector<HostClock>& clocks) {
   return text;
 }
 
+/// Empty if nothing keeps the findings from comparing its ranks.
+std::string_view why_not_compared(const Run& run, const RankWork& work) {
+  if (run.is_ambiguous()) {
+    return "These ranks are not compared: one comes twice, so they may be of several jobs. Report "
+           "on each job's logs alone, or name each job in GPU_PROFILE_JOB.";
+  }
+  const auto is_hidden = [&](const ProcessSummary* summary) {
+    return hides_its_stage(work.of(summary->id));
+  };
+  if (std::ranges::none_of(run.members, is_hidden)) return "";
+  return "Ranks that send point to point are not checked for stragglers: their logs have no grids "
+         "to tell a pipeline's stages apart. Use [log] detail = launches.";
+}
+
 bool is_parallel(const Run& run) { return run.has_ranks() && run.members.size() > 1; }
 
 /// A job's launcher and helpers may use CUDA too, and have no rank.
@@ -100,6 +115,7 @@ void runs_json(const Report& report, JsonWriter& out) {
     out.field("restarts", run.first().restarts);
     out.field("world_size", run.first().world_size);
     out.field("processes", std::ssize(run.members));
+    out.text_or_null("not_compared", why_not_compared(run, report.profile.get<RankWork>()));
     out.key("clocks").objects(clocks_of(run, report.profile.get<RankWork>()),
                               [&](const HostClock& clock) { write_clock(clock, out); });
   });
@@ -139,6 +155,8 @@ void draw_ranks(const Report& report, const Run& run, Page& page) {
       formatted("{} on {} in {}. ", counted(run.members.size(), "process", "processes"),
                 counted(clocks.size(), "host"), run.label());
   page.paragraph({extent + (clocks.size() > 1 ? clocks_text(clocks) : ""), Style::faint}, {"  "});
+  const std::string_view why = why_not_compared(run, report.profile.get<RankWork>());
+  if (!why.empty()) page.paragraph({std::string(why), Style::alert}, {"  "});
 }
 
 const Section sections::ranks = {.text = ranks_text, .json = runs_json};

@@ -40,7 +40,7 @@ std::optional<Number> only_if(bool known, Number number) {
 Row account_row(const Account& account, AccountBy by) {
   Row row{.name = account.label,
           .cells = {{account.knows_held() ? number_text(account.gpu_hours()) : "-"},
-                    account.knows_busy() ? share_cell(ratio(account.busy_ns, account.held_ns))
+                    account.knows_busy() ? share_cell(ratio(account.busy_ns, account.measured_ns))
                                          : Cell{"    -"},
                     {grouped(account.gpus)},
                     by == AccountBy::job ? first_of(account.users) : Cell{grouped(account.jobs)},
@@ -78,6 +78,7 @@ void accounts_json(const Report& report, JsonWriter& out) {
     out.field("gpus", account.gpus);
     out.field("gpu_hours", only_if(account.knows_held(), account.gpu_hours()));
     out.field("held_ns", only_if(account.knows_held(), account.held_ns));
+    out.field("measured_ns", only_if(account.knows_held(), account.measured_ns));
     out.field("busy_ns", only_if(account.knows_busy(), account.busy_ns));
     out.field("launches", account.launches);
     out.field("kernel_ns", account.kernel_ns);

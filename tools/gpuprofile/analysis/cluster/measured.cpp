@@ -1,0 +1,47 @@
+#include "analysis/cluster/measured.h"
+
+#include <algorithm>
+
+#include "settings/settings.h"
+#include "settings/text.h"
+#include "settings/values.h"
+
+namespace gpuprofile {
+namespace {
+
+std::string_view logged_setting(const Process& process, std::string_view key) {
+  for (const auto& [name, value] : process.settings) {
+    if (name == key) return value;
+  }
+  return "";
+}
+
+int64_t summary_interval_ns(const Process& process) {
+  const std::string_view text = logged_setting(process, "log.interval");
+  const Duration usual = LogSettings{}.interval;
+  try {
+    return (text.empty() ? usual : parse_duration(text)).count();
+  } catch (const BadValue&) {
+    return usual.count();
+  }
+}
+
+/// By its settings, or since its log reached the size limit.
+bool was_summarising(const Process& process, const Work& work) {
+  return upper_case(logged_setting(process, "log.detail")) == "SUMMARY" ||
+         !logged_setting(process, "trace.sample").empty() ||
+         work.summarised_until_ns > work.last.end_ns;
+}
+
+}  // namespace
+
+Maybe measured_until_ns(const ProcessSummary& summary, const Work& work) {
+  const int64_t seen_ns = summary.last_seen_ns.value_or(0);
+  if (summary.end || !was_summarising(summary.process, work)) return seen_ns;
+  // An idle interval has no line, but work from longer ago than one interval would have had one.
+  const int64_t interval_ns = summary_interval_ns(summary.process);
+  const Maybe settled_ns = seen_ns > interval_ns ? Maybe(seen_ns - interval_ns) : std::nullopt;
+  return std::max(work.summarised_until_ns, settled_ns);
+}
+
+}  // namespace gpuprofile

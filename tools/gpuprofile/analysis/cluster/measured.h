@@ -1,0 +1,13 @@
+// How far a log accounts for its process's work. A process that is killed takes with it the summary
+// that it had not yet written, and that time was not idle but is unknown.
+#pragma once
+
+#include "analysis/cluster/rank_work.h"
+#include "analysis/processes.h"
+
+namespace gpuprofile {
+
+/// From its epoch. Empty if it was cut off before its first summary was due.
+Maybe measured_until_ns(const ProcessSummary& summary, const Work& work);
+
+}  // namespace gpuprofile
