@@ -178,6 +178,7 @@ void fields(Is<Summary> auto& r, auto&& f) {
   f("min_ns", r.min_ns);
   f("max_ns", r.max_ns);
   f("bytes", r.bytes);
+  f("max_blocks", r.max_blocks);
   f("histogram", r.histogram);
 }
 

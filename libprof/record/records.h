@@ -256,6 +256,8 @@ struct Summary {
   Maybe min_ns;
   Maybe max_ns;
   Maybe bytes;
+  /// Of a kernel: the largest grid that was traced, in blocks.
+  Maybe max_blocks;
   /// A time, then how many launches took about that long; and so on, ascending.
   std::span<const int64_t> histogram;
 };

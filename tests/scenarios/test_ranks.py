@@ -1,6 +1,7 @@
 """Several ranks, from the library's logs to the job's report."""
 
 import json
+import math
 
 import pytest
 
@@ -25,3 +26,10 @@ def test_jobs_that_the_user_names_are_kept_apart(lab):
         assert run.messages == [f"5 kernels logged in {job}/0.jsonl"]
     jobs = json.loads(lab.tool("report", "--json", "--by", "job", ".").stdout)["jobs"]
     assert sorted(job["job"] for job in jobs) == ["A", "B"]
+
+
+def test_a_summary_has_the_largest_grid_that_tells_a_pipelines_stages_apart(lab):
+    lab.run("demo", env={"GPU_PROFILE_LOG": "full.jsonl"})
+    lab.run("demo", env={"GPU_PROFILE_LOG": "summary.jsonl", "GPU_PROFILE_LOG_DETAIL": "summary"})
+    blocks = max(math.prod(kernel["grid"]) for kernel in lab.log("full.jsonl").kernels)
+    assert max(line.get("max_blocks", 0) for line in lab.log("summary.jsonl").lines) == blocks

@@ -115,6 +115,13 @@ def test_a_pipeline_whose_logs_have_no_grids_is_said_not_to_be_compared():
     assert "no grids" in report("logs")["runs"][0]["not_compared"]
 
 
+def test_a_pipelines_summaries_are_compared_by_their_grids():
+    for rank, (each_ms, blocks) in enumerate([(2, 2), (3, 2), (2, 2), (3, 3)]):
+        gemm = summary("gemm", 500, each_ms * MS, max_blocks=blocks)
+        write_rank(rank, [gemm, summary(SEND_RECV, 500, MS)])
+    assert blamed() == [("straggler", 1)]
+
+
 @pytest.mark.parametrize(("size", "slow"), [(4, 2), (2, 0), (2, 1)])
 def test_a_slow_rank_that_was_killed_before_the_last_kernel_is_named(size, slow):
     for rank in range(size):

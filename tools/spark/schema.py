@@ -30,7 +30,7 @@ _KEYS: list[tuple[DataType, str]] = [
         from_device to_device count address faults time_ns sm_mhz memory_mhz power_mw temperature_c
         energy_mj memory_used_bytes span_ns untimed total_ns min_ns max_ns busy_ns format pid uid
         rank world_size restarts epoch_ns sms memory_bytes max_sm_mhz max_memory_mhz
-        memory_bus_bits kernels lost""",
+        memory_bus_bits max_blocks kernels lost""",
     ),
     (DoubleType(), "occupancy"),
     (BooleanType(), "disturbed async"),

@@ -10,7 +10,9 @@ Summariser::Summariser(const Settings& settings, Log& log, int64_t epoch_ns)
 
 void Summariser::add(const Subject& subject, const cupti::Activity& activity) {
   stirred_ = true;
-  tallies_[subject].add(activity.gpu_ns(), activity.bytes);
+  Tally& tally = tallies_[subject];
+  tally.add(activity.gpu_ns(), activity.bytes);
+  tally.add_grid(int64_t{activity.grid[0]} * activity.grid[1] * activity.grid[2]);
   if (activity.timed()) devices_[activity.device].add(activity.start_ns, activity.end_ns);
 }
 

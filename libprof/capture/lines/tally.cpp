@@ -54,6 +54,7 @@ Summary Tally::line(const Subject& subject, std::vector<int64_t>& histogram) con
                   .untimed = unless_zero(untimed_),
                   .estimated = unless_zero(estimated_),
                   .bytes = unless_zero(bytes_),
+                  .max_blocks = unless_zero(max_blocks_),
                   .histogram = histogram};
   if (timed_ > 0) {
     summary.total_ns = total_ns_;

@@ -1,6 +1,7 @@
 // Totals of launches, for `summary` lines.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <map>
 #include <string_view>
@@ -25,6 +26,7 @@ struct Subject {
 class Tally {
  public:
   void add(Maybe gpu_ns, int64_t bytes);
+  void add_grid(int64_t blocks) { max_blocks_ = std::max(max_blocks_, blocks); }
   /// Adds `times` as many launches as `model` has, and like them, as an estimate.
   void add_like(const Tally& model, double times);
   /// Adds launches that were not traced, and of which nothing is known.
@@ -42,6 +44,7 @@ class Tally {
   int64_t min_ns_ = INT64_MAX;
   int64_t max_ns_ = 0;
   int64_t bytes_ = 0;
+  int64_t max_blocks_ = 0;
   Histogram histogram_;
 };
 

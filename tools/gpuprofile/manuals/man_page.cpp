@@ -35,6 +35,9 @@ Short for [counters] metrics.
 .TP
 .B GPU_PROFILE_CUPTI
 The path of the libcupti to use.
+.TP
+.B GPU_PROFILE_JOB
+A name for the job, where the launcher gives it none.
 .SH CONFIGURATION
 A config is an INI file. The variable beside each key overrides it.
 )roff";

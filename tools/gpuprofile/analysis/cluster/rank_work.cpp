@@ -136,6 +136,7 @@ void RankWork::add(ProcessId process, const Summary& summary) {
   work.kernel_ns += total_ns;
   increase(use.count, timed);
   increase(use.total_ns, total_ns);
+  use.max_blocks = std::max(use.max_blocks, static_cast<float>(summary.max_blocks.value_or(0)));
   // Spread about the exact mean: a bucket's middle may be off by more than the launches vary.
   const int64_t mean_ns = total_ns / timed;
   use.squares += squares_of(mean_ns, timed) + (2 * squares_of(1, mean_ns) * (total_ns % timed));

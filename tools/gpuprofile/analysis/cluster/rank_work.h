@@ -29,7 +29,7 @@ struct KernelUse {
   const KernelKind* kind = nullptr;
   int64_t count = 0;
   int64_t total_ns = 0;
-  /// The largest grid, in blocks. 0 in a summary.
+  /// The largest grid, in blocks. 0 if the log does not say.
   float max_blocks = 0;
   /// The sum of the squares of the times. Exact, so that the order of the lines cannot matter.
   __uint128_t squares = 0;

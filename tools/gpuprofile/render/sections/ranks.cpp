@@ -79,7 +79,7 @@ std::string_view why_not_compared(const Run& run, const RankWork& work) {
   };
   if (std::ranges::none_of(run.members, is_hidden)) return "";
   return "Ranks that send point to point are not checked for stragglers: their logs have no grids "
-         "to tell a pipeline's stages apart. Use [log] detail = launches.";
+         "to tell a pipeline's stages apart. Logs of this version have them.";
 }
 
 bool is_parallel(const Run& run) { return run.has_ranks() && run.members.size() > 1; }
