@@ -4,11 +4,13 @@
 #include <cstdlib>
 
 #include "capture/collector.h"
+#include "capture/lines/call_lines.h"
 #include "capture/messages.h"
 #include "capture/program/call_notes.h"
 #include "capture/program_threads.h"
 #include "cupti/messages.h"
 #include "cupti/own_calls.h"
+#include "record/launch_clock.h"
 #include "sink/quiet_thread.h"
 
 namespace gpuprofile {
@@ -123,10 +125,21 @@ void Session::resume() {
   if (yielded.raised()) yield_until_ns = monotonic_ns() + Duration(100ms).count();
 }
 
+[[gnu::noinline]] void Session::change_window(const auto& change) {
+  const bool was_open = window.is_open();
+  change();
+  if (window.is_open() == was_open || closed) return;
+  // No call of the driver's has the correlation id 0.
+  Journal& journal = journals.mine();
+  const int64_t now_ns = launch_clock.now_ns();
+  journal.add(now_ns, CallEntered{.request = {was_open ? &window_closing : &window_opening}});
+  journal.add(now_ns, CallLeft{});
+}
+
 void Session::open_range(cupti::RangeKey key, std::string_view name) {
   if (closed) return;
   Journal& journal = journals.mine();
-  if (trigger_) trigger_->opened(journal.thread(), key, name);
+  if (trigger_) change_window([&] { trigger_->opened(journal.thread(), key, name); });
   journal.add(monotonic_ns(), RangeOpened{key, window.phase()}, name);
 }
 
@@ -134,7 +147,7 @@ void Session::close_range(cupti::RangeKey key) {
   if (closed) return;
   Journal& journal = journals.mine();
   journal.add(monotonic_ns(), RangeClosed{key, window.phase()});
-  if (trigger_) trigger_->closed(journal.thread(), key);
+  if (trigger_) change_window([&] { trigger_->closed(journal.thread(), key); });
 }
 
 [[gnu::hot]] uint64_t Session::enter(const cupti::Call& call) {
@@ -167,8 +180,8 @@ void Session::close_range(cupti::RangeKey key) {
     if (counting) counting->leave(call);
   }
   if (call.result != 0 && call.reports_fault()) report_fault(call.result);
-  if (call.kind() == CallKind::profiler_start) window.set_started(true);
-  if (call.kind() == CallKind::profiler_stop) window.set_started(false);
+  if (call.kind() == CallKind::profiler_start || call.kind() == CallKind::profiler_stop)
+    change_window([&] { window.set_started(call.kind() == CallKind::profiler_start); });
 }
 
 void Session::report_fault(int code) {
@@ -184,18 +197,32 @@ void Session::context_created(cupti::Context context, std::optional<Context> lin
   window.set_driver_started();
   const std::scoped_lock lock(contexts_mutex_);
   if (contexts_.empty()) host.register_exit_handler();
-  contexts_.insert(context);
+  contexts_[context] = line ? line->device : Maybe();
 }
 
 void Session::context_ending(cupti::Context context) {
   if (counting) counting->context_ending(context);
   const std::scoped_lock lock(contexts_mutex_);
-  contexts_.erase(context);
+  const auto ended = contexts_.extract(context);
+  const Maybe device = ended ? ended.mapped() : Maybe();
+  // An allocation's line does not name its context, so only a device's last one can be logged.
+  const bool last =
+      std::ranges::none_of(contexts_, [&](const auto& each) { return each.second == device; });
+  if (!device || !last || !settings.trace.calls || settings.log.detail != Detail::launches ||
+      !window.is_open())
+    return;
+  mailbox.post(Call{.name = "cuCtxDestroy",
+                    .kind = "free",
+                    .start_ns = launch_clock.now_ns() - epoch.monotonic_ns,
+                    .thread = journals.mine().thread(),
+                    .device = device});
 }
 
 std::set<cupti::Context> Session::contexts() {
   const std::scoped_lock lock(contexts_mutex_);
-  return contexts_;
+  std::set<cupti::Context> all;
+  for (const auto& [context, device] : contexts_) all.insert(context);
+  return all;
 }
 
 void Session::node_created(uint64_t node, uint64_t original) {

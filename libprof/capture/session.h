@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -105,11 +106,14 @@ class Session final : public cupti::Listener {
   void start_counters();
   void collect(RangeTracker open_ranges);
   void report_fault(int code);
+  /// Runs `change`, and logs it if that opens or closes the window.
+  void change_window(const auto& change);
   Duration longest_gpu_wait() const { return settings.log.exit_wait * (counting ? 2 : 1); }
 
   std::optional<RangeTrigger> trigger_;
   std::mutex contexts_mutex_;
-  std::set<cupti::Context> contexts_;
+  /// With their devices.
+  std::map<cupti::Context, Maybe> contexts_;
   Wakeup ended_;
 };
 

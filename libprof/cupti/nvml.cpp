@@ -42,9 +42,11 @@ std::optional<Health> Nvml::read(const std::string& uuid) const {
                 .temperature_c = ask<unsigned>(temperature_, device, gpu_sensor),
                 .energy_mj = ask<uint64_t>(energy_, device)};
   if (Memory memory{}; memory_(device, &memory).ok()) health.memory_used_bytes = memory.used_bytes;
-  const uint64_t reasons = ask<uint64_t>(throttle_, device).value_or(0);
+  const Maybe reasons = ask<uint64_t>(throttle_, device);
+  health.throttle_unknown = !reasons;
   for (const auto& [bits, name] : throttle_reasons) {
-    if ((reasons & bits) != 0) health.throttle.emplace_back(name);
+    if ((static_cast<uint64_t>(reasons.value_or(0)) & bits) != 0)
+      health.throttle.emplace_back(name);
   }
   return health;
 }

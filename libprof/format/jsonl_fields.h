@@ -154,6 +154,7 @@ void fields(Is<Health> auto& r, auto&& f) {
   f("energy_mj", r.energy_mj);
   f("memory_used_bytes", r.memory_used_bytes);
   f("throttle", r.throttle);
+  f("throttle_unknown", r.throttle_unknown);
 }
 
 void fields(Is<Sample> auto& r, auto&& f) {

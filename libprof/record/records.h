@@ -164,7 +164,7 @@ struct Range {
 /// A call to the driver that waits, allocates, frees or loads, or a launch that failed.
 struct Call {
   std::string_view name;
-  /// "wait", "alloc", "free", "load" or "launch".
+  /// "wait", "alloc", "free", "load" or "launch"; or "window", where tracing starts or stops.
   std::string_view kind;
   int64_t start_ns = 0;
   Maybe cpu_ns;
@@ -226,6 +226,8 @@ struct Health {
   Maybe memory_used_bytes;
   /// Why clocks were held down since the last line: "power", "thermal" or "hardware".
   std::vector<std::string> throttle;
+  /// NVML would not say whether they were.
+  bool throttle_unknown = false;
 };
 
 /// Counters of the whole GPU over a stretch of time.

@@ -35,6 +35,10 @@ std::string text_of(const Extent& extent) {
 
 void CallLines::add(const Origin& call, int result, const CallLeft::Details* details,
                     int64_t launches) {
+  if (call.function == &window_opening || call.function == &window_closing) {
+    if (recorder_.is_detailed()) log_.write(line(call, "window"));
+    return;
+  }
   Call written = line(call, kind_name(*call.function));
   const bool brief = call.leave_ns - call.enter_ns < trivial.count();
   if (written.kind.empty() || (written.kind == "load" && brief)) return;

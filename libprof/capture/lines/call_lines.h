@@ -7,6 +7,13 @@
 
 namespace gpuprofile {
 
+/// These stand in a journal for whatever the program did that started or stopped tracing. Unlike
+/// notes, there may be any number of them.
+inline constexpr cupti::DriverFunction window_opening{"window_opened",
+                                                      cupti::CallKind::profiler_start};
+inline constexpr cupti::DriverFunction window_closing{"window_closed",
+                                                      cupti::CallKind::profiler_stop};
+
 /// Used by the collector alone.
 class CallLines {
  public:
