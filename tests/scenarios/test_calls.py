@@ -64,6 +64,39 @@ def test_launches_that_fail_for_ever_flood_neither_the_log_nor_stderr(lab):
     assert "3000 launches" in run.messages[1]
 
 
+@pytest.mark.parametrize(
+    ("script", "env"),
+    [
+        ("start slow=2 sync stop slow=50 sync ", {"GPU_PROFILE_TRACE_START": "off"}),
+        ("push=step slow=2 sync pop slow=50 sync ", {"GPU_PROFILE_TRACE_RANGE": "step"}),
+    ],
+    ids=["calls", "range"],
+)
+def test_the_time_between_windows_is_neither_the_hosts_nor_a_steps(lab, script, env):
+    run = lab.steps("launch=1 sync " + script * 12, env=env).finish()
+    names = [line["name"] for line in run.log.calls("window")]
+    assert names == ["window_opened", "window_closed"] * 12
+    result = lab.report(run.log_path)
+    assert result["idle"][0]["cause"] == "unknown"
+    assert result["idle"][0]["total_ns"] > 11 * 50e6
+    assert result["steps"][0]["typical"]["time_ns"] < 50e6
+    assert "host_bound" not in [each["code"] for each in result["findings"]]
+    assert "gaps" in [each["code"] for each in result["missing"]]
+
+
+def test_memory_that_was_freed_outside_a_window_is_not_in_a_later_peak(lab):
+    run = lab.steps(f"alloc={9 * MIB} sync stop free start alloc={8 * MIB}").finish()
+    (pool,) = lab.report(run.log_path)["memory"]
+    assert (pool["peak"]["bytes"], pool["partial"]) == (9 * MIB, True)
+
+
+def test_a_summary_does_not_say_how_much_was_held_at_a_failure(lab):
+    env = {"GPU_PROFILE_LOG_DETAIL": "summary"}
+    run = lab.steps(f"alloc={MIB} alloc={1 << 50}", env=env).finish()
+    (pool,) = lab.report(run.log_path)["memory"]
+    assert (pool["peak"]["bytes"], pool["last_failure"]["bytes"]) == (None, None)
+
+
 def test_copies_and_calls_can_be_switched_off(lab):
     script = "alloc=4096 memset=4096 launch=1 sync to_host=4096 free"
     for key, left_out in [("COPIES", {"copy", "memset"}), ("CALLS", {"call"})]:

@@ -17,3 +17,12 @@ def test_a_gpu_that_is_held_at_half_its_clock_is_a_finding(lab, reasons):
         assert "990 MHz of 1,980" in text
     else:
         assert text is None
+
+
+def test_a_gpu_that_will_not_say_is_not_reported_as_unthrottled(lab):
+    env = {"FAKE_CUDA_FAIL": "nvmlDeviceGetCurrentClocksThrottleReasons=3"}
+    run = lab.steps("launch=1 sync ask", env=env)
+    run.wait_for_log(lambda log: log.of("health"))
+    result = lab.report(run.answer().finish().log_path)
+    assert result["health"][0]["throttled"] is None
+    assert "throttling" in [each["code"] for each in result["missing"]]

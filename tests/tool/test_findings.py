@@ -99,6 +99,20 @@ def test_a_kernels_shape(name, blocks, keys, found):
     assert stakes(launched(name, 0, 8 * MS, grid=[blocks, 1, 1], **keys)) == found
 
 
+@pytest.mark.parametrize(
+    ("others", "found"),
+    [
+        ([("k", 25, 8 * MS)] * 3, []),
+        ([("large", 5000, 8 * MS)], []),
+        # Alone for 6 ms, on a quarter of the SMs, in a run whose 10 ms of kernels take 8.
+        ([("large", 5000, 2 * MS)], [("small_grid", 3600 * US)]),
+    ],
+)
+def test_a_small_grid_loses_nothing_while_others_fill_the_gpu(others, found):
+    kernels = [("k", 25, 8 * MS), *others]
+    assert stakes(*(launched(name, 0, ns, grid=[n, 1, 1]) for name, n, ns in kernels)) == found
+
+
 def test_throttling_costs_what_the_clock_lost_and_a_failure_comes_before_any_saving():
     reading = {"type": "health", "device": 0, "time_ns": 0, "sm_mhz": 2000}
     records = [reading, reading | {"sm_mhz": 1000, "throttle": ["thermal"]}]

@@ -118,3 +118,32 @@ def test_odd_names_and_extreme_numbers_stay_text_and_fit(view):
     for line in gpuprofile("report", *words, log).stdout.split("\n"):
         assert line.isprintable()
         assert len(line) <= 100
+
+
+OPENED_AT_9_MS = [
+    call("window", 9 * MS, 0, name="window_opened"),
+    {"type": "note", "level": "info", "code": "window_opened", "text": "starts at 0.010 s, as"},
+]
+
+
+@pytest.mark.parametrize("opened", OPENED_AT_9_MS)
+def test_the_time_in_which_tracing_was_off_is_not_blamed_on_the_host(opened):
+    result = gap_with(opened)
+    assert idle_of(result) == {"unknown": 8 * MS + 5 * US, "host": 2 * MS}
+    assert "stopped and started" in missing(result)["gaps"]
+
+
+def test_untraced_work_may_be_what_a_launch_in_the_next_window_queued_behind():
+    result = gap_with(call("window", 10 * US, 0, name="window_opened"), launch_ns=20 * US)
+    assert idle_of(result) == {"unknown": 10 * MS + 5 * US}
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause", "found"),
+    [({}, "launch", ["launch_bound"]), ({"trace.calls": "false"}, "unknown", [])],
+)
+def test_no_call_lines_mean_no_calls_only_if_they_were_being_logged(settings, cause, found):
+    records = [launched("k", i * 12 * US, 2 * US) for i in range(301)]
+    result = report_on(*records, settings=settings)
+    assert (idle_of(result), codes(result)) == ({cause: 3 * MS}, found)
+    assert ("calls" in missing(result)) == (cause == "unknown")

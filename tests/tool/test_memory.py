@@ -1,5 +1,6 @@
 """Memory in use, unified memory, and the GPU's health."""
 
+import pytest
 from command import end, gpuprofile, lines, process, report, saved
 from timelines import MS, call, codes, launched, missing, report_on
 
@@ -49,6 +50,35 @@ def test_kinds_of_memory_are_kept_apart_and_managed_memory_brings_a_hint():
         {"name": "to_device", "count": 2, "total_ns": 14, "bytes": 8192, "faults": None}
     ]
     assert "migrations" not in missing(result)
+
+
+@pytest.mark.parametrize("code", ["log_full", "window_closed", "paused"])
+def test_memory_is_partial_once_calls_are_no_longer_logged(code):
+    note = {"type": "note", "level": "info", "code": code, "text": "text"}
+    result = report_on(alloc(0, 1, 100), note, alloc(9, None, 9000, error="OUT_OF_MEMORY"))
+    (pool,) = result["memory"]
+    assert (pool["partial"], pool["peak"]["bytes"], pool["final_bytes"]) == (True, 100, None)
+    assert (pool["history_bytes"], pool["last_failure"]["bytes"]) == ([], None)
+    assert "held" not in result["findings"][0]["text"]
+    assert "memory" in missing(result)
+    assert "at least 100 B" in gpuprofile("report", "log.jsonl").stdout
+
+
+def test_the_end_of_a_context_frees_what_belongs_to_it():
+    result = report_on(
+        alloc(0, 1, 1, device=0),
+        alloc(0, 2, 20, device=0, name="cuMemAllocAsync"),
+        alloc(0, 3, 300, device=1),
+        alloc(0, 4, 4000, device=0, memory="pinned"),
+        call("free", 5, None, name="cuCtxDestroy", device=0),
+    )
+    assert [each["final_bytes"] for each in result["memory"]] == [0, 300, 20]
+
+
+@pytest.mark.parametrize(("readings", "words"), [(1, "too short"), (2, "NVML")])
+def test_energy_that_is_not_known_comes_with_the_reason(readings, words):
+    records = [{"type": "health", "device": 0, "time_ns": i} for i in range(readings)]
+    assert words in missing(report_on(*records))["energy"]
 
 
 def test_energy_that_two_processes_saw_on_one_gpu_counts_once():

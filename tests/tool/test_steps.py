@@ -100,3 +100,55 @@ def test_a_view_with_nothing_to_show_says_how_to_get_it(view, words):
     text = gpuprofile("report", "--by", view, "log.jsonl").stdout
     assert words in text
     assert "NVTX" in text
+
+
+def steps_in(*records):
+    (steps,) = report_on(*records)["steps"]
+    return steps
+
+
+def figures(steps):
+    typical = steps["typical"]
+    return steps["count"], typical["operations"], steps["min_ns"], steps["max_ns"]
+
+
+@pytest.mark.parametrize("marked", [True, False])
+@pytest.mark.parametrize("fetch_first", [True, False])
+def test_work_that_runs_ahead_on_another_stream_counts_for_its_own_step(marked, fetch_first):
+    records = []
+    for step in range(20):
+        asked = step * 10 * US
+        records += [
+            launched("fetch", MS + asked, US, launch_ns=asked + (1 if fetch_first else 4)),
+            launched("a", MS + step * 10 * MS, 5 * MS, launch_ns=asked + 2),
+            launched("b", 6 * MS + step * 10 * MS, 5 * MS, launch_ns=asked + 3),
+        ]
+        records += [nvtx(f"step_{step}", asked, 5 * US)] * marked
+    assert figures(steps_in(*records)) == (20, 3, 10 * MS, 10 * MS)
+
+
+@pytest.mark.parametrize("stagger", [0, 5 * MS, 7500 * US])
+def test_steps_that_run_side_by_side_each_take_the_time_of_their_own_kernels(stagger):
+    records = []
+    for step in range(20):
+        start = MS + step // 2 * 15 * MS + step % 2 * stagger
+        records.append(nvtx("step", step * US, US))
+        records += [
+            launched("k", start + i * 5 * MS, 5 * MS, launch_ns=step * US) for i in range(3)
+        ]
+    assert figures(steps_in(*records)) == (20, 3, 15 * MS, 15 * MS)
+
+
+LAYER = ["norm1", "qkv", "rope", "attend", "project", "norm2", "up", "down"]
+
+
+@pytest.mark.parametrize("step", [["embed", *LAYER * 12, "head", "argmax"], "aabab", "aabb"])
+def test_a_part_that_repeats_within_the_step_is_not_taken_for_it(step):
+    names = ["init", *list(step) * 50, "save"]
+    steps = steps_in(*(launched(name, i * MS, MS) for i, name in enumerate(names)))
+    assert figures(steps) == (50, len(step), len(step) * MS, len(step) * MS)
+
+
+def test_a_check_before_the_loop_and_after_every_few_steps_is_not_taken_for_the_step():
+    names = ["check", *[*LAYER * 10, "check"] * 5]
+    assert steps_in(*(launched(name, i * MS, MS) for i, name in enumerate(names)))["count"] == 50

@@ -34,9 +34,9 @@ std::string about_gaps(const Profile& profile) {
   const std::string_view doubt = doubt_about_gaps(profile);
   if (profile.get<Timeline>().idle().totals().total() == 0) return "";
   if (doubt.empty()) {
-    return profile.get<Timeline>().windows() > 1
-               ? "Tracing stopped and started again. The time between counts as a gap, though the "
-                 "GPU may have been busy."
+    return profile.get<Timeline>().idle().untraced_ns() > 0
+               ? "Tracing stopped and started again. The time between counts as a gap of unknown "
+                 "cause, though the GPU may have been busy."
                : "";
   }
   return formatted("{}, so the gaps are not all the program's own, and no finding rests on them.",
@@ -49,10 +49,20 @@ std::string about_calls(const Profile& profile) {
     return "Summarised work has no gaps, ranges, steps or memory to show. For those, trace a "
            "stretch of the run with [log] detail = launches.";
   }
-  if (timeline.has_calls() || timeline.idle().totals().total() == 0) return "";
+  if (!timeline.lacks_calls() || timeline.idle().totals().total() == 0) return "";
   return "The log has no call lines, so waiting, allocating and loading cannot be told from other "
          "idle time, and memory is unknown. " +
          how_to_get(profile, "[trace] calls = true");
+}
+
+std::string about_memory(const Profile& profile) {
+  const bool partial =
+      std::ranges::any_of(profile.get<Processes>().sorted(), [&](const ProcessSummary* each) {
+        return std::ranges::any_of(profile.get<MemoryUse>().of(each->id), &MemoryPool::partial);
+      });
+  if (!partial) return "";
+  return "Allocations and frees were not logged for all of the run, so more memory may have been "
+         "in use. Trace the whole run, with [log] detail = launches and within [log] max_size.";
 }
 
 /// "a.out", "a.out and 2 other files". Empty if no kernel's line is missing for that reason.
@@ -120,6 +130,25 @@ std::string about_health(const Profile& profile) {
          how_to_get(profile, "the driver's libnvidia-ml.so.1 (NVML), and [trace] health = true");
 }
 
+std::string about_throttling(const Profile& profile) {
+  const auto gpus = profile.get<GpuHealth>().by_gpu(profile.get<Processes>());
+  if (std::ranges::count(gpus, 0, &GpuReadings::throttle_known) == 0) return "";
+  return "NVML would not say whether a GPU was throttled. Compare its SM clock with the highest in "
+         "nvidia-smi -q -d CLOCK.";
+}
+
+std::string about_energy(const Profile& profile) {
+  for (const GpuReadings& gpu : profile.get<GpuHealth>().by_gpu(profile.get<Processes>())) {
+    if (gpu.energy_mj) continue;
+    if (gpu.count > std::ssize(gpu.processes))
+      return "NVML gave no rise in a GPU's energy meter. Its mean power times the span comes "
+             "close.";
+    return "The run was too short to measure energy, which takes two readings: about 2 s, or in a "
+           "summary one [log] interval more.";
+  }
+  return "";
+}
+
 std::string about_migrations(const Profile& profile) {
   const bool managed =
       std::ranges::any_of(profile.get<Processes>().sorted(), [&](const ProcessSummary* each) {
@@ -154,12 +183,15 @@ std::string about_many_ranges(const Profile& profile) {
 constexpr auto spots = std::to_array<std::pair<std::string_view, std::string (*)(const Profile&)>>({
     {"gaps", about_gaps},
     {"calls", about_calls},
+    {"memory", about_memory},
     {"stacks", about_stacks},
     {"debug_info", about_debug_information},
     {"changed_file", about_changed_files},
     {"missing_file", about_missing_files},
     {"tail_call", about_tail_calls},
     {"health", about_health},
+    {"throttling", about_throttling},
+    {"energy", about_energy},
     {"migrations", about_migrations},
     {"unended_range", about_unended_ranges},
     {"many_ranges", about_many_ranges},

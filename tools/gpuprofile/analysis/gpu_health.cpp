@@ -48,6 +48,7 @@ void HealthReadings::add(const HealthReadings& other) {
                             &R::memory_used_bytes, &R::throttled_sm_mhz})
     (this->*spread).add(other.*spread);
   count += other.count;
+  throttle_known += other.throttle_known;
   throttled += other.throttled;
   reasons.insert(other.reasons.begin(), other.reasons.end());
 }
@@ -62,6 +63,7 @@ void GpuHealth::add(ProcessId process, const Health& health) {
   tally.memory_used_bytes.add(health.memory_used_bytes);
   tally.energy_mj.add(health.energy_mj);
   if (health.energy_mj) tally.time_ns.add(health.time_ns);
+  if (!health.throttle_unknown || !health.throttle.empty()) ++tally.throttle_known;
   if (health.throttle.empty()) return;
   ++tally.throttled;
   tally.throttled_sm_mhz.add(health.sm_mhz);

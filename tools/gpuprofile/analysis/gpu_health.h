@@ -31,6 +31,8 @@ struct HealthReadings {
   Spread power_mw;
   Spread temperature_c;
   Spread memory_used_bytes;
+  /// The readings that say whether the GPU was held back.
+  int64_t throttle_known = 0;
   /// Of the readings that found the GPU held back.
   int64_t throttled = 0;
   Spread throttled_sm_mhz;

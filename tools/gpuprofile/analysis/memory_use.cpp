@@ -4,10 +4,29 @@
 #include <set>
 #include <unordered_map>
 
+#include "analysis/timeline/windows.h"
+#include "settings/suggest.h"
+#include "settings/values.h"
+
 namespace gpuprofile {
 namespace {
 
 constexpr size_t pinned_kind = 2;
+
+/// Memory that a stream's pool or cuMemCreate gave belongs to no context.
+bool outlives_context(const Call& call) {
+  return call.name.ends_with("Async") || call.name == "cuMemCreate";
+}
+
+/// Of a log whose lines need not show it.
+bool was_set_to_skip_calls(const Process& process) {
+  return std::ranges::any_of(process.settings, [](const auto& setting) {
+    const auto& [key, value] = setting;
+    return (key == "trace.start" && switch_position(value) != true) ||
+           (key == "trace.range" && !value.empty()) ||
+           (key == "log.detail" && lower_case(value) == "summary");
+  });
+}
 
 /// A pool while its changes are played through.
 struct LivePool {
@@ -40,7 +59,6 @@ struct LivePool {
 
   void release(const Allocation& allocation, int64_t time_ns) {
     advance_to(time_ns);
-    ++pool.frees;
     live.erase(allocation);
     bytes -= allocation.bytes;
   }
@@ -51,14 +69,17 @@ struct LivePool {
 /// One process's changes, in order.
 class MemoryUse::Walk {
  public:
-  Walk(const ProcessSummary& process, const Names& errors) : process_(process), errors_(errors) {}
+  Walk(const ProcessSummary& process, const Names& errors, bool partial)
+      : process_(process), errors_(errors), partial_(partial) {}
 
   ProcessId process() const { return process_.id; }
 
   void add(const Change& change) {
+    if (change.action == Action::unseen || change.action == Action::reset)
+      return release_all(change);
     // An address that comes back unfreed went with its context.
     if (!change.error) release(change);
-    if (!change.allocates) return;
+    if (change.action != Action::allocate) return;
     LivePool& live = pool_of(change);
     const Allocation allocation{change.bytes, change.time_ns, change.address, change.range};
     if (change.error) {
@@ -69,13 +90,15 @@ class MemoryUse::Walk {
       return;
     }
     live.allocate(allocation);
-    if (change.address != 0) owners_[change.address] = {&live, allocation};
+    if (change.address != 0)
+      owners_[change.address] = {&live, allocation, change.device, change.outlives_context};
   }
 
   std::vector<MemoryPool> finish() {
     std::vector<MemoryPool> pools;
     for (auto& [key, live] : pools_) {
       live.advance_to(live.pool.to_ns);
+      live.pool.partial = partial_;
       live.pool.final_bytes = live.bytes;
       pools.push_back(std::move(live.pool));
     }
@@ -83,10 +106,29 @@ class MemoryUse::Walk {
   }
 
  private:
+  struct Owner {
+    LivePool* live;
+    Allocation allocation;
+    int32_t device;
+    bool outlives_context;
+  };
+
+  void release_all(const Change& change) {
+    const bool reset = change.action == Action::reset;
+    std::erase_if(owners_, [&](const auto& each) {
+      const Owner& owner = each.second;
+      if (reset && (owner.device != change.device || owner.outlives_context)) return false;
+      owner.live->release(owner.allocation, change.time_ns);
+      owner.live->pool.frees += reset ? 1 : 0;
+      return true;
+    });
+  }
+
   void release(const Change& change) {
     const auto found = owners_.find(change.address);
     if (found == owners_.end()) return;
-    found->second.first->release(found->second.second, change.time_ns);
+    found->second.live->release(found->second.allocation, change.time_ns);
+    ++found->second.live->pool.frees;
     owners_.erase(found);
   }
 
@@ -104,11 +146,20 @@ class MemoryUse::Walk {
 
   const ProcessSummary& process_;
   const Names& errors_;
+  bool partial_;
   std::map<std::pair<uint8_t, Maybe>, LivePool> pools_;
-  std::unordered_map<int64_t, std::pair<LivePool*, Allocation>> owners_;
+  std::unordered_map<int64_t, Owner> owners_;
 };
 
 void MemoryUse::add(ProcessId process, const Call& call) {
+  const auto device = static_cast<int32_t>(call.device.value_or(0));
+  if (call.kind == "window") partial_.insert(process);
+  if (const Maybe opened_ns = window_opened_ns(call))
+    return changes_.add({.process = process, .time_ns = *opened_ns, .action = Action::unseen});
+  if (call.name == "cuCtxDestroy") {
+    return changes_.add(
+        {.process = process, .time_ns = call.start_ns, .action = Action::reset, .device = device});
+  }
   const bool allocates = call.kind == "alloc" && call.bytes > 0;
   if (!allocates && (call.kind != "free" || !call.error.empty())) return;
   const auto* kind = std::ranges::find(memory_kinds, call.memory.empty() ? "device" : call.memory);
@@ -116,13 +167,24 @@ void MemoryUse::add(ProcessId process, const Call& call) {
   changes_.add(
       {.process = process,
        .time_ns = call.start_ns,
-       .allocates = allocates,
+       .action = allocates ? Action::allocate : Action::free,
        .address = call.address.value_or(0),
        .bytes = call.bytes.value_or(0),
        .kind = static_cast<uint8_t>(kind - memory_kinds.begin()),
-       .device = static_cast<int32_t>(call.device.value_or(0)),
+       .device = device,
+       .outlives_context = outlives_context(call),
        .range = ranges_.id_of(call.ranges),
        .error = call.error.empty() ? std::nullopt : std::optional(errors_.id_of(call.error))});
+}
+
+void MemoryUse::add(ProcessId process, const Note& note) {
+  constexpr auto interruptions =
+      std::to_array<std::string_view>({"window_closed", "paused", "log_full", "host_events_lost"});
+  if (std::ranges::count(interruptions, note.code) > 0) partial_.insert(process);
+  if (const Maybe opened_ns = window_opened_ns(note); opened_ns) {
+    partial_.insert(process);
+    changes_.add({.process = process, .time_ns = *opened_ns, .action = Action::unseen});
+  }
 }
 
 void MemoryUse::walk(const Processes& processes) {
@@ -133,7 +195,9 @@ void MemoryUse::walk(const Processes& processes) {
   changes_.drain([&](const Change& change) {
     if (!walk || walk->process() != change.process) {
       finish();
-      walk.emplace(processes[change.process], errors_);
+      const ProcessSummary& summary = processes[change.process];
+      walk.emplace(summary, errors_,
+                   partial_.contains(summary.id) || was_set_to_skip_calls(summary.process));
     }
     walk->add(change);
   });

@@ -5,6 +5,7 @@
 #include <compare>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "analysis/processes.h"
@@ -42,6 +43,9 @@ struct MemoryPool {
 
   std::string_view kind;
   Maybe device;
+  /// Some calls were not logged. The peak and the counts are then the least that they can have
+  /// been, and the other amounts say nothing.
+  bool partial = false;
   int64_t allocations = 0;
   int64_t frees = 0;
   MemoryInUse peak;
@@ -61,6 +65,8 @@ struct MemoryPool {
 class MemoryUse {
  public:
   void add(ProcessId process, const Call& call);
+  void add(ProcessId process, const Note& note);
+  void add(ProcessId process, const Summary& /*summary*/) { partial_.insert(process); }
   /// Once, after the last record.
   void walk(const Processes& processes);
 
@@ -69,16 +75,18 @@ class MemoryUse {
   const RangeTree& ranges() const { return ranges_; }
 
  private:
+  /// At the same instant, the earlier comes first. After `unseen` calls anything may be gone.
+  enum class Action : uint8_t { unseen, reset, free, allocate };
   struct Change {
     ProcessId process;
     int64_t time_ns;
-    /// At the same instant, a free comes first.
-    bool allocates;
-    int64_t address;
-    int64_t bytes;
-    uint8_t kind;
-    int32_t device;
-    RangeId range;
+    Action action;
+    int64_t address = 0;
+    int64_t bytes = 0;
+    uint8_t kind = 0;
+    int32_t device = 0;
+    bool outlives_context = false;
+    RangeId range = RangeTree::root;
     std::optional<NameId> error;
     auto operator<=>(const Change&) const = default;
   };
@@ -87,6 +95,7 @@ class MemoryUse {
   SpillingSorter<Change> changes_{size_t{4} << 20};
   RangeTree ranges_;
   Names errors_;
+  std::set<ProcessId> partial_;
   std::map<ProcessId, std::vector<MemoryPool>> pools_;
 };
 

@@ -52,8 +52,7 @@ std::string where_and_when(const Timeline& timeline, const Habit& habit) {
 std::vector<Finding> host_bound(const Profile& profile) {
   const auto& timeline = profile.get<Timeline>();
   const std::optional<Habit> habit = habit_of(profile, {Cause::host});
-  // With no calls in the log, the host might as well have been allocating.
-  if (!habit || !timeline.has_calls()) return {};
+  if (!habit) return {};
   const bool uploads = timeline.names()[habit->worst.after].text.starts_with("memcpyHto");
   return {{.text = formatted("The GPU sat idle while the host did other work: {}. {}",
                              where_and_when(timeline, *habit),

@@ -36,15 +36,18 @@ std::vector<Finding> failed_alloc(const Profile& profile) {
   for (const ProcessSummary* summary : profile.get<Processes>().sorted()) {
     for (const MemoryPool& pool : profile.get<MemoryUse>().of(summary->id)) {
       if (pool.failures == 0) continue;
+      const std::string held =
+          formatted(" while it held {} in {}", bytes_text(pool.at_failure.bytes),
+                    counted(pool.at_failure.allocations, "allocation"));
       found.push_back(
-          {.text = formatted(
-               "{} could not get {} of {} memory ({}) while it held {} in {}{}. Ask "
-               "for less, or free something first: report --by memory lists the largest.",
-               summary->label(), bytes_text(pool.failed.bytes), pool.kind, pool.error,
-               bytes_text(pool.at_failure.bytes),
-               counted(pool.at_failure.allocations, "allocation"),
-               pool.failures > 1 ? formatted(", the last of {} failures", grouped(pool.failures))
-                                 : ""),
+          {.text = formatted("{} could not get {} of {} memory ({}){}{}. Ask for less, or free "
+                             "something first{}.",
+                             summary->label(), bytes_text(pool.failed.bytes), pool.kind, pool.error,
+                             pool.partial ? "" : held,
+                             pool.failures > 1
+                                 ? formatted(", the last of {} failures", grouped(pool.failures))
+                                 : "",
+                             pool.partial ? "" : ": report --by memory lists the largest"),
            .rank = summary->process.rank});
     }
   }
@@ -65,8 +68,8 @@ std::vector<Finding> throttled(const Profile& profile) {
       usage.busy_ns += each.busy_ns / std::max<int64_t>(each.devices, 1);
       usage.span_ns += each.span_ns / std::max<int64_t>(each.devices, 1);
     }
-    const Total ns =
-        part_of(usage.busy_ns, ratio(gpu.throttled, gpu.count) * (1 - ratio(*low_mhz, *full_mhz)));
+    const Total ns = part_of(
+        usage.busy_ns, ratio(gpu.throttled, gpu.throttle_known) * (1 - ratio(*low_mhz, *full_mhz)));
     if (!matters(ns, usage.span_ns)) continue;
     std::string reasons;
     for (const std::string& reason : gpu.reasons) reasons += (reasons.empty() ? "" : ", ") + reason;
@@ -74,8 +77,8 @@ std::vector<Finding> throttled(const Profile& profile) {
         {.text = formatted("GPU {}{} was throttled ({}) in {} of {}, to {} MHz of {}. Check its {} "
                            "with nvidia-smi -q, and compare times only at equal clocks.",
                            gpu.device.device, gpu.host.empty() ? "" : " of " + gpu.host, reasons,
-                           grouped(gpu.throttled), counted(gpu.count, "reading"), grouped(*low_mhz),
-                           grouped(*full_mhz),
+                           grouped(gpu.throttled), counted(gpu.throttle_known, "reading"),
+                           grouped(*low_mhz), grouped(*full_mhz),
                            reasons == "power" ? "power limit" : "cooling and power"),
          .at_stake_ns = ns,
          .rank = gpu.processes.size() == 1 ? processes[gpu.processes[0]].process.rank : Maybe()});

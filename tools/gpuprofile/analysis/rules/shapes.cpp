@@ -69,8 +69,15 @@ std::string occupancy_text(const LaunchShape& shape) {
 
 std::vector<Finding> small_grid(const Profile& profile) {
   const int64_t sms = profile.get<LaunchShapes>().sms().value_or(0);
+  std::map<NameId, Total> small_ns;
+  for (const auto& [shape, tally] : profile.get<LaunchShapes>().shapes()) {
+    if (is_small_grid(shape.blocks, sms)) small_ns[shape.kernel] += tally.ns;
+  }
   const auto loss = [&](const LaunchShape& shape, std::string_view /*name*/) {
-    return 2 * shape.blocks <= sms ? 1 - ratio(shape.blocks, sms) : 0;
+    if (!is_small_grid(shape.blocks, sms)) return 0.0;
+    const double crowded =
+        ratio(profile.get<Timeline>().crowded_ns(shape.kernel), small_ns[shape.kernel]);
+    return (1 - ratio(shape.blocks, sms)) * std::max(1 - crowded, 0.0);
   };
   return each_kernel(profile, loss, [&](const LaunchShape& shape) {
     return formatted(

@@ -68,7 +68,21 @@ void GapFinder::add_call(const Event& call) {
   caller.latest = call;
 }
 
+void GapFinder::add_window(int64_t opened_ns) {
+  constexpr size_t most_queued = 4096;
+  if (windows_ns_.size() == most_queued) windows_ns_.pop_front();
+  windows_ns_.push_back(opened_ns);
+}
+
+Maybe GapFinder::take_window(const Event& work) {
+  Maybe opened_ns;
+  for (; !windows_ns_.empty() && windows_ns_.front() <= asked_ns(work); windows_ns_.pop_front())
+    opened_ns = windows_ns_.front();
+  return opened_ns;
+}
+
 const Gap* GapFinder::add_work(const Event& work) {
+  const Maybe opened_ns = take_window(work);
   const bool follows_gap = last_ && work.start_ns > last_->end_ns();
   if (follows_gap) {
     gap_ = {.start_ns = last_->end_ns(),
@@ -76,8 +90,15 @@ const Gap* GapFinder::add_work(const Event& work) {
             .before = *last_,
             .after = work};
     const bool launched = work.launch_ns != Event::never;
-    gap_.queued =
-        launched && Total{work.launch_ns} + work.spent_ns + launch_latency_ns <= gap_.start_ns;
+    if (opened_ns) {
+      // Only from the start of tracing to the launch is it known what the host did.
+      const Total known_ns =
+          std::min(asked_ns(work), work.start_ns) - std::max<Total>(*opened_ns, gap_.start_ns);
+      gap_.untraced_ns = gap_.causes[Cause::unknown] =
+          gap_.length_ns - std::max<Total>(known_ns, 0);
+    }
+    gap_.queued = launched && !opened_ns &&
+                  Total{work.launch_ns} + work.spent_ns + launch_latency_ns <= gap_.start_ns;
     // Other threads, which may sit in a wait for ever, hold nothing up.
     const Thread* next = thread(work.thread);
     const Thread* previous = last_->thread != work.thread ? thread(last_->thread) : nullptr;
@@ -86,6 +107,7 @@ const Gap* GapFinder::add_work(const Event& work) {
         if (each != nullptr) blame_calls(*each);
       }
     }
+    if (opened_ns) gap_.wait.reset();
     blame_the_rest();
     if (gap_.wait || gap_.length_ns > gap_.causes[Cause::launch] ||
         gap_.length_ns > longest_launch_ns) {
@@ -130,13 +152,16 @@ void GapFinder::blame_the_rest() {
   const Event& work = gap_.after;
   const Total rest_ns = gap_.length_ns - gap_.causes.total();
   const bool launched = work.launch_ns != Event::never;
-  if (work.kind == EventKind::interval || gap_.before.kind == EventKind::interval ||
-      (!launched && !knows_calls_)) {
+  // Once the launch has begun, no call can be holding it up.
+  const bool known = knows_calls_ || (launched && work.launch_ns <= gap_.start_ns);
+  if (!known || work.kind == EventKind::interval || gap_.before.kind == EventKind::interval) {
     gap_.causes[Cause::unknown] += rest_ns;
     return;
   }
   const Total launching_ns =
-      launched ? std::clamp<Total>(Total{work.start_ns} - work.launch_ns, 0, rest_ns) : 0;
+      launched && gap_.untraced_ns == 0
+          ? std::clamp<Total>(Total{work.start_ns} - work.launch_ns, 0, rest_ns)
+          : 0;
   const Total away_ns = rest_ns - launching_ns;
   const Cause brief = gap_.wait && away_ns <= longest_launch_ns ? Cause::wait : Cause::launch;
   gap_.causes[away_ns > longest_launch_ns ? Cause::host : brief] += away_ns;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <optional>
 #include <string_view>
 #include <unordered_map>
@@ -30,11 +31,18 @@ struct ByCause {
 /// A host that takes longer than this between two launches is doing something else.
 inline constexpr int64_t longest_launch_ns = 100'000;
 
+/// When the host asked for it, or failing that when it began.
+inline int64_t asked_ns(const Event& event) {
+  return event.launch_ns != Event::never ? event.launch_ns : event.start_ns;
+}
+
 struct Gap {
   Total start_ns = 0;
   Total length_ns = 0;
   /// These add up to `length_ns`.
   ByCause causes;
+  /// Of the `unknown` cause: work that was launched while tracing was off may have run.
+  Total untraced_ns = 0;
   /// The work that ended as the gap began, and the work that ended the gap.
   Event before;
   Event after;
@@ -50,12 +58,14 @@ struct Gap {
 
 class GapFinder {
  public:
-  /// Whether the process logged any call: if not, it may be that none were being logged.
+  /// Whether the process's calls were being logged.
   explicit GapFinder(bool knows_calls) : knows_calls_(knows_calls) {}
 
   /// Events come in the order of their start.
   void add_range(const Event& range);
   void add_call(const Event& call);
+  /// Tracing started then.
+  void add_window(int64_t opened_ns);
   /// Takes work or an interval, and gives the gap before it, or null. That lasts until the next
   /// call.
   const Gap* add_work(const Event& work);
@@ -81,6 +91,8 @@ class GapFinder {
   };
 
   Thread* thread(uint32_t id);
+  /// When tracing started again, if this is the first work launched since.
+  Maybe take_window(const Event& work);
   Calls calls_of(const Thread& thread) const;
   void blame_calls(const Thread& thread);
   void blame_the_rest();
@@ -88,6 +100,7 @@ class GapFinder {
 
   bool knows_calls_;
   std::unordered_map<uint32_t, Thread> threads_;
+  std::deque<int64_t> windows_ns_;
   /// Of the work so far, that which ends last.
   std::optional<Event> last_;
   Gap gap_;

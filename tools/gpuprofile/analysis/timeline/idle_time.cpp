@@ -32,6 +32,7 @@ void Recurrence::add(Total one_ns) {
 
 void IdleTime::add(const Gap& gap) {
   totals_ += gap.causes;
+  untraced_ns_ += gap.untraced_ns;
   if (gap.queued) queued_ns_ += gap.causes[Cause::launch];
   if (graph_would_close(gap)) between_launches_.add(gap.length_ns);
   add_pauses(gap);

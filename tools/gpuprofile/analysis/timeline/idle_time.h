@@ -61,12 +61,14 @@ class IdleTime {
   const ByCause& totals() const { return totals_; }
   /// Of the `launch` cause: the GPU already had the next work, so the host was not late.
   Total queued_ns() const { return queued_ns_; }
+  /// Of the `unknown` cause: tracing was off.
+  Total untraced_ns() const { return untraced_ns_; }
   /// Short gaps before kernels, which a graph would close.
   const Recurrence& between_launches() const { return between_launches_; }
   const std::map<Pause, Recurrence>& pauses() const { return pauses_; }
   const std::map<WaitSite, WaitCost>& waits() const { return waits_; }
-  /// Of the pauses that do not recur.
-  Total one_off_ns() const { return one_off_ns_; }
+  /// Of the pauses that do not recur, and the time in which tracing was off.
+  Total one_off_ns() const { return one_off_ns_ + untraced_ns_; }
   /// Longest first.
   std::span<const Gap> longest() const { return longest_; }
 
@@ -77,6 +79,7 @@ class IdleTime {
 
   ByCause totals_;
   Total queued_ns_ = 0;
+  Total untraced_ns_ = 0;
   Total one_off_ns_ = 0;
   Recurrence between_launches_;
   std::map<Pause, Recurrence> pauses_;

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <unordered_map>
+#include <vector>
 
 #include "analysis/timeline/event.h"
 
@@ -26,7 +27,7 @@ bool may_be_step(const RangeTree::Node& range);
 std::optional<RangeId> choose_step_range(const std::map<RangeId, RangeUse>& uses,
                                          const RangeTree& tree);
 
-/// A step begins at each launch of `anchor`.
+/// A step begins with a launch of `anchor`.
 struct Rhythm {
   NameId anchor = 0;
   /// How many operations a step usually has.
@@ -34,9 +35,11 @@ struct Rhythm {
   /// Positions among the operations: where the first step begins, and where the last does.
   int64_t first = 0;
   int64_t last = 0;
+  /// How often a step launches the anchor.
+  int64_t stride = 1;
 };
 
-/// Looks for names that come round once in every so many operations.
+/// Looks for names that come round once in every so many operations, or else for an exact cycle.
 class RhythmFinder {
  public:
   /// In the order of launch.
@@ -54,7 +57,15 @@ class RhythmFinder {
     int64_t first = 0;
   };
 
+  static constexpr size_t max_kept = size_t{1} << 18;
+
+  std::optional<Rhythm> by_vote() const;
+  std::optional<Rhythm> exact_cycle() const;
+  bool mostly_repeats_after(int64_t period) const;
+
   std::unordered_map<NameId, Beat> beats_;
+  /// The first operations.
+  std::vector<NameId> kept_;
   int64_t position_ = 0;
 };
 

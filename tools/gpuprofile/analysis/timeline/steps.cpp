@@ -28,32 +28,50 @@ int64_t StepWalk::step_of(const Event& work) {
   if (!rhythm_) return work.step;
   const int64_t position = position_++;
   if (position < rhythm_->first || position >= rhythm_->last + rhythm_->period) return Event::none;
-  return work.name == rhythm_->anchor ? current_ + 1 : current_;
+  const bool begins = work.name == rhythm_->anchor && anchors_++ % rhythm_->stride == 0;
+  return begins ? current_ + 1 : current_;
 }
 
 void StepWalk::add(const Event& work, const Gap* gap) {
   const int64_t step = step_of(work);
-  const Total from_ns =
-      gap != nullptr ? gap->start_ns : std::max<Total>(work.start_ns, covered_until_ns_);
-  covered_until_ns_ = std::max(covered_until_ns_, work.end_ns());
-  if (step == Event::none) return;
-  const bool is_first = current_ == Event::none;
   if (step > current_) {
     close_step();
+    // What comes before the first step is the program's start, not that step's wait for input.
+    if (current_ == Event::none) covered_until_ns_ = work.start_ns;
     current_ = step;
     result_.device = work.device;
     if (std::cmp_less(result_.count++, max_measured)) {
       steps_.push_back({.number = work.number != Event::none ? work.number : step,
-                        .start_ns = is_first ? work.start_ns : from_ns});
+                        .start_ns = covered_until_ns_});
     }
   }
-  if (std::cmp_greater(result_.count, max_measured)) return;
-  // What comes before the first step is the program's start, not that step's wait for input.
-  Step& current = steps_.back();
-  if (gap != nullptr && !is_first) current.idle += gap->causes;
-  current.time_ns = covered_until_ns_ - current.start_ns;
-  ++current.operations;
+  if (step != Event::none && std::cmp_less_equal(result_.count, max_measured)) add_to_last(work);
+  if (gap != nullptr && gap->start_ns < covered_until_ns_) add_gap(*gap);
+}
+
+void StepWalk::add_to_last(const Event& work) {
+  Step& step = steps_.back();
+  step.time_ns += std::max<Total>(work.end_ns() - covered_until_ns_, 0);
+  covered_until_ns_ = std::max(covered_until_ns_, work.end_ns());
+  ++step.operations;
   if (parts_.size() < max_parts) by_name_[work.name] += work.length_ns;
+  if (!work.computes()) return;
+  kernels_ = {kernels_.sum_ns + work.length_ns, std::min<Total>(kernels_.from_ns, work.start_ns),
+              std::max(kernels_.to_ns, work.end_ns())};
+  step.kernels_ns = std::min(kernels_.sum_ns, kernels_.to_ns - kernels_.from_ns);
+}
+
+// Work that ran ahead may end a gap in the time of an earlier step.
+void StepWalk::add_gap(const Gap& gap) {
+  const auto later = gap.start_ns >= steps_.back().start_ns
+                         ? steps_.end()
+                         : std::ranges::upper_bound(steps_, gap.start_ns, {}, &Step::start_ns);
+  if (later == steps_.begin()) return;
+  Step& step = *std::prev(later);
+  step.idle += gap.causes;
+  step.idle[Cause::unknown] -= gap.untraced_ns;
+  step.time_ns -= gap.untraced_ns;
+  if (step.start_ns == gap.start_ns) step.start_ns += gap.untraced_ns;
 }
 
 void StepWalk::close_step() {
@@ -64,6 +82,19 @@ void StepWalk::close_step() {
     part_ends_.push_back(parts_.size());
   }
   by_name_.clear();
+  kernels_ = {};
+}
+
+// Steps on streams of their own end at nearly the same time, which says nothing of their length.
+void StepWalk::time_if_side_by_side() {
+  const auto overlaps = [](const Step& step) { return 3 * step.time_ns < 2 * step.kernels_ns; };
+  result_.side_by_side = 4 * std::ranges::count_if(steps_, overlaps) > std::ssize(steps_);
+  if (!result_.side_by_side) return;
+  for (Step& step : steps_) {
+    const Total hidden_ns = std::max<Total>(step.kernels_ns - step.time_ns, 0);
+    step.start_ns -= hidden_ns;
+    step.time_ns += hidden_ns;
+  }
 }
 
 std::span<const StepWalk::Part> StepWalk::parts_of(size_t step) const {
@@ -89,12 +120,16 @@ SlowStep StepWalk::compared(size_t step, size_t typical) const {
 std::optional<Steps> StepWalk::finish() {
   close_step();
   if (result_.count < fewest_steps) return std::nullopt;
+  time_if_side_by_side();
   std::vector<size_t> by_time(steps_.size());
   std::iota(by_time.begin(), by_time.end(), 0);
   std::ranges::sort(by_time, {}, [&](size_t i) { return std::pair(-steps_[i].time_ns, i); });
   const size_t typical = by_time[by_time.size() / 2];
 
-  if (rhythm_) result_.anchor = rhythm_->anchor;
+  if (rhythm_) {
+    result_.anchor = rhythm_->anchor;
+    result_.stride = rhythm_->stride;
+  }
   result_.measured = std::ssize(steps_);
   result_.typical = steps_[typical];
   result_.min_ns = steps_[by_time.back()].time_ns;

@@ -12,7 +12,7 @@
 namespace gpuprofile {
 
 /// On the GPU, from the end of the step before to the end of its own last work. So it includes the
-/// wait for its input.
+/// wait for its input. Time in which tracing was off is left out.
 struct Step {
   /// From its range's name, or else counted from 0.
   int64_t number = 0;
@@ -20,6 +20,8 @@ struct Step {
   Total time_ns = 0;
   ByCause idle;
   int64_t operations = 0;
+  /// The least that its kernels can have taken, whatever ran beside them.
+  Total kernels_ns = 0;
 
   Total busy_ns() const { return time_ns - idle.total(); }
 };
@@ -38,6 +40,10 @@ struct Steps {
   /// One of these marks the steps.
   std::optional<RangeId> range;
   std::optional<NameId> anchor;
+  /// How often a step launches the anchor.
+  int64_t stride = 1;
+  /// Steps overlap so far that each is timed by its own kernels.
+  bool side_by_side = false;
   int64_t count = 0;
   /// The other figures are of this many, from the first.
   int64_t measured = 0;
@@ -53,7 +59,7 @@ struct Steps {
   int64_t outlier_count = 0;
 };
 
-/// Takes one device's work in the order of its start.
+/// Takes one device's work in the order of its launch, each with the gap before its start.
 class StepWalk {
  public:
   static constexpr size_t max_measured = 50'000;
@@ -73,7 +79,10 @@ class StepWalk {
   };
 
   int64_t step_of(const Event& work);
+  void add_to_last(const Event& work);
+  void add_gap(const Gap& gap);
   void close_step();
+  void time_if_side_by_side();
   /// Empty if they were not kept.
   std::span<const Part> parts_of(size_t step) const;
   SlowStep compared(size_t step, size_t typical) const;
@@ -81,8 +90,16 @@ class StepWalk {
   Steps result_;
   std::optional<Rhythm> rhythm_;
   int64_t position_ = 0;
+  int64_t anchors_ = 0;
   int64_t current_ = Event::none;
+  /// The end of the measured steps.
   Total covered_until_ns_ = Event::never;
+  /// Of the current step.
+  struct Kernels {
+    Total sum_ns = 0;
+    Total from_ns = std::numeric_limits<int64_t>::max();
+    Total to_ns = Event::never;
+  } kernels_;
   std::vector<Step> steps_;
   /// The time of each name in the current step, and in those before it.
   std::unordered_map<NameId, Total> by_name_;

@@ -3,6 +3,7 @@
 
 #include "analysis/copy_habits.h"
 #include "analysis/durations.h"
+#include "analysis/timeline/windows.h"
 
 namespace gpuprofile {
 namespace {
@@ -29,10 +30,18 @@ std::optional<EventKind> kind_of(const Call& call) {
   return std::nullopt;
 }
 
+uint16_t blocks_of(const Kernel& kernel) {
+  if (!kernel.grid) return UINT16_MAX;
+  int64_t blocks = 1;
+  for (const int64_t side : *kernel.grid) blocks *= std::clamp<int64_t>(side, 1, UINT16_MAX);
+  return static_cast<uint16_t>(std::min<int64_t>(blocks, UINT16_MAX));
+}
+
 }  // namespace
 
 void Timeline::add(ProcessId process, const Kernel& kernel) {
-  add_work(process, kernel, kernel.graph ? EventKind::graphed : EventKind::kernel, kernel.symbol);
+  add_work(process, kernel, kernel.graph ? EventKind::graphed : EventKind::kernel, kernel.symbol,
+           blocks_of(kernel));
 }
 
 void Timeline::add(ProcessId process, const Copy& copy) { add_work(process, copy, kind_of(copy)); }
@@ -46,48 +55,52 @@ void Timeline::add(ProcessId process, const Graph& graph) {
 }
 
 void Timeline::add_work(ProcessId process, const Operation& work, EventKind kind,
-                        std::string_view symbol) {
+                        std::string_view symbol, uint16_t blocks) {
   const Maybe gpu_ns = measured_ns(work);
   if (!gpu_ns || !work.start_ns) return;
   const auto device = static_cast<int32_t>(work.device.value_or(0));
-  ++facts_of(process).devices[device];
-  by_launch_.add({{.start_ns = *work.start_ns,
-                   .length_ns = *gpu_ns,
-                   .launch_ns = work.launch_ns.value_or(Event::never),
-                   .spent_ns = length_of(work.cpu_ns),
-                   .process = process,
-                   .device = device,
-                   .thread = static_cast<uint32_t>(work.thread.value_or(0)),
-                   .name = names_.id_of(work.name, symbol),
-                   .range = ranges_.id_of(work.ranges),
-                   .kind = kind}});
+  ProcessFacts& facts = facts_of(process);
+  ++facts.devices[device];
+  facts.has_launch_times |= work.launch_ns.has_value();
+  by_launch_.add({{{.start_ns = *work.start_ns,
+                    .length_ns = *gpu_ns,
+                    .launch_ns = work.launch_ns.value_or(Event::never),
+                    .spent_ns = length_of(work.cpu_ns),
+                    .process = process,
+                    .device = device,
+                    .thread = static_cast<uint32_t>(work.thread.value_or(0)),
+                    .name = names_.id_of(work.name, symbol),
+                    .range = ranges_.id_of(work.ranges),
+                    .kind = kind},
+                   blocks}});
 }
 
 void Timeline::add(ProcessId process, const Interval& interval) {
   has_summaries_ = true;
   const auto device = static_cast<int32_t>(interval.device);
   facts_of(process).devices.try_emplace(device);
-  by_start_.add({{.start_ns = interval.start_ns,
-                  .length_ns = length_of(interval.span_ns),
-                  .spent_ns = length_of(interval.busy_ns),
-                  .process = process,
-                  .device = device,
-                  .name = names_.id_of("(summarised work)"),
-                  .kind = EventKind::interval}});
+  by_start_.add({{{.start_ns = interval.start_ns,
+                   .length_ns = length_of(interval.span_ns),
+                   .spent_ns = length_of(interval.busy_ns),
+                   .process = process,
+                   .device = device,
+                   .name = names_.id_of("(summarised work)"),
+                   .kind = EventKind::interval}}});
 }
 
 void Timeline::add(ProcessId process, const Call& call) {
+  if (const Maybe opened_ns = window_opened_ns(call)) return add_window(process, opened_ns);
   const std::optional<EventKind> kind = kind_of(call);
   if (!kind) return;
-  has_calls_ = facts_of(process).has_calls = true;
-  by_launch_.add({{.start_ns = call.start_ns,
-                   .length_ns = length_of(call.cpu_ns),
-                   .launch_ns = call.start_ns,
-                   .process = process,
-                   .thread = static_cast<uint32_t>(call.thread.value_or(0)),
-                   .name = names_.id_of(call.name),
-                   .range = ranges_.id_of(call.ranges),
-                   .kind = *kind}});
+  facts_of(process).has_calls = true;
+  by_launch_.add({{{.start_ns = call.start_ns,
+                    .length_ns = length_of(call.cpu_ns),
+                    .launch_ns = call.start_ns,
+                    .process = process,
+                    .thread = static_cast<uint32_t>(call.thread.value_or(0)),
+                    .name = names_.id_of(call.name),
+                    .range = ranges_.id_of(call.ranges),
+                    .kind = *kind}}});
 }
 
 // Where a range that never ended was meant to end is not known, so nothing is inferred from it.
@@ -103,17 +116,30 @@ void Timeline::add(ProcessId process, const Range& range) {
                     .kind = EventKind::range};
   ProcessFacts& facts = facts_of(process);
   if (range.cpu_ns && may_be_step(ranges_[event.range])) facts.range_uses[event.range].add(event);
-  by_launch_.add({event});
+  by_launch_.add({{event}});
 }
 
 void Timeline::add(ProcessId process, const Note& note) {
-  if (note.code == "window_opened" || note.code == "resumed")
-    windows_ = std::max(windows_, ++facts_of(process).windows);
+  if (opens_window(note)) add_window(process, window_opened_ns(note));
+}
+
+void Timeline::add_window(ProcessId process, Maybe opened_ns) {
+  windows_ = std::max(windows_, ++facts_of(process).windows);
+  if (!opened_ns) return;
+  by_launch_.add({{{.start_ns = *opened_ns,
+                    .length_ns = window_opens,
+                    .process = process,
+                    .kind = EventKind::interval}}});
 }
 
 Timeline::ProcessFacts& Timeline::facts_of(ProcessId process) {
   if (process >= facts_.size()) facts_.resize(process + 1);
   return facts_[process];
+}
+
+Total Timeline::crowded_ns(NameId kernel) const {
+  const auto found = crowded_ns_.find(kernel);
+  return found == crowded_ns_.end() ? 0 : found->second;
 }
 
 const Steps* Timeline::steps_of(ProcessId process) const {

@@ -7,6 +7,7 @@
 #include "analysis/busy_time.h"
 #include "analysis/spilling_sorter.h"
 #include "analysis/timeline/copy_overlap.h"
+#include "analysis/timeline/crowding.h"
 #include "analysis/timeline/idle_time.h"
 #include "analysis/timeline/range_totals.h"
 #include "analysis/timeline/steps.h"
@@ -36,7 +37,11 @@ class Timeline {
   /// On the device that the process launched most on. Null if nothing repeats.
   const Steps* steps_of(ProcessId process) const;
 
-  bool has_calls() const { return has_calls_; }
+  /// The time in which that kernel had a small grid, but others filled the GPU.
+  Total crowded_ns(NameId kernel) const;
+
+  /// Whether a process's calls were not being logged.
+  bool lacks_calls() const { return lacks_calls_; }
   bool has_summaries() const { return has_summaries_; }
   int64_t unended_ranges() const { return unended_ranges_; }
   /// The most times that tracing was switched on while any one process ran.
@@ -45,11 +50,19 @@ class Timeline {
  private:
   static constexpr size_t sorter_bytes = size_t{8} << 20;
 
-  struct ByLaunch : Event {
-    int64_t asked_ns() const { return launch_ns != never ? launch_ns : start_ns; }
+  /// As an interval's length, it marks the moment at which tracing started.
+  static constexpr int64_t window_opens = -1;
+
+  struct Sorted : Event {
+    /// A kernel's. The most that fits stands for more, or for an unknown number.
+    uint16_t blocks = 0;
+  };
+  struct ByLaunch : Sorted {
     bool operator<(const ByLaunch& other) const;
   };
-  struct ByStart : Event {
+  /// The first walk is done with the `range` of work, and leaves there its position among the
+  /// launches on the main device. A further field would slow the sorting.
+  struct ByStart : Sorted {
     bool operator<(const ByStart& other) const;
   };
 
@@ -58,6 +71,7 @@ class Timeline {
     std::map<int32_t, int64_t> devices;
     std::map<RangeId, RangeUse> range_uses;
     bool has_calls = false;
+    bool has_launch_times = false;
     int64_t windows = 0;
     // The first walk finds these.
     int32_t main_device = 0;
@@ -69,13 +83,14 @@ class Timeline {
   class DeviceWalk;
 
   void add_work(ProcessId process, const Operation& work, EventKind kind,
-                std::string_view symbol = {});
+                std::string_view symbol = {}, uint16_t blocks = UINT16_MAX);
+  void add_window(ProcessId process, Maybe opened_ns);
   ProcessFacts& facts_of(ProcessId process);
 
   SpillingSorter<ByLaunch> by_launch_{sorter_bytes};
   SpillingSorter<ByStart> by_start_{sorter_bytes};
   std::vector<ProcessFacts> facts_;
-  bool has_calls_ = false;
+  bool lacks_calls_ = false;
   bool has_summaries_ = false;
   int64_t unended_ranges_ = 0;
   int64_t windows_ = 0;
@@ -85,12 +100,13 @@ class Timeline {
   RangeTotals range_totals_;
   IdleTime idle_;
   CopyOverlap overlap_;
+  std::map<NameId, Total> crowded_ns_;
   std::map<ProcessId, Steps> steps_;
 };
 
 inline bool Timeline::ByLaunch::operator<(const ByLaunch& other) const {
   if (process != other.process) return process < other.process;
-  if (asked_ns() != other.asked_ns()) return asked_ns() < other.asked_ns();
+  if (asked_ns(*this) != asked_ns(other)) return asked_ns(*this) < asked_ns(other);
   // A range comes before what is in it, and a graph's nodes in the order in which they ran.
   const auto rest = [](const Event& e) {
     return std::tuple(e.is_work(), e.start_ns, -e.length_ns, e.kind, e.name, e.thread, e.range);

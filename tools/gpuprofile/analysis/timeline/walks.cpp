@@ -1,24 +1,45 @@
 // The timeline's two walks over its events.
+#include <functional>
 #include <utility>
 
+#include "analysis/timeline/launch_order.h"
 #include "analysis/timeline/timeline.h"
+#include "format/launch_row.h"
+#include "settings/values.h"
 
 namespace gpuprofile {
+namespace {
+
+/// If so, and there is no `call` line, the program made no such call.
+bool was_set_to_log_calls(const Process& process) {
+  return process.format != table_format &&
+         std::ranges::none_of(process.settings, [](const auto& setting) {
+           return setting.first == "trace.calls" && switch_position(setting.second) == false;
+         });
+}
+
+int64_t sms_of(const ProcessSummary& process, int32_t device) {
+  const auto found = process.devices.find(device);
+  return found == process.devices.end() ? 0 : std::max<int64_t>(found->second.sms.value_or(0), 0);
+}
+
+}  // namespace
 
 /// One process, in the order of launch.
 class Timeline::HostWalk {
  public:
-  HostWalk(Timeline& timeline, ProcessId process, Maybe pid)
+  HostWalk(Timeline& timeline, const ProcessSummary& process)
       : timeline_(timeline),
-        facts_(timeline.facts_[process]),
-        ranges_(timeline.range_totals_, timeline.ranges_, pid) {
+        facts_(timeline.facts_[process.id]),
+        ranges_(timeline.range_totals_, timeline.ranges_, process.process.pid) {
+    facts_.has_calls |= facts_.has_launch_times && was_set_to_log_calls(process.process);
     facts_.step_range = choose_step_range(facts_.range_uses, timeline.ranges_);
     const auto busiest =
         std::ranges::max_element(facts_.devices, {}, [](const auto& use) { return use.second; });
     if (busiest != facts_.devices.end()) facts_.main_device = busiest->first;
   }
 
-  void add(Event event) {
+  void add(Sorted event) {
     if (event.is_work()) return add_work(event);
     if (event.kind == EventKind::range) add_range(event);
     // What the host does can hold up any of its devices.
@@ -45,7 +66,7 @@ class Timeline::HostWalk {
     step_has_work_ = false;
   }
 
-  void add_work(Event& work) {
+  void add_work(Sorted& work) {
     work.range = ranges_.attribute(work);
     if (step_ != Event::none &&
         work.launch_ns < facts_.range_uses[*facts_.step_range].last_end_ns) {
@@ -53,7 +74,10 @@ class Timeline::HostWalk {
       work.number = number_;
       steps_with_work_ += std::exchange(step_has_work_, true) ? 0 : 1;
     }
-    if (work.device == facts_.main_device) rhythm_.add(work.name);
+    if (work.device == facts_.main_device) {
+      rhythm_.add(work.name);
+      work.range = position_++;
+    }
     timeline_.by_start_.add({work});
   }
 
@@ -61,6 +85,7 @@ class Timeline::HostWalk {
   ProcessFacts& facts_;
   RangeTotals::Walk ranges_;
   RhythmFinder rhythm_;
+  uint32_t position_ = 0;
   int32_t step_ = Event::none;
   int32_t number_ = Event::none;
   bool step_has_work_ = false;
@@ -70,18 +95,21 @@ class Timeline::HostWalk {
 /// One process's use of one device, in the order of start.
 class Timeline::DeviceWalk {
  public:
-  DeviceWalk(Timeline& timeline, BusyTime& busy, ProcessId process, int32_t device)
+  DeviceWalk(Timeline& timeline, BusyTime& busy, const ProcessSummary& process, int32_t device)
       : timeline_(timeline),
         busy_(busy),
-        process_(process),
-        gaps_(timeline.facts_[process].has_calls),
-        overlap_(timeline.overlap_) {
-    const ProcessFacts& facts = timeline.facts_[process];
+        process_(process.id),
+        gaps_(timeline.facts_[process.id].has_calls),
+        overlap_(timeline.overlap_),
+        crowding_(timeline.crowded_ns_, sms_of(process, device)) {
+    const ProcessFacts& facts = timeline.facts_[process.id];
+    timeline.lacks_calls_ |= !facts.has_calls;
     if (device == facts.main_device && (facts.step_range || facts.rhythm))
       steps_.emplace(facts.step_range, facts.rhythm);
   }
 
-  void add(const Event& event) {
+  void add(const Sorted& event) {
+    if (event.length_ns == window_opens) return gaps_.add_window(event.start_ns);
     if (event.kind == EventKind::range) return gaps_.add_range(event);
     if (event.is_call()) return gaps_.add_call(event);
     const Gap* gap = gaps_.add_work(event);
@@ -92,15 +120,19 @@ class Timeline::DeviceWalk {
     cover(event);
     if (!event.is_work()) return;
     overlap_.add(event);
-    if (steps_) steps_->add(event, gap);
+    if (event.computes()) crowding_.add(event, event.blocks);
+    if (steps_)
+      launch_order_.add(event.range, event, gap, std::bind_front(&StepWalk::add, &*steps_));
   }
 
   void finish() {
     timeline_.idle_.end_device();
     busy_.add_device(process_, busy_ns_, busy_ns_ + idle_ns_);
     if (first_ns_) busy_.add_life(covered_until_ns_ - *first_ns_);
-    if (auto steps = steps_ ? steps_->finish() : std::nullopt)
-      timeline_.steps_.emplace(process_, std::move(*steps));
+    crowding_.finish();
+    if (!steps_) return;
+    launch_order_.finish(std::bind_front(&StepWalk::add, &*steps_));
+    if (auto steps = steps_->finish()) timeline_.steps_.emplace(process_, std::move(*steps));
   }
 
  private:
@@ -129,6 +161,8 @@ class Timeline::DeviceWalk {
   ProcessId process_;
   GapFinder gaps_;
   CopyOverlap::Walk overlap_;
+  Crowding crowding_;
+  LaunchOrder launch_order_;
   std::optional<StepWalk> steps_;
   Maybe first_ns_;
   Total covered_until_ns_ = Event::never;
@@ -144,7 +178,7 @@ template <class Walk>
 void walk_each(auto& sorter, auto&& key_of, auto&& begin) {
   std::optional<Walk> walk;
   Event first;
-  sorter.drain([&](const Event& event) {
+  sorter.drain([&](const auto& event) {
     if (!walk || key_of(event) != key_of(first)) {
       if (walk) walk->finish();
       first = event;
@@ -160,11 +194,11 @@ void walk_each(auto& sorter, auto&& key_of, auto&& begin) {
 void Timeline::walk(const Processes& processes, BusyTime& busy) {
   walk_each<HostWalk>(
       by_launch_, [](const Event& e) { return e.process; },
-      [&](const Event& e) { return HostWalk(*this, e.process, processes[e.process].process.pid); });
+      [&](const Event& e) { return HostWalk(*this, processes[e.process]); });
   range_totals_.sum_up(ranges_);
   walk_each<DeviceWalk>(
       by_start_, [](const Event& e) { return std::pair(e.process, e.device); },
-      [&](const Event& e) { return DeviceWalk(*this, busy, e.process, e.device); });
+      [&](const Event& e) { return DeviceWalk(*this, busy, processes[e.process], e.device); });
 }
 
 }  // namespace gpuprofile

@@ -27,7 +27,9 @@ Row health_row(const GpuReadings& gpu, bool names_host) {
                     {gpu.energy_mj ? formatted("{} in {}", energy_text(*gpu.energy_mj),
                                                time_text(*gpu.metered_ns))
                                    : "-"},
-                    {formatted("{} of {}", grouped(gpu.throttled), counted(gpu.count, "reading")),
+                    {gpu.throttle_known > 0 ? formatted("{} of {}", grouped(gpu.throttled),
+                                                        counted(gpu.throttle_known, "reading"))
+                                            : "-",
                      gpu.throttled > 0 ? Style::alert : Style::plain}}};
 }
 
@@ -68,7 +70,7 @@ void health_json(const Report& report, JsonWriter& out) {
     write("memory_used_bytes", gpu.memory_used_bytes);
     out.field("energy_mj", gpu.energy_mj);
     out.field("metered_ns", gpu.metered_ns);
-    out.field("throttled", gpu.throttled);
+    out.field("throttled", gpu.throttle_known > 0 ? Maybe(gpu.throttled) : std::nullopt);
     out.key("throttle").list(gpu.reasons);
   });
 }

@@ -38,11 +38,17 @@ std::string pool_name(const Profile& profile, const OwnedPool& owned) {
 }
 
 std::string sparkline(const MemoryPool& pool) {
+  if (pool.partial) return "-";
   const Total peak = std::max<Total>(pool.peak.bytes, 1);
   std::vector<double> shares;
   shares.reserve(pool.history.size());
   for (const Total bytes : pool.history) shares.push_back(ratio(bytes, peak));
   return strip(shares);
+}
+
+std::string peak_text(const MemoryPool& pool) {
+  if (!pool.partial) return bytes_text(pool.peak.bytes);
+  return pool.allocations > 0 ? "at least " + bytes_text(pool.peak.bytes) : "-";
 }
 
 void draw_pools(const Report& report, Page& page) {
@@ -54,7 +60,7 @@ void draw_pools(const Report& report, Page& page) {
   for (const OwnedPool& owned : std::span(pools).first(std::min(pools.size(), report.top))) {
     const MemoryPool& pool = *owned.second;
     table.rows.push_back({.name = pool_name(report.profile, owned),
-                          .cells = {{bytes_text(pool.peak.bytes)},
+                          .cells = {{peak_text(pool)},
                                     time_cell(pool.allocations > 0 ? pool.peak.time_ns : Maybe()),
                                     {sparkline(pool), Style::accent},
                                     {grouped(pool.allocations)},
@@ -113,20 +119,22 @@ void memory_view(const Report& report, Page& page) {
   memory_text(report, page);
   for (const OwnedPool& owned : std::span(pools).first(std::min(pools.size(), report.top))) {
     const std::string name = pool_name(report.profile, owned);
-    draw_live(report, "At the failure, " + name, owned.second->at_failure, page);
+    if (!owned.second->partial)
+      draw_live(report, "At the failure, " + name, owned.second->at_failure, page);
     draw_live(report, "At the peak, " + name, owned.second->peak, page);
   }
 }
 
-void write_use(JsonWriter& out, const MemoryInUse& use, const RangeTree& ranges) {
+void write_use(JsonWriter& out, const MemoryInUse& use, const RangeTree& ranges, bool known) {
   out.field("time_ns", use.time_ns);
-  out.field("bytes", use.bytes);
-  out.field("allocations", use.allocations);
-  out.key("largest").objects(use.largest, [&](const Allocation& allocation) {
-    out.field("bytes", allocation.bytes);
-    out.field("time_ns", allocation.time_ns);
-    write_path(out, ranges, allocation.range);
-  });
+  out.field("bytes", known ? std::optional(use.bytes) : std::nullopt);
+  out.field("allocations", known ? Maybe(use.allocations) : std::nullopt);
+  out.key("largest").objects(known ? use.largest : std::vector<Allocation>(),
+                             [&](const Allocation& allocation) {
+                               out.field("bytes", allocation.bytes);
+                               out.field("time_ns", allocation.time_ns);
+                               write_path(out, ranges, allocation.range);
+                             });
 }
 
 void memory_json(const Report& report, JsonWriter& out) {
@@ -136,17 +144,20 @@ void memory_json(const Report& report, JsonWriter& out) {
     write_whose(out, *owned.first);
     out.field("kind", pool.kind);
     out.field("device", pool.device);
+    out.field("partial", pool.partial);
     out.field("allocations", pool.allocations);
     out.field("frees", pool.frees);
-    out.field("final_bytes", pool.final_bytes);
-    out.key("history_bytes").list(pool.history);
-    out.key("peak").object([&] { write_use(out, pool.peak, ranges); });
+    out.field("final_bytes", pool.partial ? std::nullopt : std::optional(pool.final_bytes));
+    out.key("history_bytes")
+        .list(std::span(pool.history).first(pool.partial ? 0 : MemoryPool::slices));
+    out.key("peak").object(
+        [&] { write_use(out, pool.peak, ranges, !pool.partial || pool.allocations > 0); });
     out.field("failures", pool.failures);
     if (pool.failures == 0) return;
     out.key("last_failure").object([&] {
       out.field("error", pool.error);
       out.field("requested_bytes", pool.failed.bytes);
-      write_use(out, pool.at_failure, ranges);
+      write_use(out, pool.at_failure, ranges, !pool.partial);
     });
   });
   out.key("migrations").objects(report.profile.get<Migrations>().totals(), [&](const auto& each) {

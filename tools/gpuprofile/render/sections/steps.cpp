@@ -26,11 +26,15 @@ std::vector<ProcessSteps> all_steps(const Profile& profile) {
 std::string steps_title(const Profile& profile, const ProcessSteps& of) {
   const auto& [process, steps] = of;
   const auto& timeline = profile.get<Timeline>();
-  return formatted("{} steps{}, {}", grouped(steps->count),
-                   profile.get<Processes>().size() > 1 ? " in " + process->label() : "",
-                   steps->range ? "from range " + timeline.ranges().path_text(*steps->range)
-                                : formatted("each from one {} to the next",
-                                            timeline.names()[*steps->anchor].text));
+  const auto marks = [&](const Steps& each) {
+    if (each.range) return "from range " + timeline.ranges().path_text(*each.range);
+    const std::string& anchor = timeline.names()[*each.anchor].text;
+    return each.stride == 1 ? formatted("each from one {} to the next", anchor)
+                            : formatted("each with {} launches of {}", each.stride, anchor);
+  };
+  return formatted(
+      "{} steps{}{}, {}", grouped(steps->count), steps->side_by_side ? " side by side" : "",
+      profile.get<Processes>().size() > 1 ? " in " + process->label() : "", marks(*steps));
 }
 
 void steps_line(const Report& report, Page& page) {
