@@ -4,6 +4,7 @@
 #include "analysis/cluster/roles.h"
 #include "analysis/rules/rules.h"
 #include "analysis/rules/stakes.h"
+#include "analysis/timeline/crowding.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::rules {

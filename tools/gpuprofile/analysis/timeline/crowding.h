@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <queue>
+#include <utility>
 #include <vector>
 
 #include "analysis/timeline/event.h"
@@ -20,11 +21,16 @@ class Crowding {
   Crowding(std::map<NameId, Total>& crowded_ns, int64_t sms) : totals_(crowded_ns), sms_(sms) {}
 
   void add(const Event& kernel, int64_t blocks) {
-    advance_to(kernel.start_ns);
-    if (running_.size() == max_running) return;
-    const bool judged = is_small_grid(blocks, sms_) && kernel.length_ns >= shortest_shaped_ns;
-    running_.push({kernel.end_ns(), crowded_ns_, blocks, kernel.name, judged});
-    blocks_ += blocks;
+    // Most kernels run alone, and need no tracking.
+    const bool overlaps = kernel.start_ns < covered_until_ns_;
+    covered_until_ns_ = std::max(covered_until_ns_, kernel.end_ns());
+    if (!overlaps) {
+      alone_ = kernel;
+      alone_blocks_ = blocks;
+      return;
+    }
+    if (alone_blocks_ > 0) track(alone_, std::exchange(alone_blocks_, 0));
+    track(kernel, blocks);
   }
 
   void finish() {
@@ -45,6 +51,14 @@ class Crowding {
     bool operator>(const Running& other) const { return end_ns > other.end_ns; }
   };
 
+  void track(const Event& kernel, int64_t blocks) {
+    advance_to(kernel.start_ns);
+    if (running_.size() == max_running) return;
+    const bool judged = is_small_grid(blocks, sms_) && kernel.length_ns >= shortest_shaped_ns;
+    running_.push({kernel.end_ns(), crowded_ns_, blocks, kernel.name, judged});
+    blocks_ += blocks;
+  }
+
   void advance_to(Total time_ns) {
     for (; !running_.empty() && running_.top().end_ns <= time_ns; running_.pop()) {
       const Running& ended = running_.top();
@@ -63,6 +77,10 @@ class Crowding {
 
   std::map<NameId, Total>& totals_;
   int64_t sms_;
+  Total covered_until_ns_ = Event::never;
+  /// The latest kernel, while it has blocks here: nothing has run beside it so far.
+  Event alone_;
+  int64_t alone_blocks_ = 0;
   std::priority_queue<Running, std::vector<Running>, std::greater<>> running_;
   int64_t blocks_ = 0;
   Total now_ns_ = 0;

@@ -35,7 +35,7 @@ void IdleTime::add(const Gap& gap) {
   untraced_ns_ += gap.untraced_ns;
   if (gap.queued) queued_ns_ += gap.causes[Cause::launch];
   if (graph_would_close(gap)) between_launches_.add(gap.length_ns);
-  add_pauses(gap);
+  if (gap.causes[Cause::launch] != gap.length_ns) add_pauses(gap);
   add_wait(gap);
   keep_if_long(gap);
 }
@@ -74,7 +74,7 @@ void IdleTime::keep_if_long(const Gap& gap) {
     return std::tuple(-each.length_ns, each.start_ns, each.after.device, each.after.name);
   };
   if (longest_.size() == max_longest) {
-    if (rank(gap) >= rank(longest_.back())) return;
+    if (gap.length_ns < longest_.back().length_ns || rank(gap) >= rank(longest_.back())) return;
     longest_.pop_back();
   }
   longest_.insert(std::ranges::upper_bound(longest_, rank(gap), {}, rank), gap);

@@ -69,6 +69,7 @@ void StepWalk::add_gap(const Gap& gap) {
   if (later == steps_.begin()) return;
   Step& step = *std::prev(later);
   step.idle += gap.causes;
+  if (gap.untraced_ns == 0) return;
   step.idle[Cause::unknown] -= gap.untraced_ns;
   step.time_ns -= gap.untraced_ns;
   if (step.start_ns == gap.start_ns) step.start_ns += gap.untraced_ns;

@@ -7,7 +7,6 @@
 #include "analysis/busy_time.h"
 #include "analysis/spilling_sorter.h"
 #include "analysis/timeline/copy_overlap.h"
-#include "analysis/timeline/crowding.h"
 #include "analysis/timeline/idle_time.h"
 #include "analysis/timeline/range_totals.h"
 #include "analysis/timeline/steps.h"

@@ -2,6 +2,7 @@
 #include <functional>
 #include <utility>
 
+#include "analysis/timeline/crowding.h"
 #include "analysis/timeline/launch_order.h"
 #include "analysis/timeline/timeline.h"
 #include "format/launch_row.h"
