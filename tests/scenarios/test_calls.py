@@ -90,6 +90,12 @@ def test_memory_that_was_freed_outside_a_window_is_not_in_a_later_peak(lab):
     assert (pool["peak"]["bytes"], pool["partial"]) == (9 * MIB, True)
 
 
+def test_a_device_reset_frees_its_memory(lab):
+    run = lab.steps(f"alloc={9 * MIB} sync reset alloc={8 * MIB}").finish()
+    (pool,) = lab.report(run.log_path)["memory"]
+    assert (pool["peak"]["bytes"], pool["partial"]) == (9 * MIB, False)
+
+
 def test_a_summary_does_not_say_how_much_was_held_at_a_failure(lab):
     env = {"GPU_PROFILE_LOG_DETAIL": "summary"}
     run = lab.steps(f"alloc={MIB} alloc={1 << 50}", env=env).finish()

@@ -33,7 +33,7 @@ _KEYS: list[tuple[DataType, str]] = [
         memory_bus_bits max_blocks kernels lost""",
     ),
     (DoubleType(), "occupancy"),
-    (BooleanType(), "disturbed async"),
+    (BooleanType(), "disturbed async throttle_unknown"),
     (ArrayType(LongType()), "grid block histogram frames offsets"),
     (ArrayType(StringType()), "ranges command modules build_ids throttle"),
     (MapType(StringType(), DoubleType()), "counters weights"),

@@ -1,4 +1,5 @@
 // The driver's functions for contexts.
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -42,8 +43,7 @@ void destroy(CUcontext context) {
   context->id = 0;
 }
 
-template <class Action>
-CUresult with_primary_context(CUdevice device, const Action& action) {
+CUresult with_primary_context(CUdevice device, const std::function<void(CUcontext)>& action) {
   static std::recursive_mutex mutex;
   static auto* const primary = new std::map<CUdevice, CUctx_st>;
   if (!device_exists(device)) return CUDA_ERROR_INVALID_DEVICE;
