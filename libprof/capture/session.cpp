@@ -10,7 +10,6 @@
 #include "capture/program_threads.h"
 #include "cupti/messages.h"
 #include "cupti/own_calls.h"
-#include "record/launch_clock.h"
 #include "sink/quiet_thread.h"
 
 namespace gpuprofile {
@@ -131,7 +130,7 @@ void Session::resume() {
   if (window.is_open() == was_open || closed) return;
   // No call of the driver's has the correlation id 0.
   Journal& journal = journals.mine();
-  const int64_t now_ns = launch_clock.now_ns();
+  const int64_t now_ns = monotonic_ns();
   journal.add(now_ns, CallEntered{.request = {was_open ? &window_closing : &window_opening}});
   journal.add(now_ns, CallLeft{});
 }
@@ -213,7 +212,7 @@ void Session::context_ending(cupti::Context context) {
     return;
   mailbox.post(Call{.name = "cuCtxDestroy",
                     .kind = "free",
-                    .start_ns = launch_clock.now_ns() - epoch.monotonic_ns,
+                    .start_ns = monotonic_ns() - epoch.monotonic_ns,
                     .thread = journals.mine().thread(),
                     .device = device});
 }
