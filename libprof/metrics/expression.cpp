@@ -7,13 +7,13 @@
 #include <limits>
 
 #include "metrics/messages.h"
+#include "settings/text.h"
 
 namespace gpuprofile::metrics {
 namespace {
 
 using Kind = Expression::Kind;
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool starts_name(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 bool continues_name(char c) { return starts_name(c) || is_digit(c) || c == '.'; }
 

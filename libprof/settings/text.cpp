@@ -24,8 +24,12 @@ std::string upper_case(std::string_view text) {
   return upper;
 }
 
+std::string capitalised(std::string_view word) {
+  return word.empty() ? "" : upper_case(word.substr(0, 1)).append(word.substr(1));
+}
+
 bool is_word_character(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_';
 }
 
 std::string excerpt(std::string_view text) {

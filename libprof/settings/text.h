@@ -1,6 +1,7 @@
 // Small helpers for text, none of which looks at the program's locale.
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <optional>
 #include <string>
@@ -18,6 +19,15 @@ inline std::string_view without_byte_order_mark(std::string_view text) {
   return text.starts_with(mark) ? text.substr(mark.size()) : text;
 }
 
+/// With its first letter in upper case.
+std::string capitalised(std::string_view word);
+
+inline bool has_any(std::string_view text, const auto& parts) {
+  return std::ranges::any_of(
+      parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
+}
+
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 /// An ASCII letter, a digit or an underscore.
 bool is_word_character(char c);
 

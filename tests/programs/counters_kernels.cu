@@ -9,6 +9,8 @@ __global__ void nvshmemi_barrier() {}
 __global__ void cross_device_reduce() {}
 __global__ void oneShotAllReduce() {}
 __global__ void MPIAllGather() {}
+__global__ void ringReduceScatter() {}
+__global__ void send_recv() {}
 __global__ void small_reduce() {}
 __global__ void smallReduce() {}
 __global__ void SMALL_GATHER() {}
@@ -27,6 +29,8 @@ void launch_namesakes() {
   cross_device_reduce<<<1, 1>>>();
   oneShotAllReduce<<<1, 1>>>();
   MPIAllGather<<<1, 1>>>();
+  ringReduceScatter<<<1, 1>>>();
+  send_recv<<<1, 1>>>();
   small_reduce<<<2, 1>>>();
   smallReduce<<<2, 1>>>();
   SMALL_GATHER<<<2, 1>>>();

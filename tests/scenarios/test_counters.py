@@ -112,8 +112,8 @@ def test_only_chosen_kernels_are_counted_and_none_that_communicates(lab):
 
 def test_only_a_whole_word_of_a_name_says_that_a_kernel_communicates(lab):
     run = lab.run("counters", "names", env=counting("sm_cta_launched"))
-    assert reasons(run) == ["communicates"] * 5 + [None] * 5
-    assert values(run) == [None] * 5 + [2] * 5
+    assert reasons(run) == ["communicates"] * 7 + [None] * 5
+    assert values(run) == [None] * 7 + [2] * 5
 
 
 @pytest.mark.fake_only

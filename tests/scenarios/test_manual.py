@@ -17,8 +17,13 @@ def test_each_example_in_the_readme_ends_in_a_report(lab):
     examples = re.findall(r"```sh example\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
     (lab.folder / "myProgram").symlink_to(lab.program("demo"))
     env = {"PATH": f"{lab.prefix / 'bin'}:{os.environ['PATH']}"}
-    runs = [lab.run("/bin/sh", "-ec", example, env=env, loading=None) for example in examples]
-    outputs = [run.stdout + run.stderr for run in runs]
+    outputs = []
+    for example in examples:
+        run = lab.run("/bin/sh", "-ec", example, env=env, loading=None)
+        outputs.append(run.stdout + run.stderr)
+        # The next must not find this one's log.
+        for log in lab.folder.glob("*.jsonl"):
+            log.unlink()
     assert ["510 launches of 4 kernels" in output for output in outputs] == [True] * 3
     assert ["gld_request" in output for output in outputs] == [False, False, True]
 

@@ -52,7 +52,13 @@ def test_the_four_times_match_a_count_of_nanoseconds_in_any_order_of_lines():
 
 @pytest.mark.parametrize(
     ("name", "communicates"),
-    [("ncclKernel_SendRecv", True), ("allreduce", True), ("SmallReduce", False), ("sync", False)],
+    [
+        ("ncclKernel_SendRecv", True),
+        ("allreduce", True),
+        ("MPIAllGather", True),
+        ("SmallReduce", False),
+        ("sync", False),
+    ],
 )
 def test_communication_is_told_by_the_kernels_name(name, communicates):
     write_rank(0, [kernel(name, 0, 10)], size=1)

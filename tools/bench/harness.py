@@ -1,19 +1,19 @@
-"""Runs workloads under profilers in interleaved rounds, and prints medians and verdicts."""
+"""Runs workloads under profilers in interleaved rounds, and prints verdicts."""
 
 import json
 import os
 import shutil
-import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-Figures = dict[str, Any]
+from results import Figures, Results
+
 T = TypeVar("T")
 TIMEOUT_S = 300
 MEGABYTE = 1e6
@@ -42,49 +42,6 @@ class Profiler:
 
 
 NO_PROFILER = Profiler("no profiler")
-
-
-class Results:
-    """What each profiler's runs printed."""
-
-    def __init__(self, runs: dict[str, list[Figures]]) -> None:
-        self.runs = runs
-
-    @classmethod
-    def joined(cls, parts: Sequence["Results"]) -> "Results":
-        return cls({name: [run for p in parts for run in p.runs[name]] for name in parts[0].runs})
-
-    def derive(self, key: str, rule: Callable[[Figures], Any]) -> None:
-        for runs in self.runs.values():
-            for run in runs:
-                run[key] = rule(run)
-
-    def values(self, profiler: str, key: str) -> list[float]:
-        return [float(run[key]) for run in self.runs[profiler]]
-
-    def median(self, profiler: str, key: str) -> float:
-        return statistics.median(self.values(profiler, key))
-
-    def ratio(self, profiler: str, base: str, key: str) -> float:
-        """The median over the rounds, each of which compares neighbours in time."""
-        pairs = zip(self.values(profiler, key), self.values(base, key), strict=True)
-        return statistics.median(value / other for value, other in pairs)
-
-    def middle_half(self, profiler: str, key: str) -> tuple[float, float]:
-        values = sorted(self.values(profiler, key))
-        return values[len(values) // 4], values[-1 - len(values) // 4]
-
-    def spread(self, profiler: str, key: str) -> float:
-        """Half the width of the middle half, as a share of the median."""
-        low, high = self.middle_half(profiler, key)
-        return (high - low) / 2 / self.median(profiler, key)
-
-    def show(self, title: str, key: str) -> None:
-        print(f"{title}: median (middle half)")
-        for name in self.runs:
-            low, high = self.middle_half(name, key)
-            median = self.median(name, key)
-            print(f"  {name:<24}{median:>10.4g}  ({low:.4g} to {high:.4g})", flush=True)
 
 
 @dataclass
@@ -194,6 +151,23 @@ class Bench:
         self.missed += not met
         print(f"  [{'met' if met else 'MISSED'}] {what}: {measured}", flush=True)
 
+    def against_peer(self, results: Results, key: str, what: str, pair: tuple[str, str]) -> None:
+        """Ours, the first of the pair, must cost no more than the peer."""
+        what = f"{what}, {pair[0]} against {pair[1]}"
+        if pair[1] in results.runs:
+            self.at_most(what, results.ratio(*pair, key), 1, " x")
+        else:
+            self.not_judged(what, f"{pair[1]} is not installed")
+
+    def not_judged(self, what: str, why: str) -> None:
+        """It has not been met, so the status says so."""
+        self.missed += not self.simulated
+        print(f"  [not judged] {what}: {why}", flush=True)
+
+    def all_counted(self, what: str, logged: int, launched: int) -> None:
+        measured = f"{logged:,} of {launched:,}"
+        self.target(f"{what} counts every launch", met=logged == launched, measured=measured)
+
     def at_most(self, what: str, value: float, limit: float, unit: str = "") -> None:
         self.target(
             f"{what}, at most {limit:.4g}{unit}", met=value <= limit, measured=f"{value:.4g}{unit}"
@@ -217,9 +191,13 @@ def rotated(players: Sequence[T], turn: int) -> list[T]:
     return [*players[first:], *players[:first]]
 
 
+def kernel_count(report: Figures) -> int:
+    return sum(kernel["count"] for kernel in report["kernels"])
+
+
 def check_whole(report: Figures, kernels: int | None) -> None:
     """A cheap profile that is missing launches would win nothing."""
-    logged = sum(kernel["count"] for kernel in report["kernels"])
+    logged = kernel_count(report)
     if kernels not in (None, logged) or logged == 0:
         raise WorkloadError(f"the log holds {logged} of {kernels} kernels")
     if any(not process["complete"] or process.get("lost") for process in report["processes"]):

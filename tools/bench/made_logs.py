@@ -8,7 +8,8 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from harness import Figures, Results, WorkloadError
+from harness import WorkloadError
+from results import Figures, Results
 
 KERNELS = 50
 EPOCH_NS = 1_798_196_665_000_000_000

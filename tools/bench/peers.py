@@ -12,7 +12,6 @@ def nsys() -> list[Profiler]:
     bundled = sorted(Path("/opt/nvidia/nsight-compute").glob("*/host/target-linux-x64/nsys"))
     found = shutil.which("nsys") or (str(bundled[-1]) if bundled else None)
     if found is None:
-        print("nsys is not installed")
         return []
     options = ["--trace=cuda", "--sample=none", "--cpuctxsw=none"]
     return [Profiler("nsys", wrapper=[found, "profile", *options])]

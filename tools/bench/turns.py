@@ -16,16 +16,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from harness import (
-    TIMEOUT_S,
-    Bench,
-    Figures,
-    Profiler,
-    Results,
-    WorkloadError,
-    check_whole,
-    rotated,
-)
+from harness import TIMEOUT_S, Bench, Profiler, WorkloadError, check_whole, kernel_count, rotated
+from results import Figures, Results
 
 # A sampler that is stopped while it traces takes the pause for tracing, and then rests too long.
 SAMPLER_SETTLES_S = 0.15
@@ -122,18 +114,25 @@ class Match:
                 runs[name].append(self.players[name].take_turn(request, chosen))
         return Results(runs)
 
-    def reports(self, names: Sequence[str]) -> dict[str, Figures]:
-        """Ends these copies of ours, which must have had the floor's turns unless they sample."""
+    def report(self, name: str, kernels: int | None = None) -> Figures:
+        """Ends this copy of ours, and checks its log."""
+        player = self.players[name]
+        player.finish()
+        report = self.bench.report(player.folder)
+        check_whole(report, kernels)
+        return report
+
+    def check_against_floor(self, ours: Sequence[Profiler]) -> None:
+        """Ends these copies, which must have had the same turns as the floor."""
         floor = self.players["floor"]
         floor.finish()
         kernels = int((floor.folder / "kernels").read_text())
-        reports = {}
-        for name in names:
-            player = self.players[name]
-            player.finish()
-            reports[name] = self.bench.report(player.folder)
-            check_whole(reports[name], None if player.profiler.samples else kernels)
-        return reports
+        for profiler in ours:
+            if profiler.samples:
+                logged = kernel_count(self.report(profiler.name))
+                self.bench.all_counted(profiler.name, logged, kernels)
+            else:
+                self.report(profiler.name, kernels)
 
 
 @contextmanager

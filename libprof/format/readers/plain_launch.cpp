@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "format/jsonl_fields.h"
+#include "settings/text.h"
 
 namespace gpuprofile::jsonl {
 namespace {
@@ -43,8 +44,6 @@ class PlainScanner {
 
  private:
   bool end_member() { return at_last() || (take_spaced(',') && !at_last()); }
-
-  static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
   bool read(int64_t& out) {
     constexpr ptrdiff_t safe_digits = 18;

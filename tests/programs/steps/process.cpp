@@ -58,8 +58,9 @@ void exec_self(const Value& count) {
 
 /// As a daemon does, whose next file gets the number.
 void take_stderr(const Value& path) {
-  close(STDERR_FILENO);
-  if (creat(path.text.c_str(), S_IRUSR | S_IWUSR) != STDERR_FILENO) std::abort();
+  // In one step: any thread's next file could get a number that was closed.
+  const int file = creat(path.text.c_str(), S_IRUSR | S_IWUSR);
+  if (dup2(file, STDERR_FILENO) != STDERR_FILENO) std::abort();
 }
 
 void open_library(const Value& path) {

@@ -3,7 +3,8 @@
 import shutil
 import sys
 
-from harness import TRANSFORMER, Bench, Figures, Profiler, WorkloadError
+from harness import TRANSFORMER, Bench, Profiler, WorkloadError
+from results import Figures
 
 ONE_PASS = (
     "gpu__time_duration.sum,dram__bytes_read.sum,dram__bytes_write.sum,smsp__inst_executed.sum,"
@@ -39,7 +40,7 @@ def counted_launch(bench: Bench, what: str, metrics: str, launches: int, limit: 
         ratio = results.ratio("gpuprofile", "ncu", "ms_per_launch")
         bench.at_most(f"{what} against ncu", ratio, limit, " x")
     else:
-        print("ncu was not run, so its target is not judged")
+        bench.not_judged(f"{what} against ncu", "ncu was not run")
 
 
 def training(bench: Bench) -> None:

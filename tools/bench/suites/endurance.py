@@ -1,6 +1,7 @@
 """Tens of millions of records, with none lost, memory flat, and a prompt exit."""
 
-from harness import MEGABYTE, NO_PROFILER, Bench, Figures, Profiler
+from harness import MEGABYTE, NO_PROFILER, Bench, Profiler
+from results import Figures
 
 # What the allocator and the queues may wander by. A leak of 2 bytes a launch would exceed it.
 FLAT_MB = 8

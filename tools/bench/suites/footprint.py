@@ -4,7 +4,11 @@ import os
 import statistics
 import time
 
-from harness import MEGABYTE, Bench, Results
+from harness import MEGABYTE, Bench
+from results import Results
+
+# Two of CUPTI's record buffers, of which more or fewer are in use at any moment.
+SAME_MB = 2.1
 
 
 def run(bench: Bench) -> None:
@@ -36,11 +40,14 @@ def start_and_exit(bench: Bench) -> None:
 
 def host_memory(bench: Bench) -> None:
     command = [bench.program("storm"), "empty", str(bench.size(500_000))]
-    results = Results({p.name: [bench.measure(command, p)] for p in (bench.floor(), bench.ours())})
+    no_health = bench.ours("health off", GPU_PROFILE_TRACE_HEALTH="off")
+    results = bench.compare(command, [bench.floor(), bench.ours(), no_health])
     results.derive("a tenth of the run", lambda run: run["host_bytes"][0] / MEGABYTE)
     results.derive("the whole run", lambda run: run["host_bytes"][-1] / MEGABYTE)
-    for part in ("a tenth of the run", "the whole run"):
-        bench.at_most(f"memory above the floor after {part}", above_floor(results, part), 16, " MB")
+    results.show("memory after the whole run, MB", "the whole run")
+    early, late = (above_floor(results, part) for part in ("a tenth of the run", "the whole run"))
+    bench.at_most("memory above the floor", max(early, late), 16, " MB")
+    bench.at_most("its growth over ten times the run", late - early, SAME_MB, " MB")
 
 
 def above_floor(results: Results, key: str) -> float:

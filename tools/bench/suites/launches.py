@@ -2,7 +2,8 @@
 
 import peers
 import turns
-from harness import NO_PROFILER, Bench, Results
+from harness import NO_PROFILER, Bench
+from results import Results, middle_half
 
 KEY = "us_per_kernel"
 TURNS = 4
@@ -19,29 +20,36 @@ def run(bench: Bench) -> None:
     judge_launches(bench, one, one_close, "an empty launch")
     sources = ("gpuprofile", "launches only")
     bench.no_slower(one_close, KEY, "calls, stacks and health", sources, 1.02)
-    bench.no_slower(one, KEY, "preloaded but off", (bench.off().name, NO_PROFILER.name), 1)
+    judge_off(bench, one_close)
     judge_launches(bench, many, many_close, "an empty launch from 8 threads")
     nodes.show("a graph node (nsys: whole graphs only), us", KEY)
     for name in ("gpuprofile", "compressed"):
         ratio = nodes.ratio(name, "floor", KEY)
         bench.at_most(f"a graph node, {name} against the floor", ratio, 1.05, " x")
+        rate = 1 / nodes.median(name, KEY)
+        bench.target(
+            f"graph nodes, {name}, over a million a second",
+            met=rate > 1,
+            measured=f"{rate:.3g} million; the floor, {1 / nodes.median('floor', KEY):.3g}",
+        )
     print("Each of our logs holds as many kernels as the floor counted.")
 
 
 def play_round(bench: Bench) -> list[Results]:
-    ours = [bench.ours(), bench.ours("compressed", GPU_PROFILE_LOG="log.jsonl.zst")]
-    others = [NO_PROFILER, bench.off(), bench.floor(), *([] if bench.simulated else peers.nsys())]
+    ours = [bench.ours(), bench.ours("compressed", GPU_PROFILE_LOG="log.jsonl.zst"), bench.site()]
+    others = [NO_PROFILER, bench.floor(), *([] if bench.simulated else peers.nsys())]
     with turns.match(bench, [bench.program("storm"), "turns"], [*others, *ours]) as match:
         results = [*play_launches(bench, match), match.play(f"graph {bench.size(100_000)}", 3)]
-        match.reports([profiler.name for profiler in ours])
+        match.check_against_floor(ours)
     return results
 
 
 def play_duel(bench: Bench) -> list[Results]:
     ours = [bench.ours(), bench.launches_only()]
-    with turns.match(bench, [bench.program("storm"), "turns"], [bench.floor(), *ours]) as match:
+    others = [NO_PROFILER, bench.off(), bench.floor()]
+    with turns.match(bench, [bench.program("storm"), "turns"], [*others, *ours]) as match:
         results = play_launches(bench, match)
-        match.reports([profiler.name for profiler in ours])
+        match.check_against_floor(ours)
     return results
 
 
@@ -56,5 +64,16 @@ def judge_launches(bench: Bench, results: Results, close: Results, what: str) ->
     results.show(f"{what}, us", KEY)
     close.show(f"{what}, in {DUELS} times as many processes, us", KEY)
     bench.at_most(f"{what} against the floor", close.ratio("gpuprofile", "floor", KEY), 1.03, " x")
-    if "nsys" in results.runs:
-        bench.at_most(f"{what} against nsys", results.ratio("gpuprofile", "nsys", KEY), 1, " x")
+    bench.against_peer(results, KEY, what, ("gpuprofile", "nsys"))
+
+
+def judge_off(bench: Bench, results: Results) -> None:
+    """A cost of nothing cannot be measured, but it is as often below 1 as above."""
+    pair = (bench.off().name, NO_PROFILER.name)
+    low, high = middle_half(results.ratios(*pair, KEY))
+    ratio = results.ratio(*pair, KEY)
+    bench.target(
+        "preloaded but off, at most 1.01 x, and no slower in a quarter of the turns",
+        met=low <= 1 and ratio <= 1.01,
+        measured=f"{ratio:.4g} x ({low:.4g} to {high:.4g})",
+    )

@@ -23,6 +23,9 @@ def seconds_to_draw(bench: Bench, page: Path, launches: int) -> float:
 def run(bench: Bench) -> None:
     if not (shutil.which("node") and shutil.which("chromium")):
         raise WorkloadError("node and chromium must be on the PATH")
+    if not DRAW.exists():
+        print("It runs from a checkout only, where `npm ci` has been run")
+        return
     launches = bench.size(10_000_000)
     with bench.folder() as folder:
         pipe, page = folder / "log.jsonl", folder / "page.html"

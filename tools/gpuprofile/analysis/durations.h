@@ -20,6 +20,9 @@ inline Maybe measured_ns(const Operation& operation) {
   return ns;
 }
 
+/// A time that is absent or negative takes no room on a timeline.
+inline int64_t length_of(Maybe ns) { return std::max<int64_t>(ns.value_or(0), 0); }
+
 /// The nearest int64_t. A log may hold any number, and sums of them must not wrap round.
 inline int64_t saturated(Total number) {
   using Limits = std::numeric_limits<int64_t>;

@@ -8,8 +8,6 @@
 namespace gpuprofile {
 namespace {
 
-/// A shorter kernel's time goes on starting and ending it, whatever its shape.
-constexpr int64_t shortest_ns = 20'000;
 constexpr int64_t most_sms = 1024;
 constexpr int64_t most_blocks_per_sm = 64;
 constexpr int64_t countless_blocks = LaunchShapes::max_waves * most_sms * most_blocks_per_sm;

@@ -14,6 +14,8 @@ class LaunchShapes {
  public:
   /// Further shapes are left out of the findings.
   static constexpr size_t max_shapes = 50'000;
+  /// A shorter kernel's time goes on starting and ending it, whatever its shape.
+  static constexpr int64_t shortest_ns = 20'000;
   /// With more, a last partial wave is a small part of the time.
   static constexpr int64_t max_waves = 4;
   static constexpr double low_occupancy = 0.25;

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "commands/all_commands.h"
-#include "commands/logs.h"
 #include "commands/output.h"
+#include "commands/read_logs.h"
 #include "render/page.h"
 #include "settings/values.h"
 #include "text/formatted.h"

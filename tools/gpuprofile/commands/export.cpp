@@ -7,7 +7,7 @@
 #include "commands/exports/omissions.h"
 #include "commands/exports/removed_on_signal.h"
 #include "commands/exports/replacing.h"
-#include "commands/logs.h"
+#include "commands/read_logs.h"
 #include "text/formatted.h"
 
 namespace gpuprofile {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "commands/exports/output_file.h"
-#include "commands/logs.h"
+#include "commands/find_logs.h"
 #include "html/tracks.h"
 
 namespace gpuprofile {

@@ -5,8 +5,8 @@
 
 #include "commands/all_commands.h"
 #include "commands/html_output.h"
-#include "commands/logs.h"
 #include "commands/output.h"
+#include "commands/read_logs.h"
 #include "render/page.h"
 #include "render/views/view.h"
 

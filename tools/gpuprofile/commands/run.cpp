@@ -8,8 +8,8 @@
 
 #include "commands/all_commands.h"
 #include "commands/loading.h"
-#include "commands/logs.h"
 #include "commands/output.h"
+#include "commands/read_logs.h"
 #include "commands/running/log_index.h"
 #include "commands/running/program.h"
 #include "render/page.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analysis/cluster/roles.h"
 #include "analysis/durations.h"
+#include "format/roles.h"
 
 namespace gpuprofile::html {
 namespace {

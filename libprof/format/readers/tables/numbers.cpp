@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "settings/text.h"
+
 namespace gpuprofile::tables {
 namespace {
 
@@ -11,8 +13,6 @@ constexpr size_t absent = std::string_view::npos;
 constexpr size_t longest_number = 400;
 constexpr std::string_view remedy =
     " Use the file as it was first written, or save it in plain digits.";
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// "1,234" and "12 345 678", with one separator throughout.
 bool is_in_groups(std::string_view digits) {

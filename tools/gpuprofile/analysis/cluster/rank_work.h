@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "analysis/cluster/overlap.h"
-#include "analysis/cluster/roles.h"
 #include "analysis/processes.h"
+#include "format/roles.h"
 #include "record/records.h"
 
 namespace gpuprofile {

@@ -1,10 +1,10 @@
 // Kernels that leave part of the GPU unused while they run.
 #include <array>
 
-#include "analysis/cluster/roles.h"
 #include "analysis/rules/rules.h"
 #include "analysis/rules/stakes.h"
 #include "analysis/timeline/crowding.h"
+#include "format/roles.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::rules {

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "analysis/stacks/tail_calls.h"
+#include "settings/text.h"
 
 namespace gpuprofile {
 namespace {
@@ -18,11 +19,6 @@ constexpr auto runtime_functions = std::to_array<std::string_view>(
     {"cudaLaunch", "libcudart_static", "__cudart", "_ZN6cudart", device_stub, "cudaGraphLaunch"});
 constexpr auto toolkit_files = std::to_array<std::string_view>(
     {".cudafe1.stub.c", "/include/crt/", "/cuda_runtime.h", "/thrust/", "/cub/"});
-
-bool has_any(std::string_view text, const auto& parts) {
-  return std::ranges::any_of(
-      parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
-}
 
 bool is_nvidias(std::string_view module) {
   const std::string_view file = module.substr(module.rfind('/') + 1);

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "analysis/launch_shapes.h"
 #include "analysis/timeline/event.h"
 
 namespace gpuprofile {
@@ -39,8 +40,6 @@ class Crowding {
 
  private:
   static constexpr size_t max_running = 4096;
-  /// LaunchShapes leaves shorter kernels out.
-  static constexpr int64_t shortest_shaped_ns = 20'000;
 
   struct Running {
     Total end_ns;
@@ -54,7 +53,8 @@ class Crowding {
   void track(const Event& kernel, int64_t blocks) {
     advance_to(kernel.start_ns);
     if (running_.size() == max_running) return;
-    const bool judged = is_small_grid(blocks, sms_) && kernel.length_ns >= shortest_shaped_ns;
+    const bool judged =
+        is_small_grid(blocks, sms_) && kernel.length_ns >= LaunchShapes::shortest_ns;
     running_.push({kernel.end_ns(), crowded_ns_, blocks, kernel.name, judged});
     blocks_ += blocks;
   }

@@ -8,8 +8,6 @@
 namespace gpuprofile {
 namespace {
 
-int64_t length_of(Maybe ns) { return std::max<int64_t>(ns.value_or(0), 0); }
-
 EventKind kind_of(const Copy& copy) {
   constexpr int64_t largest_value_bytes = 16;
   if (!crosses_the_bus(copy) || !copy.bytes) return EventKind::other_work;

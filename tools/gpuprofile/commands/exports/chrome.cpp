@@ -10,8 +10,6 @@
 namespace gpuprofile::chrome {
 namespace {
 
-int64_t length_of(Maybe ns) { return std::max<int64_t>(ns.value_or(0), 0); }
-
 /// Lines come in any order, and lanes can only be found in that of time. So labels wait on disk
 /// while their slices are sorted.
 class ChromeExporter : public Exporter {

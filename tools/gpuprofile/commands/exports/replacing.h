@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "commands/logs.h"
+#include "commands/find_logs.h"
 
 namespace gpuprofile {
 

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "commands/logs.h"
+#include "commands/find_logs.h"
 #include "format/readers/growing_log.h"
 
 namespace gpuprofile {

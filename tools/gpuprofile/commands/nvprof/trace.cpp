@@ -12,10 +12,6 @@ namespace {
 constexpr double kibi = 1024;
 constexpr size_t device_width = 15;
 
-std::string capitalised(std::string_view word) {
-  return word.empty() ? "" : upper_case(word.substr(0, 1)).append(word.substr(1));
-}
-
 void add_extent(std::vector<std::string>& cells, const std::optional<Extent>& extent, bool csv) {
   if (!csv) {
     const auto [x, y, z] = extent.value_or(Extent{});

@@ -3,6 +3,7 @@
 #include <cctype>
 #include <cmath>
 
+#include "settings/text.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::chrome {
@@ -35,12 +36,6 @@ Members values_of(CounterValues counters) {
     if (std::isfinite(value)) values.add(name, value);
   }
   return values;
-}
-
-std::string capitalised(std::string_view word) {
-  std::string text(word);
-  if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
-  return text;
 }
 
 /// "Memcpy HtoD (Pinned -> Device)"

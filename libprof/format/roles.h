@@ -18,4 +18,7 @@ enum class Role : uint8_t {
 
 Role role_of(std::string_view kernel_name);
 
+/// Whether a word of `name` begins with `word`, which is in lower case.
+bool has_word(std::string_view name, std::string_view word);
+
 }  // namespace gpuprofile

@@ -1,18 +1,14 @@
-// What every command that takes LOGS does with them.
+// Which files the operand LOGS stands for.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "commands/command.h"
-#include "format/readers/reading.h"
-#include "render/report.h"
 
 namespace gpuprofile {
 
 Operands logs_operands();
-/// For Report::top.
-Option top_option();
 
 struct FoundLog {
   std::string path;
@@ -29,15 +25,5 @@ std::vector<FoundLog> find_logs(const std::vector<std::string>& operands);
 
 /// The logs in and below one folder, with nothing said. Throws Refusal if it cannot be listed.
 std::vector<FoundLog> logs_below(const std::string& folder);
-
-struct Reading {
-  Inputs inputs;
-  /// `status_refused` if a file that the user named could not be read, or none could.
-  int status = status_fine;
-};
-
-/// A file that cannot be read is named on stderr, and costs only itself. Several are read at once,
-/// but `sink` gets their records in order, from one thread at a time.
-Reading read_logs(const std::vector<FoundLog>& logs, const RecordSink& sink);
 
 }  // namespace gpuprofile

@@ -1,0 +1,25 @@
+// Reads a command's logs, several at once.
+#pragma once
+
+#include <vector>
+
+#include "commands/find_logs.h"
+#include "format/readers/reading.h"
+#include "render/report.h"
+
+namespace gpuprofile {
+
+/// For Report::top.
+Option top_option();
+
+struct Reading {
+  Inputs inputs;
+  /// `status_refused` if a file that the user named could not be read, or none could.
+  int status = status_fine;
+};
+
+/// A file that cannot be read is named on stderr, and costs only itself. Several are read at once,
+/// but `sink` gets their records in order, from one thread at a time.
+Reading read_logs(const std::vector<FoundLog>& logs, const RecordSink& sink);
+
+}  // namespace gpuprofile
