@@ -39,7 +39,9 @@ def play_round(bench: Bench) -> list[Results]:
     ours = [bench.ours(), bench.ours("compressed", GPU_PROFILE_LOG="log.jsonl.zst"), bench.site()]
     others = [NO_PROFILER, bench.floor(), *([] if bench.simulated else peers.nsys())]
     with turns.match(bench, [bench.program("storm"), "turns"], [*others, *ours]) as match:
-        results = [*play_launches(bench, match), match.play(f"graph {bench.size(100_000)}", 3)]
+        # First, since a sampler knows the nodes only of a graph that it has traced.
+        nodes = match.play(f"graph {bench.size(100_000)}", 3)
+        results = [*play_launches(bench, match), nodes]
         match.check_against_floor(ours)
     return results
 
