@@ -141,10 +141,22 @@ struct Tracer::State {
     return status.ok();
   }
 
-  Status set(CUpti_ActivityAttribute attribute, bool value) const {
-    uint8_t on = value ? 1 : 0;
-    size_t bytes = sizeof on;
-    return api.cuptiActivitySetAttribute(attribute, &bytes, &on);
+  Status set(CUpti_ActivityAttribute attribute, auto value) const {
+    size_t bytes = sizeof value;
+    return api.cuptiActivitySetAttribute(attribute, &bytes, &value);
+  }
+
+  /// The GPU writes its times into these buffers, of which each context starts with three. In the
+  /// host's memory they outlive a fault, so they are a tenth of CUPTI's size, and ten times as
+  /// many.
+  void keep_times_on_host() const {
+    constexpr size_t buffer_bytes = 320'000;
+    constexpr size_t max_buffers = 2500;
+    expect(set(CUPTI_ACTIVITY_ATTR_MEM_ALLOCATION_TYPE_HOST_PINNED, true),
+           "a GPU fault would take the latest launches' times with it");
+    constexpr std::string_view otherwise = "CUPTI takes more memory";
+    if (expect(set(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_POOL_LIMIT, max_buffers), otherwise))
+      expect(set(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, buffer_bytes), otherwise);
   }
 
   void configure_migrations() const {
@@ -205,8 +217,7 @@ void Tracer::subscribe(bool all_calls) {
     require(api.cuptiActivityRegisterCallbacks(State::on_buffer_wanted, State::on_buffer_done));
     state_.expect(state_.set(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, true),
                   "launches cost a little more");
-    state_.expect(state_.set(CUPTI_ACTIVITY_ATTR_MEM_ALLOCATION_TYPE_HOST_PINNED, true),
-                  "a GPU fault would take the latest launches' times with it");
+    state_.keep_times_on_host();
     for (const auto id :
          {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
           CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED}) {

@@ -115,6 +115,24 @@ def test_a_graphs_nodes_share_their_launchs_id_and_keep_their_own_numbers(lab):
     assert nodes == nodes[:4] * 3
 
 
+@pytest.mark.parametrize(
+    ("script", "launched"),
+    [
+        ("capture launch=40000 end_capture replay=3 sync", 120_000),
+        ("stream=1 launch=1 stream=0 hang stream=1 launch=60000 sync_stream release sync", 60_002),
+    ],
+    ids=["one_graph", "behind_a_kernel"],
+)
+def test_more_launches_than_cuptis_buffers_of_times_hold_are_all_timed(
+    lab, figure, script, launched
+):
+    log = lab.steps(script).finish().log
+    longest_s = max(kernel["gpu_ns"] for kernel in log.timed_kernels) / 1e9
+    figure(f"`steps {script}`: {len(log.timed_kernels)} timed, the longest {longest_s:.2g} s")
+    assert len({(k["id"], k.get("node")) for k in log.timed_kernels}) == launched
+    assert (log.end["lost"], log.note_codes) == (0, [])
+
+
 def test_a_graph_made_before_tracing_began_is_logged_node_by_node(lab):
     run = lab.run("cases", "graph_before_start", 5, 3, env={"GPU_PROFILE_TRACE_START": "off"})
     assert run.log.grids == [1, 2, 3, 4, 5] * 3
