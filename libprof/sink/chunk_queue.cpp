@@ -11,7 +11,8 @@ void Chunk::clear() {
 }
 
 bool ChunkQueue::offer(Chunk& chunk) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
+  if (waiting_.empty()) patience_left_ = patience_;
   const int64_t file = chunk.file;
   if (!waiting_.empty() && waiting_.back().file == file &&
       waiting_.back().lines.size() + chunk.lines.size() <= Chunk::full_bytes) {
@@ -20,7 +21,7 @@ bool ChunkQueue::offer(Chunk& chunk) {
     last.lines += chunk.lines;
     last.essential += chunk.essential;
     last.droppable += chunk.droppable;
-  } else if (waiting_.size() < max_chunks) {
+  } else if (wait_for_room(lock)) {
     waiting_.push_back(std::move(chunk));
     if (spare_.empty()) spare_.emplace_back();
     chunk = std::move(spare_.back());
@@ -32,6 +33,16 @@ bool ChunkQueue::offer(Chunk& chunk) {
   chunk.clear();
   changed_.notify_one();
   return true;
+}
+
+bool ChunkQueue::wait_for_room(std::unique_lock<std::mutex>& lock) {
+  const auto has_room = [&] { return waiting_.size() < max_chunks; };
+  if (!has_room() && patience_left_ > Duration::zero()) {
+    const int64_t began_ns = monotonic_ns();
+    taken_.wait_for(lock, patience_left_, has_room);
+    patience_left_ -= Duration(monotonic_ns() - began_ns);
+  }
+  return has_room();
 }
 
 void ChunkQueue::close(std::vector<Chunk> last) {
@@ -58,6 +69,7 @@ bool ChunkQueue::take(Chunk& chunk) {
   if (spare_.size() < max_chunks) spare_.push_back(std::move(chunk));
   chunk = std::move(waiting_.front());
   waiting_.pop_front();
+  taken_.notify_one();
   return true;
 }
 

@@ -32,6 +32,10 @@ class ChunkQueue {
  public:
   static constexpr size_t max_chunks = 32;
 
+  /// CUPTI hands over all that a long kernel held back at once, faster than a sound disk takes it.
+  /// So `offer` waits for room: for `patience` in all, and not again until the queue has emptied.
+  explicit ChunkQueue(Duration patience) : patience_(patience), patience_left_(patience) {}
+
   /// Swaps `chunk` for an empty one. False, with no change, if there is no room.
   bool offer(Chunk& chunk);
   /// Queues the last chunks, whether or not there is room.
@@ -46,9 +50,14 @@ class ChunkQueue {
   bool wait_for_close(Duration time);
 
  private:
+  bool wait_for_room(std::unique_lock<std::mutex>& lock);
+
+  const Duration patience_;
+  Duration patience_left_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::condition_variable idle_;
+  std::condition_variable taken_;
   std::deque<Chunk> waiting_;
   std::vector<Chunk> spare_;
   bool writer_idle_ = false;

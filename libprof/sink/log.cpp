@@ -21,6 +21,7 @@ namespace gpuprofile {
 namespace {
 
 constexpr Duration retry_interval = std::chrono::milliseconds(250);
+constexpr Duration patience_with_disk = std::chrono::milliseconds(500);
 
 std::string random_id() {
   constexpr std::string_view digits = "0123456789abcdefghijklmnopqrstuvwxyz";
@@ -62,7 +63,7 @@ Placement place(const LogSettings& settings, const Environment& environment, con
 /// Shared with the writer thread, which a dead disk can keep alive long after the Log.
 struct Log::State {
   const std::string proc = random_id();
-  ChunkQueue queue;
+  ChunkQueue queue{patience_with_disk};
   std::atomic<int64_t> dropped = 0;
   std::atomic<int64_t> size_bytes = 0;
 

@@ -11,7 +11,8 @@
 
 namespace gpuprofile {
 
-/// Used by the collector thread alone. Only `flush_and_wait` and `close` ever wait for the disk.
+/// Used by the collector thread alone. `flush_and_wait` and `close` wait for the disk, and the
+/// others for at most half a second each time that it falls behind.
 class Log {
  public:
   /// Starts the writer thread, which names and opens the file, and queues the `process` line.
@@ -23,7 +24,7 @@ class Log {
   Log(const Log&) = delete;
   Log& operator=(const Log&) = delete;
 
-  /// Formats the record. While the queue is full, launches and ranges are dropped and counted;
+  /// Formats the record. While the queue stays full, launches and ranges are dropped and counted;
   /// the lines that others depend on, such as symbols and notes, never are.
   void write(const Record& record);
 

@@ -60,7 +60,7 @@ TEST_F(Trouble, WritingResumesWhenThereIsRoomAgain) {
   EXPECT_EQ(types.size(), 102);
 }
 
-TEST_F(Trouble, AStalledFileCostsLaunchesButNeverTime) {
+TEST_F(Trouble, AStalledFileCostsLaunchesButNeverHoldsTheCollector) {
   constexpr int launches = 300'000;
   ASSERT_EQ(mkfifo("pipe", 0600), 0);
   TestLog log("pipe");
