@@ -70,6 +70,7 @@ void StallWatch::watch_untraced(int64_t now_ns) {
   if (still < patience_ || !suspects_.empty()) return;
 
   std::vector<Launch> traced;
+  traced.reserve(stalls_.size());
   for (const auto& [thread, stall] : stalls_) traced.push_back(stall.launch);
   suspects_ = untraced_.last_launches(traced);
   for (const Launch& launch : suspects_) lines_.write_unfinished(launch, "stalled", true);

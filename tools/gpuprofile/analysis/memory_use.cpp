@@ -22,7 +22,7 @@ bool outlives_context(const Call& call) {
 bool was_set_to_skip_calls(const Process& process) {
   return std::ranges::any_of(process.settings, [](const auto& setting) {
     const auto& [key, value] = setting;
-    return (key == "trace.start" && switch_position(value) != true) ||
+    return (key == "trace.start" && !switch_position(value).value_or(false)) ||
            (key == "trace.range" && !value.empty()) ||
            (key == "log.detail" && lower_case(value) == "summary");
   });

@@ -15,7 +15,7 @@ namespace {
 bool was_set_to_log_calls(const Process& process) {
   return process.format != table_format &&
          std::ranges::none_of(process.settings, [](const auto& setting) {
-           return setting.first == "trace.calls" && switch_position(setting.second) == false;
+           return setting.first == "trace.calls" && !switch_position(setting.second).value_or(true);
          });
 }
 
