@@ -39,8 +39,8 @@ uint8_t copy_kind(const Copy& copy) {
 
 void describe(KernelRecord& record, const Work& work) {
   const auto& kernel = std::get<Kernel>(work.what);
-  static const Name stale = setting("FAKE_CUDA_STALE_NAMES", 0) != 0 ? make_name("stale") : nullptr;
-  record.name = (stale ? stale : kernel.name)->c_str();
+  static const bool stale = setting("FAKE_CUDA_STALE_NAMES", 0) != 0;
+  record.name = stale ? "stale" : kernel.name->c_str();
   record.registersPerThread = registers_per_thread;
   record.gridX = static_cast<int32_t>(kernel.grid[0]);
   record.gridY = static_cast<int32_t>(kernel.grid[1]);
