@@ -5,13 +5,7 @@
 namespace gpuprofile {
 namespace {
 
-using namespace std::chrono_literals;
 using Rule = LaunchChoice::Rule;
-
-/// A budget first watches for this long, to learn which kernels are heavy.
-constexpr Duration time_to_watch = 500ms;
-/// A budget that goes unspent is saved up for this long.
-constexpr Duration longest_saving = 250ms;
 
 /// Those never counted come first, by weight, and then those counted longest ago.
 bool comes_before(const Chooser::History& one, const Chooser::History& other) {
@@ -34,7 +28,7 @@ constexpr int64_t least_patience_with_shape = 8;
 Chooser::Sighting Chooser::see(const KnownKernel& kernel, const cupti::LaunchRequest& request) {
   if (stopped_) return {};
   const std::lock_guard lock(mutex_);
-  if (++now_ == 1 && has_budget()) affordable_ns_ = monotonic_ns() + time_to_watch.count();
+  if (++now_ == 1 && has_budget()) budget_.begin(monotonic_ns());
   History& whole = kernels_[&kernel];
   if (whole.launches == 0)
     whole.accepted = settings_.kernels.accepts(kernel.name, kernel.signature);
@@ -105,12 +99,10 @@ bool Chooser::has_waited_longer(const Sighting& one, const Sighting& other) {
   return one.shape->last_turn < other.shape->last_turn;
 }
 
-void Chooser::charge(Duration cost) {
+void Chooser::charge(Duration held) {
   if (!has_budget()) return;
-  const double earned_in_ns = static_cast<double>(cost.count()) / settings_.launches.share;
   const std::lock_guard lock(mutex_);
-  affordable_ns_ = std::max(affordable_ns_.load(), monotonic_ns() - longest_saving.count()) +
-                   static_cast<int64_t>(std::min(earned_in_ns, 1e18));
+  budget_.charge(held, monotonic_ns());
 }
 
 void Chooser::add_gpu_time(const std::unordered_map<const KnownKernel*, int64_t>& gpu_ns) {

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "capture/counting/budget.h"
 #include "capture/program/known_kernels.h"
 #include "cupti/events.h"
 #include "settings/counter_settings.h"
@@ -46,7 +47,8 @@ class Chooser {
   /// Why no launch has been due.
   enum class Obstacle : uint8_t { none, filter, budget };
 
-  explicit Chooser(const CounterSettings& settings) : settings_(settings) {}
+  explicit Chooser(const CounterSettings& settings)
+      : settings_(settings), budget_(settings.launches.share) {}
 
   Sighting see(const KnownKernel& kernel, const cupti::LaunchRequest& request);
   /// Uses up the launch's turn. False if another has used it since `see`.
@@ -68,8 +70,8 @@ class Chooser {
 
   bool has_budget() const { return settings_.launches.rule == LaunchChoice::Rule::budget; }
   /// Always true without a budget.
-  bool can_afford() const { return monotonic_ns() >= affordable_ns_; }
-  void charge(Duration cost);
+  bool can_afford() const { return budget_.can_afford(monotonic_ns()); }
+  void charge(Duration held);
   void add_gpu_time(const std::unordered_map<const KnownKernel*, int64_t>& gpu_ns);
 
  private:
@@ -89,7 +91,7 @@ class Chooser {
   bool is_next_in_line(const History& kernel);
 
   const CounterSettings& settings_;
-  std::atomic<int64_t> affordable_ns_ = 0;
+  Budget budget_;
   std::atomic<bool> overflowed_ = false;
   std::atomic<bool> stopped_ = false;
 
