@@ -2,7 +2,7 @@
 
 import peers
 import turns
-from harness import NO_PROFILER, Bench
+from harness import NO_PROFILER, Bench, Profiler
 from results import Results, middle_half
 
 KEY = "us_per_kernel"
@@ -15,51 +15,52 @@ def run(bench: Bench) -> None:
     rounds = [play_round(bench) for _ in range(bench.rounds)]
     one, many, nodes = (Results.joined(parts) for parts in zip(*rounds, strict=True))
     duels = [play_duel(bench) for _ in range(DUELS * bench.rounds)]
-    one_close, many_close = (Results.joined(parts) for parts in zip(*duels, strict=True))
+    one_close, many_close, nodes_close = (
+        Results.joined(parts) for parts in zip(*duels, strict=True)
+    )
 
     judge_launches(bench, one, one_close, "an empty launch")
     sources = ("gpuprofile", "launches only")
     bench.no_slower(one_close, KEY, "calls, stacks and health", sources, 1.02)
     judge_off(bench, one_close)
     judge_launches(bench, many, many_close, "an empty launch from 8 threads")
-    nodes.show("a graph node (nsys: whole graphs only), us", KEY)
-    for name in ("gpuprofile", "compressed"):
-        ratio = nodes.ratio(name, "floor", KEY)
-        bench.at_most(f"a graph node, {name} against the floor", ratio, 1.05, " x")
-        rate = 1 / nodes.median(name, KEY)
-        bench.target(
-            f"graph nodes, {name}, over a million a second",
-            met=rate > 1,
-            measured=f"{rate:.3g} million; the floor, {1 / nodes.median('floor', KEY):.3g}",
-        )
+    judge_nodes(bench, nodes, nodes_close)
     print("Each of our logs holds as many kernels as the floor counted.")
 
 
 def play_round(bench: Bench) -> list[Results]:
-    ours = [bench.ours(), bench.ours("compressed", GPU_PROFILE_LOG="log.jsonl.zst"), bench.site()]
-    others = [NO_PROFILER, bench.floor(), *([] if bench.simulated else peers.nsys())]
-    with turns.match(bench, [bench.program("storm"), "turns"], [*others, *ours]) as match:
-        # First, since a sampler knows the nodes only of a graph that it has traced.
-        nodes = match.play(f"graph {bench.size(100_000)}", 3)
-        results = [*play_launches(bench, match), nodes]
-        match.check_against_floor(ours)
-    return results
+    peer = [] if bench.simulated else peers.nsys()
+    return play(bench, [bench.ours(), bench.site()], [NO_PROFILER, bench.floor(), *peer])
 
 
 def play_duel(bench: Bench) -> list[Results]:
-    ours = [bench.ours(), bench.launches_only()]
-    others = [NO_PROFILER, bench.off(), bench.floor()]
+    compressed = bench.ours("compressed", GPU_PROFILE_LOG="log.jsonl.zst")
+    ours = [bench.ours(), compressed, bench.launches_only()]
+    return play(bench, ours, [NO_PROFILER, bench.off(), bench.floor()])
+
+
+def play(bench: Bench, ours: list[Profiler], others: list[Profiler]) -> list[Results]:
     with turns.match(bench, [bench.program("storm"), "turns"], [*others, *ours]) as match:
-        results = play_launches(bench, match)
+        # First, since a sampler knows the nodes only of a graph that it has traced.
+        nodes = match.play(f"graph {bench.size(100_000)}", 3)
+        one = match.play(f"empty {bench.size(5_000)}", TURNS)
+        many = match.play(f"threads {bench.size(16_000)}", TURNS, one_core=False)
         match.check_against_floor(ours)
-    return results
+    return [one, many, nodes]
 
 
-def play_launches(bench: Bench, match: turns.Match) -> list[Results]:
-    return [
-        match.play(f"empty {bench.size(5_000)}", TURNS),
-        match.play(f"threads {bench.size(16_000)}", TURNS, one_core=False),
-    ]
+def judge_nodes(bench: Bench, results: Results, close: Results) -> None:
+    results.show("a graph node (nsys: whole graphs only), us", KEY)
+    close.show(f"a graph node, in {DUELS} times as many processes, us", KEY)
+    for name in ("gpuprofile", "compressed"):
+        ratio = close.ratio(name, "floor", KEY)
+        bench.at_most(f"a graph node, {name} against the floor", ratio, 1.05, " x")
+        rate = 1 / close.median(name, KEY)
+        bench.target(
+            f"graph nodes, {name}, over a million a second",
+            met=rate > 1,
+            measured=f"{rate:.3g} million; the floor, {1 / close.median('floor', KEY):.3g}",
+        )
 
 
 def judge_launches(bench: Bench, results: Results, close: Results, what: str) -> None:
