@@ -26,6 +26,7 @@ SpillFile::SpillFile() : folder_(temporary_folder()), file_(nullptr, std::fclose
 void SpillFile::append(std::span<const std::byte> bytes) {
   check(std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size() &&
         std::fflush(file_.get()) == 0);
+  size_ += bytes.size();
 }
 
 void SpillFile::read(size_t offset, std::span<std::byte> bytes) {

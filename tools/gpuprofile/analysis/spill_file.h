@@ -17,12 +17,14 @@ class SpillFile {
 
   void append(std::span<const std::byte> bytes);
   void read(size_t offset, std::span<std::byte> bytes);
+  size_t size() const { return size_; }
 
  private:
   void check(bool succeeded) const;
 
   std::string folder_;
   std::unique_ptr<FILE, int (*)(FILE*)> file_;
+  size_t size_ = 0;
 };
 
 /// TMPDIR, or else /tmp.

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <type_traits>
 #include <vector>
 
-#include "analysis/spill_file.h"
+#include "analysis/packed_run.h"
 
 namespace gpuprofile {
 
@@ -20,8 +19,7 @@ class SpillingList {
   void add(const T& value) {
     if (values_.size() == capacity) {
       if (!file_) file_.emplace();
-      file_->append(std::as_bytes(std::span(values_)));
-      ++spills_;
+      runs_.emplace_back(values_, *file_);
       values_.clear();
     }
     values_.reserve(capacity);
@@ -31,10 +29,9 @@ class SpillingList {
   /// Calls `take` with each value, in no particular order, and leaves the list empty.
   void drain(auto&& take) {
     for (const T& value : values_) take(value);
-    for (size_t spill = 0; file_ && spill < spills_; ++spill) {
-      values_.resize(capacity);
-      file_->read(spill * capacity * sizeof(T), std::as_writable_bytes(std::span(values_)));
-      for (const T& value : values_) take(value);
+    for (; file_ && !runs_.empty(); runs_.pop_back()) {
+      PackedRun<T>& run = runs_.back();
+      for (bool more = run.begin(*file_); more; more = run.advance(*file_)) take(run.value());
     }
     *this = {};
   }
@@ -42,7 +39,7 @@ class SpillingList {
  private:
   std::vector<T> values_;
   std::optional<SpillFile> file_;
-  size_t spills_ = 0;
+  std::vector<PackedRun<T>> runs_;
 };
 
 }  // namespace gpuprofile

@@ -4,16 +4,15 @@
 #include <algorithm>
 #include <optional>
 #include <queue>
-#include <span>
 #include <type_traits>
 #include <vector>
 
-#include "analysis/spill_file.h"
+#include "analysis/packed_run.h"
 
 namespace gpuprofile {
 
 /// Orders by T's `<`. Each time its memory is full it writes a sorted run to a temporary file, and
-/// in the end it merges the runs through that same memory.
+/// in the end it merges the runs through no more memory than that.
 template <class T>
   requires std::is_trivially_copyable_v<T>
 class SpillingSorter {
@@ -33,7 +32,7 @@ class SpillingSorter {
   void drain(auto&& take) {
     if (file_) {
       spill();
-      merge(take);
+      merge(*file_, take);
     } else {
       sort();
       for (const T& value : values_) take(value);
@@ -42,14 +41,7 @@ class SpillingSorter {
   }
 
  private:
-  struct Run {
-    /// Positions in the file, counted in values.
-    size_t next = 0;
-    size_t end = 0;
-    std::span<T> window;
-    /// The part of the window that has not been taken.
-    std::span<T> ready;
-  };
+  using Run = PackedRun<T>;
 
   // Logs are nearly in order, which is a merge sort's best case and can be std::sort's worst. It
   // borrows half as much memory again.
@@ -61,40 +53,27 @@ class SpillingSorter {
   void spill() {
     sort();
     if (!file_) file_.emplace();
-    file_->append(std::as_bytes(std::span(values_)));
-    const size_t start = runs_.empty() ? 0 : runs_.back().end;
-    runs_.push_back({.next = start, .end = start + values_.size()});
+    runs_.emplace_back(values_, *file_);
     values_.clear();
   }
 
-  /// False once the run is used up.
-  bool load(Run& run) {
-    if (run.ready.empty() && file_) {
-      run.ready = run.window.first(std::min(run.window.size(), run.end - run.next));
-      file_->read(run.next * sizeof(T), std::as_writable_bytes(run.ready));
-      run.next += run.ready.size();
-    }
-    return !run.ready.empty();
-  }
-
-  void merge(auto&& take) {
-    const size_t window = std::max<size_t>(capacity_ / runs_.size(), 1);
-    values_.resize(window * runs_.size());
-    const auto later = [](const Run* a, const Run* b) { return b->ready[0] < a->ready[0]; };
+  void merge(SpillFile& file, auto&& take) {
+    values_ = std::vector<T>();
+    const auto later = [](const Run* a, const Run* b) { return b->value() < a->value(); };
     std::priority_queue<Run*, std::vector<Run*>, decltype(later)> waiting(later);
-    for (size_t i = 0; i < runs_.size(); ++i) {
-      runs_[i].window = std::span(values_).subspan(i * window, window);
-      if (load(runs_[i])) waiting.push(&runs_[i]);
+    for (Run& run : runs_) {
+      if (run.begin(file, capacity_ * sizeof(T) / runs_.size())) waiting.push(&run);
     }
     while (!waiting.empty()) {
       Run* run = waiting.top();
       waiting.pop();
       // Runs seldom overlap, so one stays ahead for long.
+      bool more = false;
       do {
-        take(run->ready[0]);
-        run->ready = run->ready.subspan(1);
-      } while (load(*run) && (waiting.empty() || !later(run, waiting.top())));
-      if (!run->ready.empty()) waiting.push(run);
+        take(run->value());
+        more = run->advance(file);
+      } while (more && (waiting.empty() || !later(run, waiting.top())));
+      if (more) waiting.push(run);
     }
   }
 

@@ -25,7 +25,6 @@ class RowSpool {
   };
 
   SpillFile file_;
-  size_t size_ = 0;
 };
 
 }  // namespace gpuprofile
