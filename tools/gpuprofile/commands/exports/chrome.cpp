@@ -87,9 +87,8 @@ class ChromeExporter : public Exporter {
   }
 
   void keep(Slice slice, const Members& label) {
-    slice.label_offset = label_bytes_;
+    slice.label_offset = labels_.size() + unwritten_.size();
     slice.label_bytes = label.text().size();
-    label_bytes_ += slice.label_bytes;
     slices_.add(slice);
     unwritten_ += label.text();
     if (unwritten_.size() >= batch_bytes) write_labels();
@@ -107,7 +106,6 @@ class ChromeExporter : public Exporter {
   SpillingSorter<Slice> slices_;
   SpillFile labels_;
   std::string unwritten_;
-  size_t label_bytes_ = 0;
   uint64_t arrows_ = 0;
 };
 
