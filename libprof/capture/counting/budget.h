@@ -17,8 +17,8 @@ class Budget {
   static constexpr Duration time_to_watch = std::chrono::milliseconds(500);
   /// What goes unspent is saved up for this long.
   static constexpr Duration longest_saving = std::chrono::milliseconds(250);
-  /// A program loses more than the time for which it is held: its queue of work has run dry, and
-  /// the GPU idles while it fills again. PyTorch training loses up to half as much again.
+  /// A program loses more than the time for which it is held: PyTorch training, up to half as much
+  /// again. The likely cause is that the GPU idles while the program's queue of work fills again.
   static constexpr double lost_per_time_held = 1.5;
 
   explicit Budget(double share) : share_(share) {}
