@@ -247,7 +247,7 @@ void Collector::close() {
       pipeline_.cuda_error() != 0)
     return;
   if (conflict) say(conflict->text);
-  say(closing_line(session_, pipeline_, process_, log_.path()).text);
+  say(closing_line(session_, pipeline_, process_, log_).text);
 }
 
 }  // namespace gpuprofile

@@ -7,7 +7,10 @@
 namespace gpuprofile {
 
 Note closing_line(const Session& session, const Pipeline& pipeline, const Process& process,
-                  const std::string& path) {
+                  const Log& log) {
+  const std::string path = log.path();
+  if (const int64_t lost = pipeline.lost() + log.dropped(); lost > 0)
+    return messages::logged_in_part({path, std::to_string(lost)});
   const Recorder::Totals totals = pipeline.recorder.totals();
   if (totals.kernels == 0) {
     if (!session.window.ever_opened())

@@ -2,16 +2,16 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "capture/pipeline.h"
 #include "capture/session.h"
+#include "sink/log.h"
 
 namespace gpuprofile {
 
-/// What was logged and where, or why the log has no kernel.
+/// What was logged and where, or that some of it was lost, or why the log has no kernel.
 Note closing_line(const Session& session, const Pipeline& pipeline, const Process& process,
-                  const std::string& path);
+                  const Log& log);
 
 /// About a profiler in the process that would have asked for CUPTI without our seeing it.
 std::optional<Note> unseen_conflict(const Session& session);

@@ -102,6 +102,10 @@ inline constexpr Message not_injected{
 
 inline constexpr Message logged{Level::info, "logged", "{} kernel{}{} logged in {}"};
 
+inline constexpr Message logged_in_part{
+    Level::warning, "logged_in_part",
+    "{} is incomplete, as records were lost: {} in all. An earlier message gives the cause."};
+
 inline constexpr Message no_kernels{
     Level::info, "no_kernels", "{} started CUDA but launched no kernel; {} lists the devices{}."};
 

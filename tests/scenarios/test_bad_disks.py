@@ -54,6 +54,9 @@ def test_behind_a_disk_that_takes_nothing_the_program_runs_on_and_drops_are_coun
     assert log.end["kernels"] == 10_005 > len(log.kernels)
     assert log.note_codes.index("log_overflow") < log.note_codes.index("log_resumed")
     assert lab.report("log.jsonl")["processes"][0]["lost"] == log.end["lost"]
+    assert run.messages[-1].startswith(
+        f"log.jsonl is incomplete, as records were lost: {log.end['lost']} in all."
+    )
 
 
 @pytest.mark.unsanitized

@@ -109,8 +109,10 @@ def test_launches_that_yield_no_records_are_noticed_while_the_program_runs(lab):
 
 def test_launches_for_which_cupti_has_no_record_are_counted_as_lost(lab):
     script = "stop capture start launch=3 end_capture launch=10 sync"
-    log = lab.steps(script, env={"FAKE_CUDA_RECORDS": 4}).finish().log
+    run = lab.steps(script, env={"FAKE_CUDA_RECORDS": 4}).finish()
+    log = run.log
     assert (len(log.kernels), log.end["lost"], log.note_codes) == (4, 6, ["records_missing"])
+    assert "is incomplete, as records were lost: 6 in all" in run.messages[-1]
 
 
 def test_when_sampling_they_are_estimated(lab):
