@@ -91,6 +91,15 @@ def test_a_half_written_line_waits_and_names_stay_text(lab, terminal):
     terminal.wait_to_see("^  anew ")
 
 
+def test_a_total_from_a_sample_is_marked(lab, terminal):
+    sampled = {"type": "summary", "kind": "kernel", "name": "sampled", "count": 8, "estimated": 6}
+    sampled |= {"start_ns": 0, "span_ns": 1000, "total_ns": 800, "min_ns": 100, "max_ns": 100}
+    lab.write("log.jsonl", json.dumps(sampled) + "\n" + launch_line("traced"))
+    terminal.type("gpuprofile top")
+    screen = terminal.wait_to_see(r"^  traced .*\n  sampled .* ~800 ns ")
+    assert screen.count("~") == 1
+
+
 def test_the_screen_is_laid_out_again_for_each_size(lab, terminal):
     lab.write("log.jsonl", "".join(launch_line(f"k{number:02}") for number in range(50)))
     terminal.type("gpuprofile top log.jsonl")

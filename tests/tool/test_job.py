@@ -291,6 +291,8 @@ def test_a_sampled_log_is_marked_as_an_estimate_and_its_overlap_is_unknown():
     result = report("logs")
     assert (result["estimated"], result["processes"][0]["estimated"]) == (True, True)
     assert times_of(result["processes"][0]) == [600, 300, None, 200]
-    assert "are estimates" in gpuprofile("report", "logs").stdout
+    text = gpuprofile("report", "logs").stdout
+    for marked in ("are estimates", "GPU busy ~800 ns", "~80.0%", "Idle ~200 ns"):
+        assert marked in text
     write_rank(0, steps(), size=1)
     assert report("logs")["estimated"] is False

@@ -55,6 +55,15 @@ def test_untimed_and_estimated_launches_are_marked():
     assert "2 launches have no time" in text
 
 
+@pytest.mark.parametrize("form", ["prometheus", "folded"])
+def test_an_export_says_how_many_of_its_times_are_estimates(form):
+    sampled = gpuprofile("export", "--format", form, log(summary([100] * 8, estimated=6)))
+    assert "times for 6 launches are estimates" in sampled.stderr
+    gauge = 'gpuprofile_kernel_estimated_launches{kernel="k"} 6\n'
+    assert (gauge in sampled.stdout) == (form == "prometheus")
+    assert gpuprofile("export", "--format", form, log(summary([100] * 8))).stderr == ""
+
+
 def test_copies_keep_their_bytes_and_bandwidth():
     result = report(log(summary([100, 300], "copy", "memcpyHtoD", bytes=800)))
     (row,) = result["copies"]

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <span>
 
+#include "render/sections/times.h"
 #include "render/strip.h"
 #include "render/table.h"
 #include "text/columns.h"
@@ -90,7 +91,7 @@ ScreenLines headline(const LiveScreen& screen, const std::vector<ProcessRow>& ro
       width < width_for_all_columns ? "" : formatted(" in the last {} s", LiveJob::recent_seconds);
   ScreenLine first = {{recent.known_ns == 0
                            ? "No work on a GPU yet"
-                           : formatted("GPU busy {}{}{}", screen.job.estimated() ? "~" : "",
+                           : formatted("GPU busy {}{}{}", about(screen.job.estimated()),
                                        percent_text(recent.share()), when),
                        Style::strong}};
   for (const auto& [state, count] : states) first.push_back({formatted("  {} {}", count, state)});
@@ -178,7 +179,7 @@ ScreenLines work_table(const std::vector<LiveWork>& list, size_t width) {
   for (const LiveWork& work : list) {
     lines.push_back({{padded("  " + std::string(work.name), names)},
                      figure(percent_text(ratio(work.recent_ns, recent_ns)), Style::accent),
-                     figure(time_text(work.total_ns)),
+                     figure(about(work.estimated) + time_text(work.total_ns)),
                      {padded(grouped(work.count), count_width, Align::right)}});
   }
   return without_spare_columns(std::move(lines), width);

@@ -66,6 +66,7 @@ void LiveJob::add_summary(ProcessId id, const Summary& summary) {
   if (summary.count < 1) return;
   Tally& tally = entry(tallies_, summary.kind == "graph" ? "(whole graphs)" : summary.name);
   tally.count += summary.count;
+  tally.estimated |= summary.estimated > 0;
   tally.add_time(unix_ns(id, summary.start_ns),
                  unix_ns(id, Total{summary.start_ns} + summary.span_ns),
                  timed_count(summary) > 0 ? *summary.total_ns : 0);
@@ -129,7 +130,8 @@ std::vector<LiveWork> LiveJob::busiest() const {
   std::vector<LiveWork> list;
   list.reserve(tallies_.size());
   for (const auto& [name, tally] : tallies_) {
-    LiveWork& work = list.emplace_back(LiveWork{name, 0, tally.total_ns, tally.count});
+    LiveWork& work =
+        list.emplace_back(LiveWork{name, 0, tally.total_ns, tally.count, tally.estimated});
     for (const auto& [second, ns] : tally.ns_by_second) work.recent_ns += second >= oldest ? ns : 0;
   }
   std::ranges::sort(list, {}, [](const LiveWork& work) {

@@ -30,6 +30,7 @@ struct LiveWork {
   Total recent_ns = 0;
   Total total_ns = 0;
   Total count = 0;
+  bool estimated = false;
 };
 
 /// Of one device or several, in some seconds.
@@ -68,6 +69,7 @@ class LiveJob {
   struct Tally {
     Total total_ns = 0;
     Total count = 0;
+    bool estimated = false;
     /// For its own recent seconds.
     std::map<int64_t, Total> ns_by_second;
 

@@ -9,7 +9,11 @@ namespace gpuprofile {
 void Omissions::add(std::string_view proc, const Record& record, bool is_kept) {
   const ProcessId process = processes_.id_of(proc);
   const Overloaded cases{
-      [&](const Summary& summary) { summarised_ += is_kept ? summary.count : 0; },
+      [&](const Summary& summary) {
+        if (!is_kept) return;
+        summarised_ += summary.count;
+        estimated_ += summary.estimated.value_or(0);
+      },
       [&](const Recent& recent) { unfinished_.add(process, recent); },
       [&](const Unfinished& line) {
         if (is_kept) unfinished_.add(process, line);
@@ -55,6 +59,10 @@ void Omissions::explain(const Cut& cut, const Inputs& inputs) {
     tell(
         formatted("summaries are kept whole, so {} in this export may lie outside --from and --to.",
                   launches(cut.straddling())));
+  }
+  if (format_.takes_summaries && estimated_ > 0) {
+    tell(formatted("only a sample was traced, so this export's times for {} are estimates.",
+                   launches(estimated_)));
   }
   tell_no_place(untimed_, format_.needs_starts ? "whose start or time the logs do not give"
                                                : "whose time the logs do not give");

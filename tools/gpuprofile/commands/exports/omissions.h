@@ -29,6 +29,7 @@ class Omissions {
   UnfinishedWork unfinished_;
   Total launches_ = 0;
   Total summarised_ = 0;
+  Total estimated_ = 0;
   /// Those that lack a time which the format needs.
   Total untimed_ = 0;
 };

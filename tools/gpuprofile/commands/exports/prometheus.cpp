@@ -74,6 +74,8 @@ void write_job_gauges(const Profile& profile, OutputFile& out) {
 void write_kernel_gauges(const Profile& profile, OutputFile& out) {
   Gauge time("gpuprofile_kernel_seconds", "GPU time of the kernel's launches.");
   Gauge launches("gpuprofile_kernel_launches", "Launches of the kernel.");
+  Gauge estimated("gpuprofile_kernel_estimated_launches",
+                  "Those of them whose time is estimated from a sample.");
   std::set<std::string> named;
   for (const KernelSummary& kernel : profile.get<KernelTotals>().sorted()) {
     std::string labels = label("kernel", kernel.name);
@@ -81,8 +83,9 @@ void write_kernel_gauges(const Profile& profile, OutputFile& out) {
     if (!named.contains(labels)) labels = label("kernel", the_rest);
     if (kernel.times.max_ns()) time.add(labels, kernel.times.total_ns());
     launches.add(labels, kernel.times.count());
+    if (kernel.times.estimated() > 0) estimated.add(labels, kernel.times.estimated());
   }
-  for (const Gauge* gauge : {&time, &launches}) gauge->write(out);
+  for (const Gauge* gauge : {&time, &launches, &estimated}) gauge->write(out);
 }
 
 void write_finding_gauges(const Profile& profile, OutputFile& out) {

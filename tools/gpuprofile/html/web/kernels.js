@@ -1,8 +1,8 @@
 // The table of kernels, and its search, which also picks launches out in the timeline.
 import { h, note, printable, section } from "./dom.js";
 import { kernelDetail, sparkline } from "./kernel_detail.js";
-import { keyColumn, shareCell, Table } from "./table.js";
-import { counted, grouped, ratio, timeText } from "./units.js";
+import { keyColumn, Table, timeColumns } from "./table.js";
+import { counted, grouped, timeText } from "./units.js";
 
 function nameCell(name, kernel) {
   const text = printable(name);
@@ -13,15 +13,9 @@ function nameCell(name, kernel) {
 }
 
 function columnsFor({ kernel_ns }) {
-  const total = (ns, kernel) => `${kernel.estimated ? "~" : ""}${timeText(ns)}`;
   return [
     keyColumn("Kernel", "name", nameCell, "name"),
-    keyColumn("Share", "total_ns", (ns) => shareCell(ratio(ns, kernel_ns)), "share"),
-    keyColumn("Total", "total_ns", total),
-    keyColumn("Count", "count", grouped),
-    keyColumn("Mean", "mean_ns", timeText),
-    keyColumn("p50", "p50_ns", timeText),
-    keyColumn("p99", "p99_ns", timeText),
+    ...timeColumns(kernel_ns),
     { title: "Histogram", cell: (_, kernel) => sparkline(kernel), kind: "spark" },
   ];
 }

@@ -1,6 +1,6 @@
 // A table whose headings sort it.
 import { button, h } from "./dom.js";
-import { grouped, percentText } from "./units.js";
+import { grouped, percentText, ratio, timeText } from "./units.js";
 
 const firstRows = 20;
 
@@ -106,3 +106,17 @@ export const keyColumn = (title, key, cell, kind) => ({
   cell,
   kind,
 });
+
+export const totalCell = (ns, { estimated }) => `${estimated ? "~" : ""}${timeText(ns)}`;
+
+/** For rows of launches, which together took `allNs`. */
+export function timeColumns(allNs) {
+  return [
+    keyColumn("Share", "total_ns", (ns) => shareCell(ratio(ns, allNs)), "share"),
+    keyColumn("Total", "total_ns", totalCell),
+    keyColumn("Count", "count", grouped),
+    keyColumn("Mean", "mean_ns", timeText),
+    keyColumn("p50", "p50_ns", timeText),
+    keyColumn("p99", "p99_ns", timeText),
+  ];
+}

@@ -16,7 +16,8 @@ void causes_text(const Report& report, Page& page) {
   const IdleTime& idle = report.profile.get<Timeline>().idle();
   const Total all_ns = idle.totals().total();
   if (all_ns == 0) return;
-  Table table{.title = "Idle " + time_text(all_ns),
+  const std::string mark = about(report.profile.get<RankWork>().estimated());
+  Table table{.title = "Idle " + mark + time_text(all_ns),
               .columns = {{"share", Align::left}, {"total"}, {"", Align::left, 64}}};
   for (const Cause cause : causes_by_time(idle.totals())) {
     std::string meaning(meaning_of(cause));
@@ -25,7 +26,7 @@ void causes_text(const Report& report, Page& page) {
                           time_text(idle.queued_ns()));
     table.rows.push_back({.name = std::string(name_of(cause)),
                           .cells = {share_cell(ratio(idle.totals()[cause], all_ns)),
-                                    {time_text(idle.totals()[cause])},
+                                    {mark + time_text(idle.totals()[cause])},
                                     {meaning, Style::faint}}});
   }
   if (const std::string_view doubt = doubt_about_gaps(report.profile); !doubt.empty())

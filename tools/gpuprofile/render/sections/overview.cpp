@@ -3,6 +3,7 @@
 #include <set>
 
 #include "render/sections/section.h"
+#include "render/sections/times.h"
 #include "render/strip.h"
 #include "text/columns.h"
 #include "text/formatted.h"
@@ -23,9 +24,11 @@ void draw_busy_time(const Profile& profile, Page& page) {
     return;
   }
   const double share = ratio(usage.busy_ns, usage.span_ns);
-  page.line({{"GPU busy " + time_text(usage.busy_ns), Style::strong},
+  const std::string mark = about(profile.get<RankWork>().estimated());
+  page.line({{"GPU busy " + mark + time_text(usage.busy_ns), Style::strong},
              {formatted(" of {} from first operation to last  ", time_text(usage.span_ns))},
-             {formatted("{} {}", percent_text(share), bar(share, busy_bar_width)), Style::accent}});
+             {formatted("{}{} {}", mark, percent_text(share), bar(share, busy_bar_width)),
+              Style::accent}});
 }
 
 void draw_use_over_time(const BusyTime& busy, Page& page) {
@@ -82,10 +85,8 @@ void overview_text(const Report& report, Page& page) {
   if (profile.get<BusyTime>().total().devices > 0) page.paragraph({extent_of_work(profile)});
   page.paragraph({subject(profile.get<Processes>()), Style::faint});
   if (profile.get<RankWork>().estimated()) {
-    page.paragraph(
-        {"Only a sample of the launches was traced, so busy time and all figures marked ~ "
-         "are estimates.",
-         Style::alert});
+    page.paragraph({"Only a sample of the launches was traced, so figures marked ~ are estimates.",
+                    Style::alert});
   }
   if (profile.get<Processes>().simulated()) {
     page.paragraph({"These figures are simulated. No real GPU ran this program.", Style::alert});

@@ -7,6 +7,7 @@
 #include "analysis/cluster/peers.h"
 #include "analysis/cluster/rank_time.h"
 #include "render/sections/section.h"
+#include "render/sections/times.h"
 #include "render/table.h"
 #include "render/views/view.h"
 #include "text/formatted.h"
@@ -19,14 +20,14 @@ using TimedRank = std::pair<const ProcessSummary*, RankTime>;
 Row rank_row(const Profile& profile, const TimedRank& rank) {
   const auto& [summary, time] = rank;
   if (!has_timeline(profile, summary->id)) return {.name = summary->label(), .cells = {{"-"}}};
-  const std::string about = profile.get<RankWork>().of(summary->id).estimated ? "~" : "";
+  const std::string mark = about(profile.get<RankWork>().of(summary->id).estimated);
   const Usage usage = profile.get<BusyTime>().of(summary->id);
   return {.name = summary->label(),
           .cells = {share_cell(ratio(time.compute_ns, usage.span_ns)),
-                    {about + time_text(time.compute_ns)},
-                    {about + time_text(time.communication_ns)},
+                    {mark + time_text(time.compute_ns)},
+                    {mark + time_text(time.communication_ns)},
                     {time.overlap_ns ? time_text(*time.overlap_ns) : "-"},
-                    {about + time_text(time.idle_ns)},
+                    {mark + time_text(time.idle_ns)},
                     {trouble_of(*summary), Style::alert}}};
 }
 

@@ -4,7 +4,7 @@ namespace gpuprofile {
 
 Cell total_cell(const Durations& times) {
   if (!times.max_ns()) return {"-"};
-  return {(times.estimated() > 0 ? "~" : "") + time_text(times.total_ns())};
+  return {about(times.estimated() > 0) + time_text(times.total_ns())};
 }
 
 void add_remark(Row& row, std::string_view remark) {

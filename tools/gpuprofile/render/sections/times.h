@@ -1,6 +1,7 @@
 // What the tables of kernels, copies and graphs say alike about a row's times.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "analysis/durations.h"
@@ -9,6 +10,9 @@
 namespace gpuprofile {
 
 inline constexpr std::string_view detail_indent = "      ";
+
+/// What goes in front of a figure: a ~ if it is an estimate.
+inline std::string about(bool estimated) { return estimated ? "~" : ""; }
 
 /// With a ~ in front if part of it is an estimate.
 Cell total_cell(const Durations& times);
