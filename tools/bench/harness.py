@@ -145,9 +145,13 @@ class Bench:
         return done.stdout
 
     def target(self, what: str, *, met: bool, measured: str) -> None:
-        if self.simulated and "runs to its end" not in what:
+        """For a time or a size, which the simulated GPU cannot judge."""
+        if self.simulated:
             print(f"  [simulated] {what}: {measured}", flush=True)
-            return
+        else:
+            self.verdict(what, met=met, measured=measured)
+
+    def verdict(self, what: str, *, met: bool, measured: str) -> None:
         self.missed += not met
         print(f"  [{'met' if met else 'MISSED'}] {what}: {measured}", flush=True)
 
@@ -166,7 +170,7 @@ class Bench:
 
     def all_counted(self, what: str, logged: int, launched: int) -> None:
         measured = f"{logged:,} of {launched:,}"
-        self.target(f"{what} counts every launch", met=logged == launched, measured=measured)
+        self.verdict(f"{what} counts every launch", met=logged == launched, measured=measured)
 
     def at_most(self, what: str, value: float, limit: float, unit: str = "") -> None:
         self.target(

@@ -10,6 +10,10 @@ LONGEST_EXIT_MS = 50
 
 def run(bench: Bench) -> None:
     endure(bench, "empty", 5_000_000, bench.ours(GPU_PROFILE_LOG="log.jsonl.zst"))
+    # A line for each, and more than the queues hold, so that the writer has to keep up.
+    for log in ("log.jsonl", "log.jsonl.zst"):
+        profiler = bench.ours(GPU_PROFILE_LOG=log, GPU_PROFILE_LOG_MAX_SIZE="8GiB")
+        endure(bench, "graph", 5_000_000, profiler)
     endure_longest(bench)
 
 
@@ -24,7 +28,8 @@ def endure_longest(bench: Bench) -> None:
 
 def endure(bench: Bench, mode: str, count: int, profiler: Profiler) -> Figures:
     figures = bench.measure([bench.program("storm"), mode, str(bench.size(count))], profiler)
-    print(f"{mode}: {figures['kernels']:,} kernels, none lost; {figures['us_per_kernel']} us each")
+    what = f"{mode}, to {profiler.variables.get('GPU_PROFILE_LOG', 'summaries')}"
+    print(f"{what}: {figures['kernels']:,} kernels, none lost; {figures['us_per_kernel']} us each")
     for memory in ("host", "gpu"):
         megabytes = [value / MEGABYTE for value in figures[f"{memory}_bytes"]]
         readings = zip(figures["at_percent"], megabytes, strict=True)

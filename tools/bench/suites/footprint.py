@@ -14,7 +14,8 @@ SAME_MB = 2.1
 def run(bench: Bench) -> None:
     preloaded_but_off(bench)
     start_and_exit(bench)
-    host_memory(bench)
+    host_memory(bench, "empty", 500_000)
+    host_memory(bench, "graph", 2_000_000)
 
 
 def preloaded_but_off(bench: Bench) -> None:
@@ -38,13 +39,13 @@ def start_and_exit(bench: Bench) -> None:
         bench.at_most(f"{part} above the floor", above_floor(results, f"{part}_ms"), 50, " ms")
 
 
-def host_memory(bench: Bench) -> None:
-    command = [bench.program("storm"), "empty", str(bench.size(500_000))]
+def host_memory(bench: Bench, mode: str, count: int) -> None:
+    command = [bench.program("storm"), mode, str(bench.size(count))]
     no_health = bench.ours("health off", GPU_PROFILE_TRACE_HEALTH="off")
     results = bench.compare(command, [bench.floor(), bench.ours(), no_health])
     results.derive("a tenth of the run", lambda run: run["host_bytes"][0] / MEGABYTE)
     results.derive("the whole run", lambda run: run["host_bytes"][-1] / MEGABYTE)
-    results.show("memory after the whole run, MB", "the whole run")
+    results.show(f"{mode}: memory after the whole run, MB", "the whole run")
     early, late = (above_floor(results, part) for part in ("a tenth of the run", "the whole run"))
     bench.at_most("memory above the floor", max(early, late), 16, " MB")
     bench.at_most("its growth over ten times the run", late - early, SAME_MB, " MB")

@@ -25,7 +25,7 @@ def run(bench: Bench) -> None:
     judge_off(bench, one_close)
     judge_launches(bench, many, many_close, "an empty launch from 8 threads")
     judge_nodes(bench, nodes, nodes_close)
-    print("Each of our logs holds as many kernels as the floor counted.")
+    print("Each full trace holds as many kernels as the floor counted.")
 
 
 def play_round(bench: Bench) -> list[Results]:
