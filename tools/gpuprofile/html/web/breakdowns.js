@@ -6,10 +6,7 @@ import { bytesText, grouped, rateText, ratio, timeText } from "./units.js";
 export function graphsSection({ figures: { graphs, graph_ns } }) {
   if (graphs.length === 0) return null;
   const nameOf = (graph) => (graph === null ? "graphs, not told apart" : `graph ${graph}`);
-  const columns = [
-    keyColumn("Graph", "graph", nameOf, "name"),
-    ...timeColumns(graph_ns),
-  ];
+  const columns = [keyColumn("Graph", "graph", nameOf, "name"), ...timeColumns(graph_ns)];
   return section("graphs", "Whole graphs", new Table(columns, graphs).element);
 }
 
