@@ -3,11 +3,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "record/clock.h"
-
 namespace gpuprofile {
 
 using cupti::CallKind;
+
+Duration OpenCalls::Entry::grace() const {
+  using namespace std::chrono_literals;
+  if (replayed) return 500ms;
+  // A call with no record may have been captured into a graph, or its buffer may be late. A graph
+  // with a loop may still be running.
+  return origin.matched && origin.function->kind != CallKind::graph_launch ? 100ms : 5s;
+}
 
 void OpenCalls::add(uint32_t correlation, Origin origin) {
   if (calls_.size() < max_calls) {
@@ -46,13 +52,22 @@ void OpenCalls::matched(uint32_t correlation) {
   if (std::exchange(entry.origin.matched, true)) return;
   int64_t& through_ns = delivered_through_ns_[entry.origin.thread];
   through_ns = std::max(through_ns, entry.origin.enter_ns);
+  if (entry.origin.function->kind == CallKind::graph_launch) note_replay(correlation, entry.origin);
   // Only a plain launch is sure to have one record and no more.
   if (entry.origin.function->kind == CallKind::kernel_launch && !entry.origin.counted)
     calls_.erase(found);
 }
 
+/// CUDA runs the launches of one graph one after another, in whichever streams.
+void OpenCalls::note_replay(uint32_t correlation, const Origin& launch) {
+  const auto [latest, is_first] = latest_replay_.try_emplace(launch.graph_handle, correlation);
+  const auto earlier = calls_.find(std::exchange(latest->second, correlation));
+  if (is_first || earlier == calls_.end()) return;
+  const int64_t returned_ns = earlier->second.origin.leave_ns;
+  earlier->second.replayed = returned_ns != 0 && returned_ns <= launch.enter_ns;
+}
+
 void OpenCalls::sweep(int64_t now_ns, int64_t settled_ns, const Missing& missing) {
-  using namespace std::chrono_literals;
   std::unordered_map<int64_t, int64_t> still_needed;
   for (auto call = calls_.begin(); call != calls_.end();) {
     Entry& entry = call->second;
@@ -62,9 +77,7 @@ void OpenCalls::sweep(int64_t now_ns, int64_t settled_ns, const Missing& missing
     const bool over =
         settled || through_ns > entry.origin.enter_ns || (entry.origin.matched && !graph);
     if (over && entry.over_since_ns == 0) entry.over_since_ns = now_ns;
-    // A call with no record may have been captured into a graph, or its buffer may be late.
-    const Duration grace = entry.origin.matched && !graph ? 100ms : 5s;
-    if (over && now_ns - entry.over_since_ns >= grace.count()) {
+    if (over && now_ns - entry.over_since_ns >= entry.grace().count()) {
       if (settled && entry.origin.owed && !entry.origin.matched) missing(entry.origin);
       call = calls_.erase(call);
     } else {
@@ -73,6 +86,7 @@ void OpenCalls::sweep(int64_t now_ns, int64_t settled_ns, const Missing& missing
     }
   }
   delivered_through_ns_ = std::move(still_needed);
+  std::erase_if(latest_replay_, [&](const auto& graph) { return !calls_.contains(graph.second); });
 }
 
 void OpenCalls::give_up(int64_t settled_ns, const Missing& missing) const {

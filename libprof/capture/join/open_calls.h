@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "capture/launch.h"
+#include "record/clock.h"
 
 namespace gpuprofile {
 
@@ -42,12 +43,20 @@ class OpenCalls {
     Origin origin;
     /// When a sweep first saw that it was probably over.
     int64_t over_since_ns = 0;
+    /// A graph's launch that has ended for certain, as a later launch of that graph has run.
+    bool replayed = false;
+
+    Duration grace() const;
   };
+
+  void note_replay(uint32_t correlation, const Origin& launch);
 
   std::unordered_map<uint32_t, Entry> calls_;
   /// For each thread, when it made the latest call that has had a record. CUPTI delivers in a
   /// thread's order, so its earlier calls have had all of theirs.
   std::unordered_map<int64_t, int64_t> delivered_through_ns_;
+  /// For each graph, the latest of its launches to have had a record.
+  std::unordered_map<const void*, uint32_t> latest_replay_;
   bool overflowed_ = false;
 };
 

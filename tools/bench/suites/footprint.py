@@ -15,7 +15,7 @@ def run(bench: Bench) -> None:
     preloaded_but_off(bench)
     start_and_exit(bench)
     host_memory(bench, "empty", 500_000)
-    host_memory(bench, "graph", 2_000_000)
+    host_memory(bench, "graph", 5_000_000)
 
 
 def preloaded_but_off(bench: Bench) -> None:
