@@ -50,6 +50,8 @@ void Collector::run() {
     session_.mailbox.wakeup.lower();
     pipeline_.drain();
     wind_down();
+    if (schedule_.may_cut_rest_short() && pipeline_.recorder.take_wish_for_sample())
+      schedule_.cut_rest_short();
     schedule_.tick(pipeline_.joiner.graph_launches(), pipeline_.joiner.other_launches());
     share_cupti();
     report_fault();

@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "capture/messages.h"
 #include "settings/control.h"
 
@@ -79,10 +82,16 @@ void Schedule::sample(int64_t now_ns, int64_t effort) {
       return;
     }
     const auto rest_ns = static_cast<int64_t>(static_cast<double>(awake_ns) * (1 / share_ - 1));
-    wake_at_ns_ = now_ns + std::min(rest_ns, longest_rest.count());
+    wake_at_ns_ = now_ns + std::min(rest_ns + owed_rest_ns_, longest_rest.count());
     return;
   }
-  if (resting_ ? now_ns < wake_at_ns_ : awake_ns < shortest_stretch.count()) return;
+  if (resting_) {
+    if (!std::exchange(cut_short_, false) && now_ns < wake_at_ns_) return;
+    owed_rest_ns_ = std::max<int64_t>(wake_at_ns_ - now_ns, 0);
+    short_rests_ = owed_rest_ns_ > 0 ? short_rests_ + 1 : 0;
+  } else if (awake_ns < shortest_stretch.count()) {
+    return;
+  }
 
   resting_ = !resting_ && effort - effort_then_ >= least_effort;
   window_.set_resting(resting_);

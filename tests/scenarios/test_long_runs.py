@@ -108,6 +108,18 @@ def test_sampling_counts_every_launch_and_says_which_are_estimates(
         assert log.summarised("total_ns") == pytest.approx(log.summarised() * each_ns, rel=1e-4)
 
 
+def test_a_graph_that_first_runs_while_sampling_rests_is_counted(lab):
+    # At this share a rest lasts half a minute, and the graph runs for a few seconds.
+    run = lab.steps(
+        "busy=100 capture slow=1 slow=1 end_capture " + "replay=5 sync sleep=30 " * 60,
+        env=SUMMARY | {"GPU_PROFILE_TRACE_SAMPLE": "0.1%"},
+    )
+    run.wait_for_log(lambda log: log.summarised("estimated") > 0)
+    log = run.answer().finish().log
+    assert "never_sampled" not in log.note_codes
+    assert sum(line["count"] for line in log.of("summary") if line["name"] == "wait_ns") == 600
+
+
 def test_a_program_that_launches_little_is_not_sampled(lab):
     run = lab.steps("launch=2 sleep=30 " * 20, env={"GPU_PROFILE_TRACE_SAMPLE": "5%"}).finish()
     assert (run.log.summarised(), run.log.summarised("estimated")) == (40, 0)

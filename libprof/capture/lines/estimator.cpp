@@ -1,5 +1,6 @@
 #include "capture/lines/estimator.h"
 
+#include <bit>
 #include <utility>
 
 namespace gpuprofile {
@@ -34,7 +35,20 @@ void Estimator::settle() {
   for (auto& [key, source] : sources_) source.learn_from_latest();
 }
 
-void Estimator::add_untraced(const Request& request) { ++source_of(request).untraced_calls; }
+void Estimator::add_untraced(const Request& request) {
+  Source& source = source_of(request);
+  const auto calls = static_cast<uint64_t>(++source.untraced_calls);
+  // Ever more rarely, since a graph with no work that we trace stays unknown.
+  if (request.graph_handle != nullptr && !source.is_known() && calls > 1 &&
+      std::has_single_bit(calls))
+    wished_graph_ = request.graph_handle;
+}
+
+bool Estimator::take_wish_for_sample() {
+  // Its records may have come since.
+  const auto found = sources_.find(std::exchange(wished_graph_, nullptr));
+  return found != sources_.end() && !found->second.is_known();
+}
 
 void Estimator::estimate(Tallies& tallies) {
   // A program may make new graphs for ever.

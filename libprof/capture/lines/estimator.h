@@ -17,6 +17,9 @@ class Estimator {
  public:
   void add_traced(const Origin& origin, const Subject& subject, Maybe gpu_ns, int64_t bytes);
   void add_untraced(const Request& request);
+  /// Whether a graph has lately been launched again with no traced launch to go by, so that not
+  /// even its kernels are known. Asking resets it.
+  bool take_wish_for_sample();
 
   /// Adds the estimates so far to `tallies`. Calls with no traced one to go by wait for it.
   void estimate(Tallies& tallies);
@@ -37,12 +40,14 @@ class Estimator {
     /// it would be a false model.
     std::vector<std::tuple<Subject, Maybe, int64_t>> latest;
 
+    bool is_known() const { return traced_calls > 0 || !latest.empty(); }
     void learn_from_latest();
   };
 
   Source& source_of(const Request& request);
 
   std::unordered_map<const void*, Source> sources_;
+  const void* wished_graph_ = nullptr;
 };
 
 }  // namespace gpuprofile
