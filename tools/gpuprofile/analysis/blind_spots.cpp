@@ -4,25 +4,13 @@
 #include <array>
 #include <set>
 
+#include "analysis/gap_doubt.h"
+#include "analysis/logged_settings.h"
 #include "format/launch_row.h"
-#include "settings/values.h"
 #include "text/formatted.h"
 
 namespace gpuprofile {
 namespace {
-
-bool any_process_set(const Profile& profile, std::string_view key, auto&& matches) {
-  return std::ranges::any_of(profile.get<Processes>().sorted(), [&](const ProcessSummary* each) {
-    return std::ranges::any_of(each->process.settings, [&](const auto& setting) {
-      return setting.first == key && matches(setting.second);
-    });
-  });
-}
-
-bool switched_off(const Profile& profile, std::string_view key) {
-  return any_process_set(profile, key,
-                         [](const std::string& value) { return switch_position(value) == false; });
-}
 
 bool has_only_tables(const Profile& profile) {
   return std::ranges::all_of(profile.get<Processes>().sorted(), [](const ProcessSummary* each) {
@@ -155,9 +143,10 @@ std::string about_migrations(const Profile& profile) {
         return std::ranges::count(profile.get<MemoryUse>().of(each->id), "managed",
                                   &MemoryPool::kind) > 0;
       });
-  const bool asked = any_process_set(profile, "trace.migrations", [](const std::string& value) {
-    return switch_position(value) == true;
-  });
+  const bool asked =
+      std::ranges::any_of(profile.get<Processes>().sorted(), [](const ProcessSummary* each) {
+        return logged_switch(each->process, "trace.migrations") == true;
+      });
   if (!managed || asked || !profile.get<Migrations>().totals().empty()) return "";
   return "The program uses managed memory, whose page faults hide in its kernels' times. Set "
          "GPU_PROFILE_TRACE_MIGRATIONS=1 to see them.";
@@ -222,21 +211,6 @@ std::string how_to_get(const Profile& profile, std::string_view setting) {
   if (has_only_tables(profile))
     return "A table holds only launches; `gpuprofile run` logs the rest.";
   return formatted("Run again with {}, the default.", setting);
-}
-
-std::string_view doubt_about_gaps(const Profile& profile) {
-  const auto narrows = [](const std::string& glob) { return !glob.empty() && glob != "*"; };
-  if (any_process_set(profile, "trace.kernels", narrows) ||
-      any_process_set(profile, "trace.range", narrows) || switched_off(profile, "trace.copies"))
-    return "[trace] left some of the GPU's work out";
-  if (profile.get<Timeline>().windows() >= fewest_repeats) return "Tracing kept stopping";
-  if (std::ranges::any_of(profile.get<Processes>().sorted(),
-                          [](const auto* each) { return each->end && each->end->lost > 0; }))
-    return "Records were lost";
-  if (std::ranges::any_of(profile.get<KernelTotals>().sorted(),
-                          [](const KernelSummary& kernel) { return kernel.disturbed > 0; }))
-    return "Counting held launches back";
-  return "";
 }
 
 }  // namespace gpuprofile

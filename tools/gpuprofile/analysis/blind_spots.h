@@ -19,8 +19,4 @@ std::vector<BlindSpot> blind_spots_of(const Profile& profile);
 /// The sentence that says how to get what `setting` gives, which a table has under no setting.
 std::string how_to_get(const Profile& profile, std::string_view setting);
 
-/// Why the gaps between the logged operations may not be the program's own idle time. Empty if
-/// they are.
-std::string_view doubt_about_gaps(const Profile& profile);
-
 }  // namespace gpuprofile

@@ -4,9 +4,9 @@
 #include <set>
 #include <unordered_map>
 
+#include "analysis/logged_settings.h"
 #include "analysis/timeline/windows.h"
 #include "settings/suggest.h"
-#include "settings/values.h"
 
 namespace gpuprofile {
 namespace {
@@ -20,12 +20,10 @@ bool outlives_context(const Call& call) {
 
 /// Of a log whose lines need not show it.
 bool was_set_to_skip_calls(const Process& process) {
-  return std::ranges::any_of(process.settings, [](const auto& setting) {
-    const auto& [key, value] = setting;
-    return (key == "trace.start" && !switch_position(value).value_or(false)) ||
-           (key == "trace.range" && !value.empty()) ||
-           (key == "log.detail" && lower_case(value) == "summary");
-  });
+  return (logged_setting(process, "trace.start") &&
+          logged_switch(process, "trace.start") != true) ||
+         !logged_setting(process, "trace.range").value_or("").empty() ||
+         lower_case(logged_setting(process, "log.detail").value_or("")) == "summary";
 }
 
 /// A pool while its changes are played through.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/logged_settings.h"
 #include "settings/settings.h"
 #include "settings/text.h"
 #include "settings/values.h"
@@ -9,15 +10,8 @@
 namespace gpuprofile {
 namespace {
 
-std::string_view logged_setting(const Process& process, std::string_view key) {
-  for (const auto& [name, value] : process.settings) {
-    if (name == key) return value;
-  }
-  return "";
-}
-
 int64_t summary_interval_ns(const Process& process) {
-  const std::string_view text = logged_setting(process, "log.interval");
+  const std::string_view text = logged_setting(process, "log.interval").value_or("");
   const Duration usual = LogSettings{}.interval;
   try {
     return (text.empty() ? usual : parse_duration(text)).count();
@@ -28,8 +22,8 @@ int64_t summary_interval_ns(const Process& process) {
 
 /// By its settings, or since its log reached the size limit.
 bool was_summarising(const Process& process, const Work& work) {
-  return upper_case(logged_setting(process, "log.detail")) == "SUMMARY" ||
-         !logged_setting(process, "trace.sample").empty() ||
+  return upper_case(logged_setting(process, "log.detail").value_or("")) == "SUMMARY" ||
+         !logged_setting(process, "trace.sample").value_or("").empty() ||
          work.summarised_until_ns > work.last.end_ns;
 }
 

@@ -2,21 +2,18 @@
 #include <functional>
 #include <utility>
 
+#include "analysis/logged_settings.h"
 #include "analysis/timeline/crowding.h"
 #include "analysis/timeline/launch_order.h"
 #include "analysis/timeline/timeline.h"
 #include "format/launch_row.h"
-#include "settings/values.h"
 
 namespace gpuprofile {
 namespace {
 
 /// If so, and there is no `call` line, the program made no such call.
 bool was_set_to_log_calls(const Process& process) {
-  return process.format != table_format &&
-         std::ranges::none_of(process.settings, [](const auto& setting) {
-           return setting.first == "trace.calls" && !switch_position(setting.second).value_or(true);
-         });
+  return process.format != table_format && logged_switch(process, "trace.calls") != false;
 }
 
 int64_t sms_of(const ProcessSummary& process, int32_t device) {

@@ -1,7 +1,7 @@
 // Why the GPU was idle, and its longest gaps.
 #include <algorithm>
 
-#include "analysis/blind_spots.h"
+#include "analysis/gap_doubt.h"
 #include "render/sections/causes.h"
 #include "render/sections/section.h"
 #include "render/sections/times.h"
