@@ -14,4 +14,6 @@ std::optional<std::string_view> logged_setting(const Process& process, std::stri
 /// Empty also if the value is neither on nor off.
 std::optional<bool> logged_switch(const Process& process, std::string_view key);
 
+bool was_set_to_summarise(const Process& process);
+
 }  // namespace gpuprofile

@@ -6,7 +6,6 @@
 
 #include "analysis/logged_settings.h"
 #include "analysis/timeline/windows.h"
-#include "settings/suggest.h"
 
 namespace gpuprofile {
 namespace {
@@ -23,7 +22,7 @@ bool was_set_to_skip_calls(const Process& process) {
   return (logged_setting(process, "trace.start") &&
           logged_switch(process, "trace.start") != true) ||
          !logged_setting(process, "trace.range").value_or("").empty() ||
-         lower_case(logged_setting(process, "log.detail").value_or("")) == "summary";
+         was_set_to_summarise(process);
 }
 
 /// A pool while its changes are played through.

@@ -4,7 +4,6 @@
 
 #include "analysis/logged_settings.h"
 #include "settings/settings.h"
-#include "settings/text.h"
 #include "settings/values.h"
 
 namespace gpuprofile {
@@ -22,7 +21,7 @@ int64_t summary_interval_ns(const Process& process) {
 
 /// By its settings, or since its log reached the size limit.
 bool was_summarising(const Process& process, const Work& work) {
-  return upper_case(logged_setting(process, "log.detail").value_or("")) == "SUMMARY" ||
+  return was_set_to_summarise(process) ||
          !logged_setting(process, "trace.sample").value_or("").empty() ||
          work.summarised_until_ns > work.last.end_ns;
 }
