@@ -1,6 +1,7 @@
 #include "capture/collector.h"
 
 #include <thread>
+#include <utility>
 
 #include "capture/last_words.h"
 #include "capture/messages.h"
@@ -45,13 +46,14 @@ void Collector::run() {
   const Duration interval = session_.settings.log.flush;
   int64_t next_flush_ns = 0;
   int64_t next_census_ns = 0;
+  int64_t ticked_ns = monotonic_ns();
   while (!session_.ending) {
     session_.mailbox.wakeup.wait(std::min(tick, interval));
     session_.mailbox.wakeup.lower();
     pipeline_.drain();
     wind_down();
-    if (schedule_.may_cut_rest_short() && pipeline_.recorder.take_wish_for_sample())
-      schedule_.cut_rest_short();
+    const int64_t before_ns = std::exchange(ticked_ns, monotonic_ns());
+    if (session_.new_graphs) session_.new_graphs->tick(Duration(ticked_ns - before_ns));
     schedule_.tick(pipeline_.joiner.graph_launches(), pipeline_.joiner.other_launches());
     share_cupti();
     report_fault();

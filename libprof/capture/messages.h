@@ -70,9 +70,14 @@ inline constexpr Message log_full{
     ".zst."};
 
 inline constexpr Message never_sampled{
-    Level::info, "never_sampled",
-    "{} launches of graphs or copies are not in the totals, because none like them fell into a "
-    "sample. Raise [trace] sample, or set graphs = nodes."};
+    Level::warning, "never_sampled",
+    "{} launches of graphs are not in the totals, because no sample has their kernels. To trace "
+    "every launch, set [trace] sample = 100% and graphs = nodes."};
+
+inline constexpr Message copies_never_sampled{
+    Level::info, "copies_never_sampled",
+    "{} copies or memsets are not in the totals, because none like them fell into a sample. To "
+    "trace every one, set [trace] sample = 100% and graphs = nodes."};
 
 inline constexpr Message window_opened{Level::info, "window_opened",
                                        "tracing starts at {} s, because of {}."};

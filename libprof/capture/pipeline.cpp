@@ -43,6 +43,7 @@ Joiner::Output Pipeline::joiner_output() {
             recorder.add_unrecorded(call);
             stalls.saw_untraced(call, correlation);
           },
+      .recorded_graph = [this](const Request& call) { recorder.add_recorded_graph(call); },
       .missing = [this](const Request& request) { count_missing(request); },
       .stack =
           [this](const StackTaken& taken, std::span<const uintptr_t> addresses) {

@@ -2,9 +2,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-#include <utility>
-
 #include "capture/messages.h"
 #include "settings/control.h"
 
@@ -15,7 +12,6 @@ using namespace std::chrono_literals;
 
 constexpr Duration look_interval = 100ms;
 
-constexpr double sampled_graphs_share = 0.05;
 /// Tracing stays on for stretches of at least this long.
 constexpr Duration shortest_stretch = 50ms;
 constexpr Duration longest_rest = 30s;
@@ -37,8 +33,7 @@ Schedule::Schedule(const TraceSettings& settings, Window& window, const Epoch& e
       folder_(control_folder(getuid())),
       requests_{folder_ + "/" + control_name(getpid(), false),
                 folder_ + "/" + control_name(getpid(), true)},
-      share_(settings.sample == 1 && settings.graphs == GraphDetail::sampled ? sampled_graphs_share
-                                                                             : settings.sample),
+      share_(settings.traced_share()),
       awake_since_ns_(monotonic_ns()) {
   const Duration delay = settings.start.value_or(0ns);
   if (delay > 0ns) start_at_ns_ = monotonic_ns() + delay.count();
@@ -82,16 +77,10 @@ void Schedule::sample(int64_t now_ns, int64_t effort) {
       return;
     }
     const auto rest_ns = static_cast<int64_t>(static_cast<double>(awake_ns) * (1 / share_ - 1));
-    wake_at_ns_ = now_ns + std::min(rest_ns + owed_rest_ns_, longest_rest.count());
+    wake_at_ns_ = now_ns + std::min(rest_ns, longest_rest.count());
     return;
   }
-  if (resting_) {
-    if (!std::exchange(cut_short_, false) && now_ns < wake_at_ns_) return;
-    owed_rest_ns_ = std::max<int64_t>(wake_at_ns_ - now_ns, 0);
-    short_rests_ = owed_rest_ns_ > 0 ? short_rests_ + 1 : 0;
-  } else if (awake_ns < shortest_stretch.count()) {
-    return;
-  }
+  if (resting_ ? now_ns < wake_at_ns_ : awake_ns < shortest_stretch.count()) return;
 
   resting_ = !resting_ && effort - effort_then_ >= least_effort;
   window_.set_resting(resting_);

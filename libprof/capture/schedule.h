@@ -14,18 +14,10 @@ namespace gpuprofile {
 /// Used by the collector alone.
 class Schedule {
  public:
-  /// So many rests in a row can be cut short. The next is taken in full.
-  static constexpr int max_short_rests = 8;
-
   Schedule(const TraceSettings& settings, Window& window, const Epoch& epoch, Notify notify);
 
   /// Call it many times a second, with how many calls so far have launched a graph or other work.
   void tick(int64_t graph_launches, int64_t other_launches);
-
-  /// Whether sampling rests, and could be made to trace at the next tick.
-  bool may_cut_rest_short() const { return wake_at_ns_ != 0 && short_rests_ < max_short_rests; }
-  /// What is cut off is added to the next rest, so that the share of time traced stays the same.
-  void cut_rest_short() { cut_short_ = true; }
 
  private:
   void obey_requests();
@@ -48,9 +40,6 @@ class Schedule {
   bool resting_ = false;
   /// 0 until CUPTI has stopped recording.
   int64_t wake_at_ns_ = 0;
-  bool cut_short_ = false;
-  int short_rests_ = 0;
-  int64_t owed_rest_ns_ = 0;
 };
 
 }  // namespace gpuprofile

@@ -38,6 +38,7 @@ Session::Session(Epoch start, Host loaded_by)
       }) {
   for (const Note& note : settings.notes) mailbox.post(note);
   if (!settings.trace.range.empty()) trigger_.emplace(settings.trace.range, window);
+  if (settings.trace.is_sampled()) new_graphs.emplace(window, settings.trace.traced_share());
 }
 
 void Session::start(RangeTracker open_ranges) {
@@ -152,7 +153,9 @@ void Session::close_range(cupti::RangeKey key) {
 [[gnu::hot]] uint64_t Session::enter(const cupti::Call& call) {
   if (call.kind() == CallKind::poll) return 0;
   const bool traced = window.is_open() && !closed;
-  const bool recorded = window.wants_work();
+  const bool recorded = call.kind() == CallKind::graph_launch && traced && new_graphs
+                            ? new_graphs->wants_work(call.request().graph)
+                            : window.wants_work();
   const KnownKernel* kernel =
       traced && call.kernel != nullptr ? &kernels.find_launched(call.kernel) : nullptr;
   if (sampling) sampling->enter(call);

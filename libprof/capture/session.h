@@ -15,6 +15,7 @@
 #include "capture/mailbox.h"
 #include "capture/program/journal.h"
 #include "capture/program/known_kernels.h"
+#include "capture/program/new_graphs.h"
 #include "capture/program/range_trigger.h"
 #include "capture/wakeup.h"
 #include "capture/window.h"
@@ -85,6 +86,8 @@ class Session final : public cupti::Listener {
   std::unique_ptr<Sampling> sampling;
 
   Window window;
+  /// Only when the trace is sampled.
+  std::optional<NewGraphs> new_graphs;
   KnownKernels kernels{settings.trace.kernels};
   Journals journals;
   Mailbox mailbox;

@@ -43,6 +43,7 @@ class Window {
   void set_in_range(bool in_range) { change(in_range_, in_range); }
   void set_available(bool available) { change(available_, available); }
   void set_resting(bool resting) { change(resting_, resting); }
+  void set_rest_interrupted(bool interrupted) { change(rest_interrupted_, interrupted); }
   /// Unified memory can only be watched once the driver has started.
   void set_driver_started() { change(driver_started_, true); }
 
@@ -77,6 +78,7 @@ class Window {
   bool in_range_;
   bool available_ = false;
   bool resting_ = false;
+  bool rest_interrupted_ = false;
   bool driver_started_ = false;
   /// Switching this on crashes CUPTI once a graph has been traced by its nodes, so it is on from
   /// the start and is never switched on again.

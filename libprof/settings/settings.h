@@ -74,7 +74,12 @@ struct TraceSettings {
   bool health = true;
   bool migrations = false;
 
-  bool is_sampled() const { return sample < 1 || graphs == GraphDetail::sampled; }
+  bool is_sampled() const { return traced_share() < 1; }
+  /// Of a busy program's time.
+  double traced_share() const {
+    constexpr double of_sampled_graphs = 0.05;
+    return sample == 1 && graphs == GraphDetail::sampled ? of_sampled_graphs : sample;
+  }
 };
 
 struct LegacySettings {

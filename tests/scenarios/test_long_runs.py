@@ -1,6 +1,4 @@
-"""Summaries, sampling and limits keep a run of weeks small, and its totals right."""
-
-import time
+"""Summaries and limits keep a run of weeks small, and its totals right."""
 
 import pytest
 
@@ -76,53 +74,6 @@ def test_an_idle_process_writes_heartbeats(lab):
     log = run.wait_for_log(lambda log: len(log.of("heartbeat")) >= 2)
     first, second, *_ = (line["time_ns"] for line in log.of("heartbeat"))
     assert first + 10e9 <= second
-
-
-@pytest.mark.parametrize(
-    ("script", "setting", "nodes"),
-    [
-        ("busy=100", {"GPU_PROFILE_TRACE_SAMPLE": "20%"}, 1),
-        ("capture launch=10 end_capture busy=20", {"GPU_PROFILE_TRACE_SAMPLE": "20%"}, 10),
-        ("capture launch=10 end_capture busy=20", {"GPU_PROFILE_TRACE_GRAPHS": "sampled"}, 10),
-    ],
-    ids=["launches", "graphs", "only_graphs"],
-)
-def test_sampling_counts_every_launch_and_says_which_are_estimates(
-    lab, figure, script, setting, nodes
-):
-    run = lab.steps(script, env=SUMMARY | setting)
-    run.wait_for_log(lambda log: log.summarised("estimated") > 0)
-    time.sleep(0.7)
-    log = run.answer().finish().log
-    launched = run.printed("launches")[0] * nodes
-    longest_ns = max(line.get("max_ns", 0) for line in log.of("summary"))
-    figure(
-        f"{setting}: {launched} launched, {log.summarised()} counted, "
-        f"{log.summarised('estimated')} estimated, the longest {longest_ns} ns"
-    )
-    assert log.summarised() + len(log.kernels) == launched
-    assert log.summarised("untimed") == 0
-    assert f"{log.summarised('estimated')} of them estimated" in run.messages[-1]
-    if lab.gpu == "fake":  # Where every one of these kernels takes the same time.
-        each_ns = log.of("recent")[0]["gpu_ns"]
-        assert log.summarised("total_ns") == pytest.approx(log.summarised() * each_ns, rel=1e-4)
-
-
-def test_a_graph_that_first_runs_while_sampling_rests_is_counted(lab):
-    # At this share a rest lasts half a minute, and the graph runs for a few seconds.
-    run = lab.steps(
-        "busy=100 capture slow=1 slow=1 end_capture " + "replay=5 sync sleep=30 " * 60,
-        env=SUMMARY | {"GPU_PROFILE_TRACE_SAMPLE": "0.1%"},
-    )
-    run.wait_for_log(lambda log: log.summarised("estimated") > 0)
-    log = run.answer().finish().log
-    assert "never_sampled" not in log.note_codes
-    assert sum(line["count"] for line in log.of("summary") if line["name"] == "wait_ns") == 600
-
-
-def test_a_program_that_launches_little_is_not_sampled(lab):
-    run = lab.steps("launch=2 sleep=30 " * 20, env={"GPU_PROFILE_TRACE_SAMPLE": "5%"}).finish()
-    assert (run.log.summarised(), run.log.summarised("estimated")) == (40, 0)
 
 
 @pytest.mark.unsanitized

@@ -63,6 +63,7 @@ void Joiner::launched(Origin& origin, uint32_t correlation) {
   const CallKind kind = origin.function->kind;
   ++(kind == CallKind::graph_launch ? graph_launches_ : other_launches_);
   if (!origin.recorded) return output_.unrecorded(origin, correlation);
+  if (kind == CallKind::graph_launch) output_.recorded_graph(origin);
   origin.owed = kind == CallKind::kernel_launch;
   if (origin.owed && first_launch_ns_ == 0) first_launch_ns_ = origin.leave_ns;
 }

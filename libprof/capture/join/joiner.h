@@ -22,6 +22,8 @@ class Joiner {
     std::function<void(const Origin&, int64_t count)> polls;
     /// A launch that was made while sampling had CUPTI rest.
     std::function<void(const Origin&, uint32_t correlation)> unrecorded;
+    /// A graph's launch that CUPTI recorded. Its work, if any, comes to `launch`.
+    std::function<void(const Origin&)> recorded_graph;
     /// A launch for which CUPTI should have had a record, and had none.
     OpenCalls::Missing missing;
     std::function<void(const StackTaken&, std::span<const uintptr_t> addresses)> stack;

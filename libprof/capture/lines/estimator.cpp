@@ -1,6 +1,5 @@
 #include "capture/lines/estimator.h"
 
-#include <bit>
 #include <utility>
 
 namespace gpuprofile {
@@ -17,6 +16,7 @@ void Estimator::add_traced(const Origin& origin, const Subject& subject, Maybe g
   Source& source = source_of(origin);
   if (!origin.matched) source.learn_from_latest();
   source.latest.emplace_back(subject, gpu_ns, bytes);
+  source.latest_call_ns = origin.enter_ns;
   if (origin.function->kind == cupti::CallKind::kernel_launch) source.learn_from_latest();
 }
 
@@ -31,24 +31,13 @@ void Estimator::Source::learn_from_latest() {
   latest.clear();
 }
 
-void Estimator::settle() {
-  for (auto& [key, source] : sources_) source.learn_from_latest();
+void Estimator::settle(int64_t settled_ns) {
+  for (auto& [key, source] : sources_) {
+    if (source.latest_call_ns < settled_ns) source.learn_from_latest();
+  }
 }
 
-void Estimator::add_untraced(const Request& request) {
-  Source& source = source_of(request);
-  const auto calls = static_cast<uint64_t>(++source.untraced_calls);
-  // Ever more rarely, since a graph with no work that we trace stays unknown.
-  if (request.graph_handle != nullptr && !source.is_known() && calls > 1 &&
-      std::has_single_bit(calls))
-    wished_graph_ = request.graph_handle;
-}
-
-bool Estimator::take_wish_for_sample() {
-  // Its records may have come since.
-  const auto found = sources_.find(std::exchange(wished_graph_, nullptr));
-  return found != sources_.end() && !found->second.is_known();
-}
+void Estimator::add_untraced(const Request& request) { ++source_of(request).untraced_calls; }
 
 void Estimator::estimate(Tallies& tallies) {
   // A program may make new graphs for ever.
@@ -56,7 +45,8 @@ void Estimator::estimate(Tallies& tallies) {
   if (sources_.size() > max_idle) {
     std::erase_if(sources_, [](const auto& entry) {
       const Source& source = entry.second;
-      return (source.used || source.traced_calls == 0) && source.untraced_calls == 0;
+      return (source.used || source.traced_calls == 0) && source.untraced_calls == 0 &&
+             source.latest.empty();
     });
   }
   for (auto& [key, source] : sources_) {
@@ -71,7 +61,8 @@ void Estimator::estimate(Tallies& tallies) {
 
 void Estimator::give_up(const std::function<void(const Request&, int64_t)>& take) const {
   for (const auto& [key, source] : sources_) {
-    if (source.untraced_calls > 0) take(source.request, source.untraced_calls);
+    if (source.untraced_calls > 0 && !source.was_traced)
+      take(source.request, source.untraced_calls);
   }
 }
 

@@ -17,14 +17,14 @@ class Estimator {
  public:
   void add_traced(const Origin& origin, const Subject& subject, Maybe gpu_ns, int64_t bytes);
   void add_untraced(const Request& request);
-  /// Whether a graph has lately been launched again with no traced launch to go by, so that not
-  /// even its kernels are known. Asking resets it.
-  bool take_wish_for_sample();
+  /// If no work comes of it, it holds none that is asked for, and its other launches are not
+  /// missed.
+  void saw_traced_graph(const Request& request) { source_of(request).was_traced = true; }
 
   /// Adds the estimates so far to `tallies`. Calls with no traced one to go by wait for it.
   void estimate(Tallies& tallies);
-  /// At the end, before the last estimate: no call has more work to come.
-  void settle();
+  /// No call that was made before this time has more work to come.
+  void settle(int64_t settled_ns);
   /// At the end: hands over those, with how many there were.
   void give_up(const std::function<void(const Request&, int64_t count)>& take) const;
 
@@ -33,21 +33,21 @@ class Estimator {
     Request request;
     int64_t traced_calls = 0;
     int64_t untraced_calls = 0;
+    bool was_traced = false;
     Tallies traced;
     /// It served the last estimate, and is replaced once another call is traced.
     bool used = false;
     /// The work of the latest traced call. A graph's or a copy's may come in parts, and half of
     /// it would be a false model.
     std::vector<std::tuple<Subject, Maybe, int64_t>> latest;
+    int64_t latest_call_ns = 0;
 
-    bool is_known() const { return traced_calls > 0 || !latest.empty(); }
     void learn_from_latest();
   };
 
   Source& source_of(const Request& request);
 
   std::unordered_map<const void*, Source> sources_;
-  const void* wished_graph_ = nullptr;
 };
 
 }  // namespace gpuprofile

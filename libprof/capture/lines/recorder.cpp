@@ -52,6 +52,10 @@ void Recorder::add_unrecorded(const Request& request) {
   }
 }
 
+void Recorder::add_recorded_graph(const Request& request) {
+  if (settings_.trace.is_sampled()) summariser_.estimator().saw_traced_graph(request);
+}
+
 Subject Recorder::subject_of(const cupti::Activity& activity) {
   constexpr std::array<std::string_view, 4> kinds{"kernel", "copy", "memset", "graph"};
   return {kinds.at(static_cast<size_t>(activity.kind)), lines_.name_of(activity),
@@ -73,20 +77,22 @@ void Recorder::write_latest() {
 }
 
 void Recorder::close() {
-  summariser_.estimator().settle();
+  summariser_.estimator().settle(INT64_MAX);
   write_latest();
   summariser_.write_now();
-  int64_t unnamed = 0;
+  int64_t graphs = 0;
+  int64_t copies = 0;
   summariser_.estimator().give_up([&](const Request& request, int64_t count) {
     if (request.kernel == nullptr) {
-      unnamed += count;
+      (request.graph_handle != nullptr ? graphs : copies) += count;
     } else {
       summariser_.add_unknown({"kernel", request.kernel->name, lines_.symbol_of(*request.kernel)},
                               count);
     }
   });
   summariser_.write_now();
-  if (unnamed > 0) notify_(messages::never_sampled({std::to_string(unnamed)}));
+  if (graphs > 0) notify_(messages::never_sampled({std::to_string(graphs)}));
+  if (copies > 0) notify_(messages::copies_never_sampled({std::to_string(copies)}));
 }
 
 Recorder::Totals Recorder::totals() const {

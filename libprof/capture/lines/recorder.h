@@ -28,7 +28,7 @@ class Recorder {
   /// False if it got no line of its own.
   bool add(const Launch& launch, const Counts& counts = {});
   void add_unrecorded(const Request& request);
-  bool take_wish_for_sample() { return summariser_.estimator().take_wish_for_sample(); }
+  void add_recorded_graph(const Request& request);
 
   /// Whether launches, ranges and calls get lines of their own.
   bool is_detailed() const { return detailed_; }

@@ -27,6 +27,7 @@ void Summariser::tick(int64_t settled_ns) {
   const int64_t now_ns = monotonic_ns();
   for (auto& [number, busy] : devices_)
     busy.settle(busy.unsettled() > max_unsettled ? now_ns : settled_ns);
+  estimator_.settle(settled_ns);
   if (has_gone_quiet(now_ns) || now_ns - since_ns_ >= settings_.log.interval.count()) write(false);
 }
 

@@ -16,6 +16,8 @@ def run(bench: Bench) -> None:
     start_and_exit(bench)
     host_memory(bench, "empty", 500_000)
     host_memory(bench, "graph", 5_000_000)
+    # Between the first reading and the last, as any run that is long enough does.
+    host_memory(bench, "graph", 5_000_000, GPU_PROFILE_LOG_MAX_SIZE="512MiB")
 
 
 def preloaded_but_off(bench: Bench) -> None:
@@ -39,13 +41,14 @@ def start_and_exit(bench: Bench) -> None:
         bench.at_most(f"{part} above the floor", above_floor(results, f"{part}_ms"), 50, " ms")
 
 
-def host_memory(bench: Bench, mode: str, count: int) -> None:
+def host_memory(bench: Bench, mode: str, count: int, **variables: str) -> None:
     command = [bench.program("storm"), mode, str(bench.size(count))]
-    no_health = bench.ours("health off", GPU_PROFILE_TRACE_HEALTH="off")
-    results = bench.compare(command, [bench.floor(), bench.ours(), no_health])
+    no_health = bench.ours("health off", GPU_PROFILE_TRACE_HEALTH="off", **variables)
+    results = bench.compare(command, [bench.floor(), bench.ours(**variables), no_health])
     results.derive("a tenth of the run", lambda run: run["host_bytes"][0] / MEGABYTE)
     results.derive("the whole run", lambda run: run["host_bytes"][-1] / MEGABYTE)
-    results.show(f"{mode}: memory after the whole run, MB", "the whole run")
+    what = f"{mode}, on past max_size" if variables else mode
+    results.show(f"{what}: memory after the whole run, MB", "the whole run")
     early, late = (above_floor(results, part) for part in ("a tenth of the run", "the whole run"))
     bench.at_most("memory above the floor", max(early, late), 16, " MB")
     bench.at_most("its growth over ten times the run", late - early, SAME_MB, " MB")
