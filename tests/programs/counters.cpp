@@ -199,21 +199,18 @@ void phases() {
 /// For 2 s, a heavy kernel that never has the same shape twice, and a light one that always has.
 void growing() {
   int* numbers = device_array<int>(array_length * 8);
-  int blocks = 20'000;
-  for (const auto end = std::chrono::steady_clock::now() + 2s;
-       std::chrono::steady_clock::now() < end;) {
-    launch_add_one(numbers, blocks++, 256);
+  for (int round = 0; round < 1800; ++round) {
+    launch_add_one(numbers, 20'000 + round, 256);
     launch_empty();
     synchronize();
     std::this_thread::sleep_for(1ms);
   }
 }
 
-/// Three kernels for 2 s, of which the heaviest is launched last.
+/// Three kernels for at least 2 s, of which the heaviest is launched last.
 void heavy_and_light() {
   int* numbers = zeroes();
-  for (const auto end = std::chrono::steady_clock::now() + 2s;
-       std::chrono::steady_clock::now() < end;) {
+  for (int round = 0; round < 1000; ++round) {
     launch_empty();
     for (int i = 0; i < 4; ++i) launch_add_one(numbers, 1000, 256);
     launch_wait(2'000'000);
