@@ -86,8 +86,9 @@ class Log:
         """The number of blocks in each timed launch, by which programs tell theirs apart."""
         return [line["grid"][0] for line in self.timed_kernels]
 
-    def summarised(self, key="count", kind="kernel"):
-        return sum(line.get(key, 0) for line in self.of("summary") if line["kind"] == kind)
+    def summarised(self, key="count", kind="kernel", name=None):
+        lines = [line for line in self.of("summary") if line["kind"] == kind]
+        return sum(line.get(key, 0) for line in lines if name is None or line["name"] == name)
 
     def calls(self, kind):
         return [line for line in self.of("call") if line["kind"] == kind]

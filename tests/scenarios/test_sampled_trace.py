@@ -55,10 +55,6 @@ def run_during_a_rest(lab, script, **variables):
     return start_a_rest(lab, script, **variables).finish()
 
 
-def summarised_waits(log, key="count"):
-    return sum(line.get(key, 0) for line in log.of("summary") if line["name"] == "wait_ns")
-
-
 @pytest.mark.parametrize(
     ("script", "replays"),
     [
@@ -71,22 +67,22 @@ def summarised_waits(log, key="count"):
 )
 def test_a_graph_that_runs_only_while_sampling_rests_is_counted(lab, figure, script, replays):
     log = run_during_a_rest(lab, script).log
-    counted, estimated = summarised_waits(log), summarised_waits(log, "estimated")
+    counted, estimated = (log.summarised(key, name="wait_ns") for key in ("count", "estimated"))
     figure(f"graphs in a rest: {2 * replays} kernels ran, {counted} counted, {estimated} estimated")
     assert counted == 2 * replays
-    assert summarised_waits(log, "total_ns") >= counted * 0.99e6
+    assert log.summarised("total_ns", name="wait_ns") >= counted * 0.99e6
     assert "never_sampled" not in log.note_codes
 
 
 def test_a_graph_that_was_traced_once_is_estimated_before_the_program_ends(lab):
     run = start_a_rest(lab, NEW_GRAPH + "replay=1 sync sleep=200 replay=100 sync sleep=99000")
-    run.wait_for_log(lambda log: summarised_waits(log) == 202)
+    run.wait_for_log(lambda log: log.summarised(name="wait_ns") == 202)
 
 
 def test_copies_that_no_sample_has_seen_are_counted_in_a_note_and_not_guessed_at(lab):
     log = run_during_a_rest(lab, "sleep=500 to_host=4096 sleep=100" + " to_host=4" * 9).log
     assert log.summarised(kind="copy") == 0
-    (note,) = (note for note in log.of("note") if note["code"] == "copies_never_sampled")
+    (note,) = (note for note in log.notes if note["code"] == "copies_never_sampled")
     assert note["text"].startswith("10 copies")
 
 

@@ -17,7 +17,7 @@ def run(bench: Bench) -> None:
     host_memory(bench, "empty", 500_000)
     host_memory(bench, "graph", 5_000_000)
     # Between the first reading and the last, as any run that is long enough does.
-    host_memory(bench, "graph", 5_000_000, GPU_PROFILE_LOG_MAX_SIZE="512MiB")
+    host_memory(bench, "graph", 5_000_000, max_size="512MiB")
 
 
 def preloaded_but_off(bench: Bench) -> None:
@@ -41,13 +41,14 @@ def start_and_exit(bench: Bench) -> None:
         bench.at_most(f"{part} above the floor", above_floor(results, f"{part}_ms"), 50, " ms")
 
 
-def host_memory(bench: Bench, mode: str, count: int, **variables: str) -> None:
+def host_memory(bench: Bench, mode: str, count: int, max_size: str | None = None) -> None:
+    variables = {"GPU_PROFILE_LOG_MAX_SIZE": max_size} if max_size else {}
     command = [bench.program("storm"), mode, str(bench.size(count))]
     no_health = bench.ours("health off", GPU_PROFILE_TRACE_HEALTH="off", **variables)
     results = bench.compare(command, [bench.floor(), bench.ours(**variables), no_health])
     results.derive("a tenth of the run", lambda run: run["host_bytes"][0] / MEGABYTE)
     results.derive("the whole run", lambda run: run["host_bytes"][-1] / MEGABYTE)
-    what = f"{mode}, on past max_size" if variables else mode
+    what = f"{mode}, on past max_size" if max_size else mode
     results.show(f"{what}: memory after the whole run, MB", "the whole run")
     early, late = (above_floor(results, part) for part in ("a tenth of the run", "the whole run"))
     bench.at_most("memory above the floor", max(early, late), 16, " MB")
