@@ -35,6 +35,14 @@ def test_counts_cover_the_whole_gpu_exactly(lab, figure, extra):
     assert [line["name"] for line in run.log.of("counter")] == names
 
 
+@either_replay
+@pytest.mark.parametrize("also", ["graphs = whole", "migrations = true"])
+def test_counts_are_exact_beside_other_kinds_of_record(lab, extra, also):
+    lab.write("gpu_profile.ini", f"[trace]\n{also}\n")
+    run = lab.run("counters", "shapes", env=counting("sm_cta_launched", *extra))
+    assert values(run, "sm_cta_launched") == BLOCKS
+
+
 def test_a_rate_is_bytes_over_the_kernels_own_time(lab):
     run = lab.run("counters", "shapes", env=counting("gld_throughput", "gpu__time_duration.sum"))
     counters = run.log.kernels[0]["counters"]
