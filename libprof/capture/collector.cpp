@@ -223,6 +223,7 @@ void Collector::wait_for_gpu(bool exiting) {
 
 void Collector::expect_records() {
   if (pipeline_.saw_kernel() || pipeline_.joiner.first_launch_ns() == 0) return;
+  if (session_.counting_excludes_tracing()) return;
   session_.notify(messages::no_records({process_.cupti_version, process_.cupti}));
 }
 

@@ -93,7 +93,7 @@ void Pipeline::count_missing(const Request& request) {
   if (session_.settings.trace.is_sampled()) return recorder.add_unrecorded(request);
   if (request.kernel != nullptr && !request.kernel->traced) return;
   // With no records at all, or with dropped ones, the cause has been named already.
-  if (++missing_ > dropped_ && saw_kernel_ && !exhausted_)
+  if (++missing_ > dropped_ && saw_kernel_ && !exhausted_ && !session_.counting_excludes_tracing())
     session_.notify(messages::records_missing());
 }
 
@@ -195,6 +195,8 @@ void Pipeline::route(Launch&& launch) {
 
 void Pipeline::record(const Launch& launch, const Counts& counts) {
   if (untimed_ && !launch.activity.timed()) return untimed_->push_back(launch);
+  if (counts.disturbed && session_.counting_excludes_tracing() && !std::exchange(counted_, true))
+    log_.write(Unseen{0, Unseen::counted_only});
   const bool has_line = recorder.add(launch, counts);
   if (session_.counting && launch.activity.kind == Kind::kernel) {
     session_.counting->weigh(lines.known(launch.activity), launch.activity.gpu_ns().value_or(0));

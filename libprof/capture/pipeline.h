@@ -62,6 +62,8 @@ class Pipeline {
   std::optional<std::vector<Launch>> untimed_;
   bool saw_kernel_ = false;
   bool saw_device_launches_ = false;
+  /// A launch has been counted in the place of tracing.
+  bool counted_ = false;
   /// By context.
   std::map<uint32_t, int64_t> conditional_kernels_;
   /// CUPTI has been stopped, as it has no room for more of those.

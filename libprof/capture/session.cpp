@@ -85,11 +85,13 @@ void Session::start_counters() {
       .post = [this](Record record) { mailbox.post(std::move(record)); },
       .post_activity = [this](const cupti::Activity& activity) { finished({activity}, 0); },
       .device_of = [this](cupti::Context context) { return tracer->device_of(context); },
-      .libraries_loaded = host.register_exit_handler};
+      .libraries_loaded = host.register_exit_handler,
+      .allow_tracing = [this] { window.allow_tracing(); }};
   if (settings.counters.metrics.empty()) {
     sampling = std::make_unique<Sampling>(settings.counters, *library, window, hooks);
   } else {
     counting = std::make_unique<Counting>(settings, *library, kernels, window, hooks);
+    if (counting->excludes_tracing()) window.forbid_tracing();
   }
 }
 

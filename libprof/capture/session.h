@@ -71,6 +71,7 @@ class Session final : public cupti::Listener {
     return [this](Note note) { notify(std::move(note)); };
   }
   std::set<cupti::Context> contexts();
+  bool counting_excludes_tracing() const { return counting && counting->excludes_tracing(); }
   /// How long the end waits for work that is queued on the GPU.
   Duration gpu_wait() const;
 

@@ -30,6 +30,12 @@ void Window::exhaust() {
   if (recording_) graphs_may_run_.lower();
 }
 
+void Window::forbid_tracing() {
+  const std::scoped_lock lock(mutex_);
+  tracing_allowed_ = false;
+  whole_graphs_ = false;
+}
+
 void Window::wait_until_stopped() {
   // Not for ever, as the work that CUPTI waits for may itself be waiting for this launch.
   if (!graphs_may_run_.wait(std::chrono::seconds(5))) graphs_may_run_.raise();
@@ -53,10 +59,11 @@ void Window::record(bool work) {
   // CUPTI may start a thread.
   const SignalsBlocked blocked;
   if (work) recording_ = true;
-  record_({.kernels = work,
-           .copies = work && settings_.copies,
+  const bool traced = work && tracing_allowed_;
+  record_({.kernels = traced,
+           .copies = traced && settings_.copies,
            .whole_graphs = whole_graphs_,
-           .migrations = work && driver_started_ && settings_.migrations});
+           .migrations = traced && driver_started_ && settings_.migrations});
   recording_ = work;
   if (!work) graphs_may_run_.raise();
 }

@@ -51,6 +51,9 @@ class Window {
   void admit_graph() {
     if (!graphs_may_run_.raised()) wait_until_stopped();
   }
+  /// Before the window opens: CUPTI is to record nothing, though work is wanted as usual.
+  void forbid_tracing();
+  void allow_tracing() { change(tracing_allowed_, true); }
   /// Unified memory can only be watched once the driver has started.
   void set_driver_started() { change(driver_started_, true); }
 
@@ -92,6 +95,7 @@ class Window {
   bool rest_interrupted_ = false;
   bool exhausted_ = false;
   bool driver_started_ = false;
+  bool tracing_allowed_ = true;
   /// Switching this on crashes CUPTI once a graph has been traced by its nodes, so it is on from
   /// the start and is never switched on again.
   bool whole_graphs_ = settings_.graphs == GraphDetail::whole;

@@ -199,6 +199,7 @@ struct ThreadName {
 struct Unseen {
   static constexpr std::string_view device_launch = "device_launch";
   static constexpr std::string_view conditional_limit = "conditional_limit";
+  static constexpr std::string_view counted_only = "counted_only";
 
   int64_t time_ns = 0;
   std::string_view reason;

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from counted import assert_added, counting, either_replay, reasons, values
+from counted import MANY_PASSES, assert_added, counting, either_replay, reasons, values
 from logs import Log
 
 OLD_NAMES = {
@@ -41,6 +41,14 @@ def test_counts_are_exact_beside_other_kinds_of_record(lab, extra, also):
     lab.write("gpu_profile.ini", f"[trace]\n{also}\n")
     run = lab.run("counters", "shapes", env=counting("sm_cta_launched", *extra))
     assert values(run, "sm_cta_launched") == BLOCKS
+
+
+def test_passes_cannot_be_spread_beside_whole_graphs_and_the_cause_is_named(lab):
+    env = counting(MANY_PASSES, replay="never") | {"GPU_PROFILE_TRACE_GRAPHS": "whole"}
+    run = lab.run("counters", "shapes", env=env)
+    assert [kernel["grid"][0] for kernel in run.log.timed_kernels] == BLOCKS
+    assert run.log.note_codes == ["counters_need_replay"]
+    assert "graphs = whole" in run.stderr
 
 
 def test_a_rate_is_bytes_over_the_kernels_own_time(lab):

@@ -6,7 +6,7 @@ from counted import BLOCKS_COUNTER, counting, either_replay, values
 pytestmark = pytest.mark.fake_only
 
 # What cuptiGetVersion says.
-API_VERSIONS = {"12.4": 22, "12.6": 24, "12.9": 28, "13.0": 130001, "13.2": 130200}
+API_VERSIONS = {"12.4": 22, "12.6": 24, "12.9": 28, "13.0": 130001}
 SAMPLING = {"GPU_PROFILE_SAMPLING_INTERVAL": "1ms"}
 
 
@@ -15,32 +15,13 @@ def cupti(release):
 
 
 @either_replay
-@pytest.mark.parametrize("release", ["12.6", "12.9", "13.0", "13.2"])
+@pytest.mark.parametrize("release", ["12.6", "12.9", "13.0"])
 def test_counts_are_exact_and_the_uncounted_are_timed(lab, release, extra):
     env = cupti(release) | counting(BLOCKS_COUNTER, *extra, kernels="!empty")
     run = lab.run("counters", "mixed", env=env)
     assert run.log.process["cupti_version"] == release
     assert values(run) == [1, None, None, 2, None, None, 3, None, None]
     assert len(run.log.timed_kernels) == 9
-
-
-@either_replay
-@pytest.mark.parametrize(("devices", "counted"), [("1", [1, 1]), ("0, 1, 2", [0, 1, 1, 2, 2, 2])])
-def test_with_13_2_counting_on_one_gpu_costs_the_others_no_times(lab, extra, devices, counted):
-    env = cupti("13.2") | counting(BLOCKS_COUNTER, *extra, devices=devices)
-    run = lab.run("cases", "every_device", env=env | {"FAKE_CUDA_DEVICES": 3})
-    assert sorted(kernel["device"] for kernel in run.log.timed_kernels) == [0, 1, 1, 2, 2, 2]
-    assert sorted(k["device"] for k in run.log.kernels if "counters" in k) == counted
-
-
-@either_replay
-@pytest.mark.parametrize("replay", ["auto", "never"])
-def test_with_13_2_copies_between_counted_kernels_are_logged(lab, extra, replay):
-    env = cupti("13.2") | counting(BLOCKS_COUNTER, *extra, replay=replay)
-    run = lab.run("counters", "between_copies", env=env)
-    assert len(run.log.of("copy")) == len(run.log.of("memset")) - 1 == 5
-    assert len(run.log.timed_kernels) == len(run.log.kernels)
-    assert "counters_failed" not in run.log.note_codes
 
 
 @pytest.mark.parametrize("wanted", [counting(BLOCKS_COUNTER), SAMPLING], ids=["launch", "time"])

@@ -161,3 +161,6 @@ def test_where_work_may_have_no_record_a_gap_is_unknown_until_a_wait_ends():
     assert idle_of(result) == {"unknown": 27 * MS, "host": 29_995 * US, "launch": 5 * US}
     assert (result["busy_ns"], result["span_ns"]) == (3 * MS, 60 * MS)
     assert "unknown" not in idle_of(report_on(*work))
+    # A launch that was not counted can follow a wait too.
+    result = report_on({"type": "unseen", "time_ns": 0, "reason": "counted_only"}, *work)
+    assert idle_of(result) == {"unknown": 57 * MS}

@@ -21,9 +21,7 @@ Batch::Batch(SharedCounting& shared, cupti::Context context, const metrics::Plan
       replay_(replay),
       spread_(spread),
       profiler_(shared.library, context, *plan.schedule,
-                {.max_ranges = max_launches + 1,
-                 .replay = replay,
-                 .copies_are_traced = shared.settings.trace.copies}) {}
+                {.max_ranges = max_launches + 1, .replay = replay}) {}
 
 Batch::~Batch() {
   give_up(uncounted::unavailable);

@@ -7,7 +7,6 @@
 #include "capture/counting/hazards.h"
 #include "capture/counting/messages.h"
 #include "cupti/counters/messages.h"
-#include "cupti/counters/range_profiler.h"
 #include "cupti/own_calls.h"
 #include "sink/quiet_thread.h"
 
@@ -48,6 +47,8 @@ bool ContextCounter::begin(const Candidate& launch) {
     shared_.refuse(launch, *refusal);
     close();
     ++passing_;
+    turn.unlock();
+    shared_.give_way_if_over();
     return false;
   }
   shared_.ledger.counting(launch.key);
@@ -123,13 +124,14 @@ Refusal ContextCounter::decide(const std::function<Refusal()>& check) {
 }
 
 Refusal ContextCounter::get_ready() {
-  if (shared_.finished || monotonic_ns() < resume_ns_) return uncounted::unavailable;
+  if (shared_.is_over() || monotonic_ns() < resume_ns_) return uncounted::unavailable;
   if (shared_.captures > 0) return uncounted::capture;
   if (!gpu_) gpu_.emplace(shared_.library, context_);
   if (plan_ == nullptr) {
     const SignalsBlocked in_cuptis_threads;
     plan_ = &shared_.plan_for(gpu_->device());
     if (plan_->schedule) choose_method();
+    if (!plan_->schedule) shared_.hindered = true;
   }
   return plan_->schedule ? Refusal() : uncounted::unavailable;
 }
@@ -140,10 +142,17 @@ void ContextCounter::choose_method() {
   // With replay a launch costs more, but starting and stopping are free. One pass reruns nothing.
   const bool sparse =
       settings.launches.rule == LaunchChoice::Rule::every || shared_.chooser.has_budget();
-  // Replay also times the launch, so it needs no serial tracing where tracing hinders counting.
-  const bool untraced = cupti::counting_stops_all_tracing(shared_.library);
-  replays_ = passes > 1 ? settings.replay : sparse || untraced;
+  // Without replay a launch is timed by serial tracing, which CUPTI refuses beside whole graphs.
+  const bool whole_graphs = shared_.settings.trace.graphs == GraphDetail::whole;
+  const bool needs_replay = whole_graphs || shared_.excludes_tracing;
+  replays_ = passes > 1 ? settings.replay : sparse || needs_replay;
   if (passes == 1 || replays_) return;
+  if (needs_replay) {
+    throw Failure(messages::counters_need_replay(
+        {std::to_string(passes), shared_.excludes_tracing
+                                     ? "CUPTI " + shared_.library.release.text()
+                                     : "[trace] graphs = whole"}));
+  }
   spread_.emplace(shared_.chooser, passes);
   shared_.tell_once(messages::uncounted_spread({std::to_string(passes)}));
 }
@@ -236,6 +245,7 @@ void ContextCounter::attempt(const std::function<void()>& step) {
     shared_.tell_once(failure.note());
     shared_.has_outcome = true;
     batch_.reset();
+    shared_.hindered = true;
     const bool busy = failure.note().code == messages::counters_busy.code;
     resume_ns_ = busy ? after(Counting::retry_when_busy) : never;
   }

@@ -66,15 +66,6 @@ struct Counting::State {
     return every;
   }
 
-  void close_batches_beside(cupti::Context context) {
-    std::unique_lock lock(mutex);
-    const Known* own = &known(context);
-    lock.unlock();
-    for (Known* other : all()) {
-      if (other != own) other->counter.close_batch();
-    }
-  }
-
   void add_captures(cupti::Context context, int change) {
     const std::lock_guard lock(mutex);
     int& captures = known(context).captures;
@@ -108,8 +99,13 @@ struct Counting::State {
 Counting::Counting(const Settings& settings, const cupti::Library& library, KnownKernels& kernels,
                    const Window& window, Hooks hooks)
     : state_(new State{{settings, library, kernels, window, std::move(hooks)}}) {
+  state_->shared.close_every_batch = [state = state_.get()] {
+    for (State::Known* context : state->all()) context->counter.close_batch();
+  };
   if (settings.counters.sampling_interval)
     state_->shared.tell_once(messages::sampling_with_counters());
+  if (excludes_tracing())
+    state_->shared.tell_once(messages::counted_launches_only({library.release.text()}));
 }
 
 // A thread of ours may still be watching a batch, so the state stays.
@@ -118,18 +114,19 @@ Counting::~Counting() {
   std::ignore = state_.release();
 }
 
+bool Counting::excludes_tracing() const { return state_->shared.excludes_tracing; }
+
 bool Counting::enter(const cupti::Call& call, const KnownKernel* kernel, bool wanted) {
   if (call.kind() == CallKind::graph_change) {
     for (State::Known* context : state_->all())
       context->graphs.changed(cupti::graph_changed_by(call));
   }
   if (call.context == nullptr) return false;
+  state_->shared.give_way_if_over();
   if (call.kind() == CallKind::capture_begin) {
     state_->add_captures(call.context, 1);
-    for (State::Known* context : state_->all()) context->counter.close_batch();
+    state_->shared.close_every_batch();
   }
-  const bool stops_all_tracing = cupti::counting_stops_all_tracing(state_->shared.library);
-  if (call.function->launches() && stops_all_tracing) state_->close_batches_beside(call.context);
   State::Known* context = state_->chosen(call.context);
   if (context == nullptr) return false;
   switch (call.kind()) {
@@ -142,7 +139,7 @@ bool Counting::enter(const cupti::Call& call, const KnownKernel* kernel, bool wa
       break;
     case CallKind::copy:
     case CallKind::memset:
-      if (!context->counter.replays() && !stops_all_tracing) return false;
+      if (!context->counter.replays()) return false;
       break;
     // Closing the batch later would wait for as long as the stream does.
     case CallKind::stream_hold:
@@ -160,6 +157,7 @@ bool Counting::enter(const cupti::Call& call, const KnownKernel* kernel, bool wa
 void Counting::enter_graph(const cupti::Call& call) {
   State::Known* context = state_->chosen(call.context);
   context->graphs.count(call);
+  state_->shared.give_way_if_over();
   State::let_pass(context->counter);
 }
 
@@ -214,6 +212,7 @@ void Counting::release(bool at_once,
 void Counting::stop_choosing() {
   SharedCounting& shared = state_->shared;
   if (!shared.chooser.stop()) return;
+  shared.hindered = true;
   shared.has_outcome = true;
   shared.tell_once(messages::counting_stopped());
 }

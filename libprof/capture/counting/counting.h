@@ -37,12 +37,18 @@ class Counting {
     /// Called when NVIDIA's counter libraries have loaded, and when they start: an exit handler
     /// must be registered after that to run before they shut down.
     std::function<void()> libraries_loaded;
+    /// Called once counting that excludes tracing is over.
+    std::function<void()> allow_tracing;
   };
 
   /// Loads nothing yet: it runs inside the driver's start-up. What it refers to must last for ever.
   Counting(const Settings& settings, const cupti::Library& library, KnownKernels& kernels,
            const Window& window, Hooks hooks);
   ~Counting();
+
+  /// If so, CUPTI must trace nothing before `allow_tracing`, and only counted launches have
+  /// records.
+  bool excludes_tracing() const;
 
   // On the program's threads. The calls that these make to the driver are not reported back.
 

@@ -23,6 +23,17 @@ inline constexpr Message too_few_to_spread{Level::warning, "too_few_to_spread",
                                            "shape, and none had as many in a round. Set [counters] "
                                            "replay = auto, or ask for fewer counters."};
 
+inline constexpr Message counters_need_replay{
+    Level::warning, "counters_need_replay",
+    "these counters take {} passes, which cannot be spread over launches with {}, so only times "
+    "are logged. Set [counters] replay = auto, or ask for fewer counters."};
+
+inline constexpr Message counted_launches_only{
+    Level::warning, "counted_launches_only",
+    "CUPTI {} cannot both count and trace, so unless counting fails, only the counted launches are "
+    "logged: other launches count as `lost`, and copies have no lines. Run once more without "
+    "counters for those, or name a CUPTI from 12.6 to 13.1 in GPU_PROFILE_CUPTI."};
+
 inline constexpr Message only_beside_captures{
     Level::warning, "only_beside_captures",
     "no launch was counted: the chosen kernels ran while a stream was being captured, and counting "

@@ -1,7 +1,6 @@
 #include "capture/counting/shared.h"
 
 #include "capture/counting/messages.h"
-#include "cupti/counters/range_profiler.h"
 
 namespace gpuprofile {
 namespace {
@@ -59,6 +58,13 @@ void SharedCounting::explain(const cupti::Activity& record) {
 
 void SharedCounting::libraries_reached(const std::string& stage) {
   if (is_new("stage " + stage)) hooks.libraries_loaded();
+}
+
+void SharedCounting::give_way_if_over() {
+  if (!excludes_tracing || has_given_way_ || !is_over()) return;
+  close_every_batch();
+  hooks.allow_tracing();
+  has_given_way_ = true;
 }
 
 bool SharedCounting::is_new(const std::string& topic) {

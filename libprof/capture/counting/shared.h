@@ -10,6 +10,7 @@
 #include "capture/counting/counting.h"
 #include "capture/counting/ledger.h"
 #include "capture/counting/refused_calls.h"
+#include "cupti/counters/range_profiler.h"
 #include "metrics/plan.h"
 
 namespace gpuprofile {
@@ -38,18 +39,29 @@ class SharedCounting {
   /// NVIDIA's libraries may register exit handlers at any stage of their start, and ours must run
   /// before them all.
   void libraries_reached(const std::string& stage);
+  /// Where counting excludes tracing and is over, lets tracing begin, in time for a launch that is
+  /// being made. The caller must not have any context's turn.
+  void give_way_if_over();
 
   const Settings& settings;
   const cupti::Library library;
   KnownKernels& kernels;
   const Window& window;
   const Counting::Hooks hooks;
+  std::function<void()> close_every_batch;
   Chooser chooser{settings.counters};
   Ledger ledger;
   RefusedCalls refused_calls;
   /// Open stream captures. One in global mode forbids calls in every thread and context.
   std::atomic<int> captures = 0;
   std::atomic<bool> finished = false;
+  /// With this CUPTI, nothing is traced for as long as anything may be counted.
+  const bool excludes_tracing = cupti::counting_excludes_tracing(library);
+  /// Counting has failed in some context, or the log has no room for it.
+  std::atomic<bool> hindered = false;
+
+  /// Nothing more will be counted in any context.
+  bool is_over() const { return finished || (excludes_tracing && hindered); }
 
   // For the cause, if nothing is counted.
   /// Values have been read, or the user has been told why none will be.
@@ -61,6 +73,7 @@ class SharedCounting {
  private:
   bool is_new(const std::string& topic);
 
+  std::atomic<bool> has_given_way_ = false;
   std::mutex plans_mutex_;
   std::map<std::string, metrics::Plan> plans_;
   std::mutex told_mutex_;

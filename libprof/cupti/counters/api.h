@@ -57,8 +57,6 @@ struct TargetApi {
   GPUPROFILE_ENTRY_POINT(cuptiRangeProfilerPopRange);
   GPUPROFILE_ENTRY_POINT(cuptiRangeProfilerDecodeData);
   GPUPROFILE_ENTRY_POINT(cuptiRangeProfilerGetCounterDataInfo);
-  GPUPROFILE_ENTRY_POINT(cuptiActivityEnable);
-  GPUPROFILE_ENTRY_POINT(cuptiActivityDisable);
   GPUPROFILE_ENTRY_POINT(cuptiActivityEnableContext);
   GPUPROFILE_ENTRY_POINT(cuptiActivityDisableContext);
   GPUPROFILE_ENTRY_POINT(cuptiGetContextId);

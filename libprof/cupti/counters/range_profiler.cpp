@@ -1,8 +1,5 @@
 #include "cupti/counters/range_profiler.h"
 
-#include <atomic>
-#include <utility>
-
 #include "cupti/counters/api.h"
 
 namespace gpuprofile::cupti {
@@ -10,9 +7,6 @@ namespace {
 
 constexpr CUpti_ActivityKind serial = CUPTI_ACTIVITY_KIND_KERNEL;
 constexpr CUpti_ActivityKind concurrent = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
-
-/// The profilers for which tracing is off in the whole process.
-std::atomic<int> stopping_all_tracing = 0;
 
 }  // namespace
 
@@ -29,9 +23,7 @@ std::string chip_name(const Library& library, int device) {
 
 bool is_profilers_kernel(std::string_view name) { return name == "WaitNs"; }
 
-bool counting_stops_all_tracing(const Library& library) {
-  return library.release >= Release{13020};
-}
+bool counting_excludes_tracing(const Library& library) { return library.release >= Release{13020}; }
 
 RangeProfiler::RangeProfiler(const Library& library, Context context, const Schedule& schedule,
                              const Options& options)
@@ -39,12 +31,10 @@ RangeProfiler::RangeProfiler(const Library& library, Context context, const Sche
       context_(context),
       schedule_(schedule),
       replay_(options.replay),
-      copies_are_traced_(options.copies_are_traced),
       needs_outer_range_(library.release.major_part() < 13),
-      stops_all_tracing_(counting_stops_all_tracing(library)) {
+      beside_tracing_(!counting_excludes_tracing(library)) {
   // Tracing is never switched off unless it can be switched on again.
-  if (!stops_all_tracing_)
-    check(TargetApi{library_}.cuptiActivityEnableContext(context, concurrent));
+  if (beside_tracing_) check(TargetApi{library_}.cuptiActivityEnableContext(context, concurrent));
   auto enable = GPUPROFILE_PARAMS(CUpti_RangeProfiler_Enable_Params, .ctx = context);
   check(TargetApi{library_}.cuptiRangeProfilerEnable(&enable));
   object_ = enable.pRangeProfilerObject;
@@ -133,45 +123,20 @@ void RangeProfiler::clear_data() {
 // A replayed kernel must not be traced at all. Its ordinary record never finishes, and holds back
 // all later ones. Its serial record points to freed memory, and crashes CUPTI's own thread.
 Status RangeProfiler::make_way(bool counting) {
+  if (!beside_tracing_) return {};
   const TargetApi api{library_};
   Status off;
   Status on;
   if (counting) {
-    off = stop_ordinary_tracing();
+    off = api.cuptiActivityDisableContext(context_, concurrent);
     if (!replay_) on = api.cuptiActivityEnableContext(context_, serial);
   } else {
     if (!replay_) off = api.cuptiActivityDisableContext(context_, serial);
-    on = resume_ordinary_tracing();
+    on = api.cuptiActivityEnableContext(context_, concurrent);
   }
   const Status status = off.ok() ? on : off;
   tracing_changed_ = counting || !status.ok();
   return status;
-}
-
-Status RangeProfiler::stop_ordinary_tracing() {
-  const TargetApi api{library_};
-  if (!stops_all_tracing_) return api.cuptiActivityDisableContext(context_, concurrent);
-  if (!std::exchange(has_stopped_all_, true)) ++stopping_all_tracing;
-  return trace_in_every_context(false);
-}
-
-Status RangeProfiler::resume_ordinary_tracing() {
-  const TargetApi api{library_};
-  if (!stops_all_tracing_) return api.cuptiActivityEnableContext(context_, concurrent);
-  if (std::exchange(has_stopped_all_, false)) --stopping_all_tracing;
-  return stopping_all_tracing == 0 ? trace_in_every_context(true) : Status{};
-}
-
-Status RangeProfiler::trace_in_every_context(bool on) const {
-  const TargetApi api{library_};
-  Status outcome;
-  for (const CUpti_ActivityKind kind : {concurrent, CUPTI_ACTIVITY_KIND_MEMCPY,
-                                        CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET}) {
-    if (kind != concurrent && !copies_are_traced_) continue;
-    const Status status = on ? api.cuptiActivityEnable(kind) : api.cuptiActivityDisable(kind);
-    if (outcome.ok()) outcome = status;
-  }
-  return outcome;
 }
 
 void RangeProfiler::disable() {

@@ -21,9 +21,9 @@ std::string chip_name(const Library& library, int device);
 /// Whether the profiler itself runs a kernel of this name, under the id of a counted launch.
 bool is_profilers_kernel(std::string_view name);
 
-/// From 13.2 on, counting fails while kernels or copies are traced in any context. So between a
-/// profiler's `start` and `stop`, copies and the kernels of other contexts have no records.
-bool counting_stops_all_tracing(const Library& library);
+/// From 13.2 on, a process that has traced cannot count, even with tracing off again: its counts
+/// are 0, or stopping the profiler fails.
+bool counting_excludes_tracing(const Library& library);
 
 /// Between `start` and `stop` every kernel of the context makes one range, whichever thread
 /// launches it, and its launch returns only when it has ended. Both calls wait for all the
@@ -37,7 +37,6 @@ class RangeProfiler {
     /// make ranges too, and a counted kernel has no activity record. Without it, each `start`
     /// begins the next pass, in which the same kernels must come again.
     bool replay = false;
-    bool copies_are_traced = false;
   };
 
   RangeProfiler(const Library& library, Context context, const Schedule& schedule,
@@ -46,7 +45,7 @@ class RangeProfiler {
   RangeProfiler(const RangeProfiler&) = delete;
   RangeProfiler& operator=(const RangeProfiler&) = delete;
 
-  /// Tracing must be on, and stay on until `stop`.
+  /// Unless counting excludes it, tracing must be on, and stay on until `stop`.
   void start();
   void stop();
   /// After the last pass: the schedule's metrics for each range of the first. Those past
@@ -57,20 +56,15 @@ class RangeProfiler {
   void configure(size_t max_ranges);
   void clear_data();
   Status make_way(bool counting);
-  Status stop_ordinary_tracing();
-  Status resume_ordinary_tracing();
-  Status trace_in_every_context(bool on) const;
   void disable();
 
   void* library_;
   Context context_;
   const Schedule& schedule_;
   bool replay_;
-  bool copies_are_traced_;
   /// Before 13.0, kernels make ranges only inside one that was pushed, which itself makes none.
   bool needs_outer_range_;
-  bool stops_all_tracing_;
-  bool has_stopped_all_ = false;
+  bool beside_tracing_;
   CUpti_RangeProfiler_Object* object_ = nullptr;
   std::vector<uint8_t> data_;
   bool tracing_changed_ = false;

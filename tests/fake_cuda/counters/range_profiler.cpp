@@ -43,6 +43,8 @@ std::map<CUcontext, Profiler>& profilers() {
 }
 
 Range measure(const Work& work, const Profiler& profiler) {
+  // From 13.2 on, every count is 0 in a process that has traced.
+  if (cupti_version() >= cupti_13_2 && has_traced()) return {};
   Range range{.duration_ns = static_cast<double>(work.duration_ns),
               .patched = !work.traced_serially && !profiler.replay,
               .passes_missing = profiler.replay ? 0 : profiler.passes - 1,
@@ -64,8 +66,6 @@ void on_work(const Work& work) {
   Profiler& profiler = found->second;
   // Before 13.0, a kernel makes its range only inside one that the client has pushed.
   if (cupti_version() < cupti_13_0 && profiler.pushed_ranges == 0) return;
-  // From 13.2 on, it makes none while the process traces kernels, even if this context does not.
-  if (cupti_version() >= cupti_13_2 && is_enabled(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)) return;
   const bool replay = profiler.replay;
   if (work.graph != 0) {
     std::fputs("a graph was launched while the profiler ran, which loses its nodes\n", stderr);
@@ -158,9 +158,6 @@ CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params* params) {
 CUptiResult cuptiRangeProfilerStop(CUpti_RangeProfiler_Stop_Params* params) {
   FAKE_CUDA_MAY_FAIL(CUptiResult);
   const CUptiResult stopped = set_running(*params->pRangeProfilerObject, false);
-  // From 13.2 on, this fails if the process traces copies.
-  if (cupti_version() >= cupti_13_2 && is_enabled(CUPTI_ACTIVITY_KIND_MEMCPY))
-    return CUPTI_ERROR_UNKNOWN;
   return stopped == CUPTI_SUCCESS ? drain(*params->pRangeProfilerObject) : stopped;
 }
 

@@ -29,8 +29,8 @@ void set_work_hook(WorkHook hook);
 /// the calling thread's buffer. With no duration, the record has no times.
 void add_kernel_record(const Work& beside, const char* name, int64_t duration_ns);
 
-/// Whether this kind of record is on for the process, whatever was said for a context.
-bool is_enabled(CUpti_ActivityKind kind);
+/// Whether any kind of record has ever been on.
+bool has_traced();
 
 /// A function of the toolkit's libcupti. Only those that need no GPU will work.
 void* real_cupti_symbol(const char* name);

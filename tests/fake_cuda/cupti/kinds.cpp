@@ -15,6 +15,7 @@ using namespace std::chrono_literals;
 namespace {
 
 std::array<std::atomic<bool>, CUPTI_ACTIVITY_KIND_COUNT> enabled{};
+std::atomic<bool> ever_enabled = false;
 std::atomic<bool> a_graph_has_run = false;
 std::atomic<bool> migrations_configured = false;
 std::atomic<int> stops = 0;
@@ -37,6 +38,7 @@ CUptiResult set_enabled(CUpti_ActivityKind kind, bool on) {
   fix_clock();
   attach_to_driver();
   enabled.at(kind) = on;
+  if (on) ever_enabled = true;
   return CUPTI_SUCCESS;
 }
 
@@ -72,7 +74,7 @@ void skip_node(const std::shared_ptr<const Work>& work) {
 
 }  // namespace
 
-bool fake_cuda::is_enabled(CUpti_ActivityKind kind) { return enabled.at(kind); }
+bool fake_cuda::has_traced() { return ever_enabled; }
 
 void fake_cuda::begin_call() { stops_before_call = stops; }
 
@@ -121,6 +123,8 @@ CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
 // Only the two kinds of kernel record are switched for each context.
 CUptiResult cuptiActivityEnableContext(CUcontext context, CUpti_ActivityKind kind) {
   FAKE_CUDA_MAY_FAIL(CUptiResult);
+  if (kind == CUPTI_ACTIVITY_KIND_KERNEL && enabled[CUPTI_ACTIVITY_KIND_GRAPH_TRACE])
+    return CUPTI_ERROR_NOT_COMPATIBLE;
   if (kind == CUPTI_ACTIVITY_KIND_KERNEL) context->traced_serially = true;
   if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) context->traced_concurrently = true;
   return set_enabled(kind, true);

@@ -44,6 +44,12 @@ std::string about_conditional_limit(const Profile& profile) {
          "The time after that counts as unknown. Run again with [trace] graphs = whole.";
 }
 
+std::string about_counted_only(const Profile& profile) {
+  if (!profile.get<Timeline>().has_unseen(Unseen::counted_only)) return "";
+  return "This CUPTI cannot both count and trace, so the totals are of the counted launches alone, "
+         "and the time between them counts as unknown. Run again without counters for the rest.";
+}
+
 std::string about_calls(const Profile& profile) {
   const auto& timeline = profile.get<Timeline>();
   if (timeline.has_summaries()) {
@@ -195,6 +201,7 @@ constexpr auto spots = std::to_array<std::pair<std::string_view, std::string (*)
     {"gaps", about_gaps},
     {"device_launch", about_device_launches},
     {"conditional_limit", about_conditional_limit},
+    {"counted_only", about_counted_only},
     {"calls", about_calls},
     {"memory", about_memory},
     {"stacks", about_stacks},

@@ -124,9 +124,10 @@ const Gap* GapFinder::add_work(const Event& work) {
 
 // Only the end of a wait shows that the GPU had nothing left to do.
 Total GapFinder::unseen_part() const {
-  if (!unseen_from_ns_ || gap_.after.start_ns <= *unseen_from_ns_ ||
+  if (!unseen_.from_ns || gap_.after.start_ns <= *unseen_.from_ns ||
       gap_.length_ns <= launch_latency_ns)
     return 0;
+  if (unseen_.from_host) return gap_.length_ns;
   for (const Event& wait : waits_) {
     const Total waited_ns = wait.end_ns() - gap_.start_ns;
     if (wait.kind != EventKind::wait || waited_ns < -clock_slack_ns ||
@@ -139,7 +140,7 @@ Total GapFinder::unseen_part() const {
 
 Total GapFinder::unseen_at_end_ns() const {
   const Event& wait = waits_[0];
-  if (!unseen_from_ns_ || !last_ || wait.length_ns <= launch_latency_ns) return 0;
+  if (!unseen_.from_ns || !last_ || wait.length_ns <= launch_latency_ns) return 0;
   const Total waited_ns = wait.end_ns() - last_->end_ns();
   return waited_ns > launch_latency_ns ? waited_ns : 0;
 }

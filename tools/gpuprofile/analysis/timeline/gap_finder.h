@@ -58,12 +58,18 @@ struct Gap {
   RangeId range = RangeTree::root;
 };
 
+/// The work of a process that has no record.
+struct UnseenWork {
+  /// From when there can be any.
+  Maybe from_ns;
+  /// The host launches it too, so it can begin even after a wait has emptied the GPU.
+  bool from_host = false;
+};
+
 class GapFinder {
  public:
-  /// Whether the process's calls were being logged, and from when it could run work that has no
-  /// record.
-  GapFinder(bool knows_calls, Maybe unseen_from_ns)
-      : knows_calls_(knows_calls), unseen_from_ns_(unseen_from_ns) {}
+  /// `knows_calls` says whether the process's calls were being logged.
+  GapFinder(bool knows_calls, UnseenWork unseen) : knows_calls_(knows_calls), unseen_(unseen) {}
 
   /// Events come in the order of their start.
   void add_range(const Event& range);
@@ -106,7 +112,7 @@ class GapFinder {
   RangeId range_of(const Thread* thread) const;
 
   bool knows_calls_;
-  Maybe unseen_from_ns_;
+  UnseenWork unseen_;
   /// The latest wait, which may still be under way, and the one before it.
   std::array<Event, 2> waits_{};
   std::unordered_map<uint32_t, Thread> threads_;

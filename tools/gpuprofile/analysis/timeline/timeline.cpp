@@ -122,9 +122,11 @@ void Timeline::add(ProcessId process, const Note& note) {
 }
 
 void Timeline::add(ProcessId process, const Unseen& unseen) {
-  Maybe& from_ns = facts_of(process).unseen_from_ns;
+  auto& [from_ns, from_host] = facts_of(process).unseen;
+  from_host |= unseen.reason == Unseen::counted_only;
   from_ns = std::min(from_ns.value_or(unseen.time_ns), unseen.time_ns);
-  for (const std::string_view known : {Unseen::device_launch, Unseen::conditional_limit}) {
+  for (const std::string_view known :
+       {Unseen::device_launch, Unseen::conditional_limit, Unseen::counted_only}) {
     if (unseen.reason == known) unseen_.insert(known);
   }
 }

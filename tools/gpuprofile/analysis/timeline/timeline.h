@@ -76,7 +76,7 @@ class Timeline {
     bool has_calls = false;
     bool has_launch_times = false;
     int64_t windows = 0;
-    Maybe unseen_from_ns;
+    UnseenWork unseen;
     // The first walk finds these.
     int32_t main_device = 0;
     std::optional<RangeId> step_range;

@@ -97,7 +97,7 @@ class Timeline::DeviceWalk {
       : timeline_(timeline),
         busy_(busy),
         process_(process.id),
-        gaps_(timeline.facts_[process.id].has_calls, timeline.facts_[process.id].unseen_from_ns),
+        gaps_(timeline.facts_[process.id].has_calls, timeline.facts_[process.id].unseen),
         overlap_(timeline.overlap_),
         crowding_(timeline.crowded_ns_, sms_of(process, device)) {
     const ProcessFacts& facts = timeline.facts_[process.id];

@@ -14,6 +14,13 @@ namespace {
 constexpr size_t strip_width = 80;
 constexpr size_t busy_bar_width = 30;
 
+std::string_view unseen_work(const Timeline& timeline) {
+  if (timeline.has_unseen(Unseen::counted_only)) return "that was not counted, and so not logged";
+  return timeline.has_unseen(Unseen::device_launch)
+             ? "launched from the device, of which CUPTI has no record"
+             : "after tracing had to stop";
+}
+
 void draw_busy_time(const Profile& profile, Page& page) {
   const Usage& usage = profile.get<BusyTime>().total();
   if (usage.devices == 0) {
@@ -32,11 +39,9 @@ void draw_busy_time(const Profile& profile, Page& page) {
                         bar(share, busy_bar_width)),
               Style::accent}});
   if (unseen_ns == 0) return;
-  const bool from_device = profile.get<Timeline>().has_unseen(Unseen::device_launch);
   page.paragraph({formatted("For another {} ({}) it may have run work {}.", time_text(unseen_ns),
                             percent_text(ratio(unseen_ns, usage.span_ns)),
-                            from_device ? "launched from the device, of which CUPTI has no record"
-                                        : "after tracing had to stop"),
+                            unseen_work(profile.get<Timeline>())),
                   Style::alert});
 }
 
