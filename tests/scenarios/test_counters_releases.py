@@ -24,6 +24,11 @@ def test_counts_are_exact_and_the_uncounted_are_timed(lab, release, extra):
     assert len(run.log.timed_kernels) == 9
 
 
+def test_with_12_6_copies_shift_no_counts_even_without_replay(lab):
+    run = lab.run("counters", "between_copies", env=cupti("12.6") | counting(BLOCKS_COUNTER))
+    assert values(run) == [1, 2, 3, 4]
+
+
 @pytest.mark.parametrize("wanted", [counting(BLOCKS_COUNTER), SAMPLING], ids=["launch", "time"])
 def test_before_12_6_launches_are_timed_and_the_release_is_named(lab, wanted):
     run = lab.run("counters", "shapes", env=cupti("12.4") | wanted)

@@ -30,8 +30,7 @@ class ContextCounter {
   /// Around a call whose work must not be counted.
   void begin_uncounted();
   void end_uncounted() { --passing_; }
-  /// If so, a counted kernel is not traced, and copies and memsets must go through
-  /// `begin_uncounted` too.
+  /// If so, a counted kernel is not traced.
   bool replays() const { return replays_; }
 
   /// Before a graph is run node by node: waits until the context is idle, if all its nodes are

@@ -139,7 +139,7 @@ bool Counting::enter(const cupti::Call& call, const KnownKernel* kernel, bool wa
       break;
     case CallKind::copy:
     case CallKind::memset:
-      if (!context->counter.replays()) return false;
+      if (!cupti::counts_copies(state_->shared.library, context->counter.replays())) return false;
       break;
     // Closing the batch later would wait for as long as the stream does.
     case CallKind::stream_hold:

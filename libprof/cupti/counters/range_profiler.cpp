@@ -25,6 +25,10 @@ bool is_profilers_kernel(std::string_view name) { return name == "WaitNs"; }
 
 bool counting_excludes_tracing(const Library& library) { return library.release >= Release{13020}; }
 
+bool counts_copies(const Library& library, bool replay) {
+  return replay || library.release < Release{12080};
+}
+
 RangeProfiler::RangeProfiler(const Library& library, Context context, const Schedule& schedule,
                              const Options& options)
     : library_(library.handle),

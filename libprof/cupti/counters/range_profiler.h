@@ -25,6 +25,9 @@ bool is_profilers_kernel(std::string_view name);
 /// are 0, or stopping the profiler fails.
 bool counting_excludes_tracing(const Library& library);
 
+/// Whether copies and memsets between `start` and `stop` can make ranges, as if they were kernels.
+bool counts_copies(const Library& library, bool replay);
+
 /// Between `start` and `stop` every kernel of the context makes one range, whichever thread
 /// launches it, and its launch returns only when it has ended. Both calls wait for all the
 /// context's work, and either invalidates a stream capture. A graph that is launched between them
@@ -33,9 +36,9 @@ class RangeProfiler {
  public:
   struct Options {
     size_t max_ranges = 0;
-    /// With it, CUPTI saves memory and reruns a kernel for each pass. Copies and memsets can then
-    /// make ranges too, and a counted kernel has no activity record. Without it, each `start`
-    /// begins the next pass, in which the same kernels must come again.
+    /// With it, CUPTI saves memory and reruns a kernel for each pass, and a counted kernel has no
+    /// activity record. Without it, each `start` begins the next pass, in which the same kernels
+    /// must come again.
     bool replay = false;
   };
 

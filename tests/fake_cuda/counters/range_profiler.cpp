@@ -71,7 +71,8 @@ void on_work(const Work& work) {
     std::fputs("a graph was launched while the profiler ran, which loses its nodes\n", stderr);
     std::abort();
   }
-  if (!replay && !std::holds_alternative<Kernel>(work.what)) return;
+  const bool counts_copies = replay || cupti_version() <= cupti_12_6;
+  if (!counts_copies && !std::holds_alternative<Kernel>(work.what)) return;
   // FAKE_CUDA_EXTRA_RANGES: kernels that ran without a launch call that a profiler could see.
   static const auto extra = static_cast<size_t>(setting("FAKE_CUDA_EXTRA_RANGES", 0));
   profiler.undecoded.insert(profiler.undecoded.end(), 1 + extra, measure(work, profiler));
