@@ -244,7 +244,8 @@ void Collector::close() {
     const std::string names =
         pipeline_.stalls.give_up(std::move(untimed), terminated ? "" : "exit");
     if (!names.empty()) session_.notify(messages::unfinished_at_exit({names, count}));
-    if (session_.fault == 0) pipeline_.joiner.give_up(began_ns);
+    if (session_.fault == 0 || session_.counting_excludes_tracing())
+      pipeline_.joiner.give_up(began_ns);
     expect_records();
   }
   const std::optional<Note> conflict = unseen_conflict(session_);

@@ -97,6 +97,10 @@ void Pipeline::count_missing(const Request& request) {
     session_.notify(messages::records_missing());
 }
 
+int64_t Pipeline::lost() const {
+  return std::max(dropped_, missing_) + (session_.counting ? session_.counting->lost_nodes() : 0);
+}
+
 void Pipeline::drain() {
   // In this order, so that each activity's call has been seen.
   Mailbox::Mail mail = session_.mailbox.take();
@@ -108,7 +112,7 @@ void Pipeline::drain() {
   joiner.release(400ms);
   for (auto& batch : mail.batches) {
     for (cupti::Activity& activity : batch) {
-      if (session_.counting) session_.counting->identify(activity);
+      if (session_.counting && !session_.counting->identify(activity)) continue;
       joiner.add(activity);
       if (activity.is_conditional()) count_conditional(activity);
     }

@@ -29,7 +29,7 @@ class Pipeline {
   bool saw_kernel() const { return saw_kernel_; }
   /// Whether CUPTI is recording kernels inside conditional nodes, whose number must be watched.
   bool counts_conditional() const { return !exhausted_ && joiner.may_have_conditional_work(); }
-  int64_t lost() const { return std::max(dropped_, missing_); }
+  int64_t lost() const;
   /// The driver's error, if the devices could not be listed.
   int cuda_error() const { return cuda_error_; }
 

@@ -6,10 +6,12 @@
 #include <cstdlib>
 
 #include "capture/collector.h"
+#include "capture/counting/messages.h"
 #include "capture/lines/call_lines.h"
 #include "capture/messages.h"
 #include "capture/program/call_notes.h"
 #include "capture/program_threads.h"
+#include "cupti/counters/range_profiler.h"
 #include "cupti/messages.h"
 #include "cupti/own_calls.h"
 #include "sink/quiet_thread.h"
@@ -89,6 +91,9 @@ void Session::start_counters() {
       .allow_tracing = [this] { window.allow_tracing(); }};
   if (settings.counters.metrics.empty()) {
     sampling = std::make_unique<Sampling>(settings.counters, *library, window, hooks);
+  } else if (settings.counters.launches.rule == LaunchChoice::Rule::budget &&
+             cupti::counting_excludes_tracing(*library)) {
+    notify(messages::budget_needs_tracing({library->release.text()}));
   } else {
     counting = std::make_unique<Counting>(settings, *library, kernels, window, hooks);
     if (counting->excludes_tracing()) window.forbid_tracing();

@@ -40,6 +40,14 @@ def test_nodes_have_the_same_ids_whether_they_are_counted_or_not(lab, extra):
     assert_added(run, 9)
 
 
+def test_of_whole_graphs_only_the_uncounted_launches_have_a_line(lab):
+    env = counting(BLOCKS_COUNTER, launches="first 1") | {"GPU_PROFILE_TRACE_GRAPHS": "whole"}
+    run = lab.run("counters", "graph", env=env)
+    assert values(run) == GRIDS
+    assert [line["graph"] for line in run.log.of("graph")] == [run.log.kernels[0]["graph"]] * 2
+    assert run.log.end["lost"] == 0
+
+
 @either_replay
 def test_nodes_that_are_not_chosen_still_run_and_are_timed(lab, extra):
     run = lab.run("counters", "mixed_graph", env=counting(BLOCKS_COUNTER, *extra, kernels="empty"))

@@ -59,6 +59,28 @@ def test_graphs_that_are_not_counted_are_lost_launch_by_launch(lab, release):
     assert_added(run, 9)
 
 
+def test_the_other_kernels_of_a_counted_graph_are_lost(lab, release):
+    run = lab.run(
+        "counters", "mixed_graph", env=release | counting(BLOCKS_COUNTER, kernels="empty")
+    )
+    assert values(run) == [2]
+    assert run.log.end["lost"] == 2
+
+
+def test_a_fault_hides_no_loss(lab, release):
+    env = release | counting(BLOCKS_COUNTER, kernels="empty", launches="first 1")
+    run = lab.run("steps", "launch=3", "sync", "launch=5", "fault", "sync", env=env, status=None)
+    assert (run.log.end["kernels"], run.log.end["lost"]) == (1, 8)
+
+
+def test_a_budget_gives_a_whole_trace_and_says_why_no_counters(lab, release):
+    env = release | counting(BLOCKS_COUNTER, launches="budget 2%")
+    run = lab.run("counters", "between_copies", env=env)
+    assert len(run.log.timed_kernels) == 4
+    assert len(run.log.of("copy")) == 5
+    assert run.log.note_codes == ["budget_needs_tracing"]
+
+
 def test_a_window_that_opens_starts_no_tracing(lab, release):
     run = lab.run("cases", "windows", env=release | COUNTING | {"GPU_PROFILE_TRACE_START": "off"})
     assert values(run) == [2] * 5 + [4] * 5

@@ -161,6 +161,17 @@ def test_withheld_counters_are_a_failure_only_if_some_are_asked_for(lab):
 
 
 @fake_only
+def test_a_cupti_that_cannot_count_and_trace_is_named_if_counters_are_wanted_and_work(lab):
+    env = {"FAKE_CUDA_CUPTI_VERSION": 130200, "FAKE_CUDA_DRIVER_VERSION": 13000}
+    assert_row(doctor(lab, env), "counters", "ok")
+    env["GPU_PROFILE_METRICS"] = "gld_request"
+    assert_row(doctor(lab, env), "counters", "warning", "cannot both count and trace")
+    env["FAKE_CUDA_FAIL"] = "cuptiRangeProfilerEnable=35"
+    (denied,) = doctor(lab, env, status=UNWELL)["counters"]
+    assert "permission" in denied["text"]
+
+
+@fake_only
 def test_the_users_settings_do_not_spoil_the_test_launch(lab):
     lab.write("gpu_profile.ini", "[trace]\nstart = off\nrange = step\n[log]\npath = logs/%j/\n")
     rows = doctor(lab, {"GPU_PROFILE_TRACE_KERNELS": "gemm*", "COMPUTE_PROFILE_CSV": 1})

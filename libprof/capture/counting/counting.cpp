@@ -7,6 +7,7 @@
 #include "capture/counting/graph_counter.h"
 #include "capture/counting/messages.h"
 #include "capture/counting/shared.h"
+#include "cupti/counters/messages.h"
 #include "cupti/counters/range_profiler.h"
 #include "cupti/own_calls.h"
 
@@ -186,7 +187,11 @@ void Counting::context_ending(cupti::Context context) {
   ending.counter.retire();
 }
 
-void Counting::identify(cupti::Activity& activity) { state_->shared.ledger.identify(activity); }
+bool Counting::identify(cupti::Activity& activity) {
+  return state_->shared.ledger.identify(activity);
+}
+
+int64_t Counting::lost_nodes() const { return state_->shared.lost_nodes; }
 
 void Counting::weigh(const KnownKernel& kernel, int64_t gpu_ns) {
   if (state_->shared.chooser.has_budget()) state_->gpu_ns[&kernel] += gpu_ns;

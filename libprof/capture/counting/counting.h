@@ -63,8 +63,11 @@ class Counting {
 
   // On the collector thread. Only `finish` may wait for the GPU.
 
-  /// Sees each record first, and completes that of a node which was launched by itself.
-  void identify(cupti::Activity& activity);
+  /// Sees each record first, and completes that of a node which was launched by itself. False
+  /// if the record is of work that counting added.
+  bool identify(cupti::Activity& activity);
+  /// Kernels that had no record, of graphs whose other nodes had.
+  int64_t lost_nodes() const;
   /// Sees each kernel's time, to know which are heavy.
   void weigh(const KnownKernel& kernel, int64_t gpu_ns);
   /// Keeps a kernel's record until its counters are known.

@@ -46,6 +46,8 @@ void GraphCounter::count(const cupti::Call& launch) {
   const std::vector<Candidate> nodes = see_nodes(*graph, launch);
   const auto is_awaited = [&](const Candidate& node) { return counter_.awaits(node); };
   if (std::ranges::any_of(nodes, is_awaited) && is_ready(*graph, nodes)) {
+    if (shared_.settings.trace.graphs == GraphDetail::whole)
+      shared_.ledger.expect_node({launch.correlation}, cupti::Activity::Kind::graph);
     graph->copy->stand_in_for(launch, run_nodes(*graph->copy, nodes));
   }
 }
@@ -87,8 +89,17 @@ bool GraphCounter::is_ready(Known& graph, std::span<const Candidate> nodes) {
 }
 
 bool GraphCounter::run_nodes(const cupti::GraphCopy& graph, std::span<const Candidate> nodes) {
+  // A launch with no record at all is counted as lost elsewhere, and as one.
+  bool has_record = false;
+  int64_t unrecorded = 0;
   for (size_t i = 0; i < nodes.size(); ++i) {
     const bool counted = counter_.begin(nodes[i]);
+    if (counted || shared_.is_tracing()) {
+      has_record = true;
+    } else if (nodes[i].kernel != nullptr && nodes[i].kernel->traced) {
+      ++unrecorded;
+    }
+    if (has_record) shared_.lost_nodes += std::exchange(unrecorded, 0);
     const int64_t began_ns = monotonic_ns();
     if (!counted || !counter_.replays())
       shared_.ledger.expect_node(nodes[i].key, graph.nodes()[i].kind);

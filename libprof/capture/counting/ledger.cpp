@@ -48,19 +48,20 @@ void Ledger::expect_node(LaunchKey launch, cupti::Activity::Kind kind) {
   }
 }
 
-void Ledger::identify(cupti::Activity& activity) {
-  if (cupti::is_profilers_kernel(activity.name)) return;
+bool Ledger::identify(cupti::Activity& activity) {
+  if (cupti::is_profilers_kernel(activity.name)) return true;
   // These have their ids: nodes of a graph that ran whole, and replayed ones.
-  if (activity.kind == cupti::Activity::Kind::kernel && activity.node != 0) return;
+  if (activity.kind == cupti::Activity::Kind::kernel && activity.node != 0) return true;
   const std::lock_guard lock(mutex_);
   const auto launch = expected_.find(activity.correlation);
-  if (launch == expected_.end()) return;
+  if (launch == expected_.end()) return true;
   auto& nodes = launch->second;
   const auto node = std::ranges::find(nodes, activity.kind, &ExpectedNode::kind);
-  if (node == nodes.end()) return;
+  if (node == nodes.end()) return true;
   activity.set_node(node->id);
   nodes.erase(node);
   if (nodes.empty()) expected_.erase(launch);
+  return activity.kind != cupti::Activity::Kind::graph;
 }
 
 void Ledger::hold(Launch launch) {

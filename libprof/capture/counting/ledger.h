@@ -28,7 +28,8 @@ class Ledger {
   // On the collector thread.
 
   /// Gives the record of an expected node its ids.
-  void identify(cupti::Activity& activity);
+  /// False for the record of the empty graph that stood in for one which ran node by node.
+  bool identify(cupti::Activity& activity);
   void hold(Launch launch);
   /// Gives up on counters that a record has waited `patience` for, and says whether it did.
   bool release(Duration patience, const std::function<void(const Launch&, const Counts&)>& emit);

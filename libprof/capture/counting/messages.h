@@ -10,7 +10,7 @@ namespace gpuprofile::messages {
 inline constexpr Message nothing_counted{
     Level::warning, "nothing_counted",
     "no launch matches [counters] {}, so there are no counters. Kernels match by their whole name, "
-    "or by a glob such as *gemm*; the log lists those that ran, each with its device."};
+    "or by a glob such as *gemm*; a log without counters lists them all, each with its device."};
 
 inline constexpr Message too_short_for_budget{
     Level::warning, "too_short_for_budget",
@@ -28,11 +28,12 @@ inline constexpr Message counters_need_replay{
     "these counters take {} passes, which cannot be spread over launches with {}, so only times "
     "are logged. Set [counters] replay = auto, or ask for fewer counters."};
 
-inline constexpr Message counted_launches_only{
-    Level::warning, "counted_launches_only",
-    "CUPTI {} cannot both count and trace, so unless counting fails, only the counted launches are "
-    "logged: other launches count as `lost`, and copies have no lines. Run once more without "
-    "counters for those, or name a CUPTI from 12.6 to 13.1 in GPU_PROFILE_CUPTI."};
+inline constexpr Message budget_needs_tracing{
+    Level::warning, "budget_needs_tracing",
+    "a budget chooses launches by their traced times, and CUPTI {} cannot both count and trace, so "
+    "only times are logged. Set [counters] launches = first 3, or name a CUPTI from 12.6 to 13.1 "
+    "in "
+    "GPU_PROFILE_CUPTI."};
 
 inline constexpr Message only_beside_captures{
     Level::warning, "only_beside_captures",
@@ -56,7 +57,7 @@ inline constexpr Message too_short_to_sample{
 
 inline constexpr Message uncounted_communicates{
     Level::warning, "uncounted_communicates",
-    "{} is timed but not counted: it cooperates, communicates, has a volatile or atomic parameter, "
+    "{} is not counted: it cooperates, communicates, has a volatile or atomic parameter, "
     "or is given memory of the host or "
     "of another GPU, and counting could hang a kernel that waits for others. So are all like it."};
 
@@ -67,7 +68,7 @@ inline constexpr Message uncounted_capture{
 
 inline constexpr Message uncounted_other_work{
     Level::warning, "uncounted_other_work",
-    "{} is timed but not counted: a counted kernel must run alone, and earlier work was still on "
+    "{} is not counted: a counted kernel must run alone, and earlier work was still on "
     "the GPU after 1 s. Counting goes on when that work has ended."};
 
 inline constexpr Message uncounted_spread{
@@ -77,7 +78,7 @@ inline constexpr Message uncounted_spread{
 
 inline constexpr Message uncounted_shapes{
     Level::warning, "uncounted_shapes",
-    "kernels have been launched in {} shapes, and further shapes are timed but not counted. Narrow "
+    "kernels have been launched in {} shapes, and further shapes are not counted. Narrow "
     "[counters] kernels, or choose launches by a budget."};
 
 inline constexpr Message graph_node_failed{
@@ -111,7 +112,7 @@ inline constexpr Message replayed_times_lost{
     Level::warning, "replayed_times_lost",
     "the launches whose counters were lost have no times either, since a replayed launch is timed "
     "by its counters. With [counters] replay = never and launches = all or first N, times are "
-    "always kept."};
+    "kept, unless the CUPTI is 13.2 or later or [trace] graphs = whole."};
 
 }  // namespace gpuprofile::messages
 

@@ -61,7 +61,7 @@ void SharedCounting::libraries_reached(const std::string& stage) {
 }
 
 void SharedCounting::give_way_if_over() {
-  if (!excludes_tracing || has_given_way_ || !is_over()) return;
+  if (is_tracing() || !is_over()) return;
   close_every_batch();
   hooks.allow_tracing();
   has_given_way_ = true;

@@ -60,6 +60,10 @@ class SharedCounting {
   /// Counting has failed in some context, or the log has no room for it.
   std::atomic<bool> hindered = false;
 
+  /// Kernels that had no record, of graphs whose other nodes had.
+  std::atomic<int64_t> lost_nodes = 0;
+
+  bool is_tracing() const { return !excludes_tracing || has_given_way_; }
   /// Nothing more will be counted in any context.
   bool is_over() const { return finished || (excludes_tracing && hindered); }
 

@@ -11,9 +11,17 @@ inline constexpr Message counters_denied{
     "driver 565, with CAP_PERFMON; or have the nvidia module loaded with "
     "NVreg_RestrictProfilingToAdminUsers=0. Times, shapes and occupancy need no permission."};
 
+inline constexpr Message counted_launches_only{Level::warning, "counted_launches_only",
+                                               "CUPTI {} cannot both count and trace, so only the "
+                                               "counted launches are logged: others count as "
+                                               "`lost`, and copies have no lines. If counting "
+                                               "fails, it is not tried again, and tracing begins "
+                                               "there. Run once more without counters, or name a "
+                                               "CUPTI from 12.6 to 13.1 in GPU_PROFILE_CUPTI."};
+
 inline constexpr Message counters_busy{
     Level::warning, "counters_busy",
-    "another process holds the counters ({}), so only times are logged until it lets go. Often "
+    "another process holds the counters ({}), so only times are logged meanwhile. Often "
     "that is DCGM, which `dcgmi profile --pause` stops."};
 
 inline constexpr Message counters_too_old{
@@ -32,7 +40,7 @@ inline constexpr Message counters_failed{
 
 inline constexpr Message uncounted_graph{
     Level::warning, "uncounted_graph",
-    "the kernels of a CUDA graph are timed but not counted, because the graph {}. Launch them "
+    "the kernels of a CUDA graph are not counted, because the graph {}. Launch them "
     "directly to count them."};
 
 }  // namespace gpuprofile::messages

@@ -9,6 +9,7 @@
 #include "commands/doctor/apart.h"
 #include "commands/doctor/checks.h"
 #include "commands/loading.h"
+#include "cupti/counters/messages.h"
 #include "cupti/driver.h"
 #include "cupti/examiner.h"
 #include "format/readers/read_log.h"
@@ -55,6 +56,8 @@ struct ScratchFolder {
 
 /// What the log says of the test kernel.
 struct Trial {
+  /// What counters cost with this CUPTI, even if they work.
+  std::optional<Result> caveat;
   Maybe gpu_ns;
   std::optional<double> blocks_counted;
   /// Why either may be missing.
@@ -88,8 +91,11 @@ void read_back(const std::string& log, Trial& trial) {
                           }
                         },
                         [&](const Note& note) {
-                          if (note.level != "info")
+                          if (note.code == messages::counted_launches_only.code) {
+                            trial.caveat = result_of(note, Verdict::warning);
+                          } else if (note.level != "info") {
                             trial.troubles.push_back(result_of(note, Verdict::failed));
+                          }
                         },
                         [](const auto&) {}};
   read_log(log, [&](std::string_view, const Record& record) { std::visit(take, record); });
@@ -141,10 +147,12 @@ void check_counters(const Subject& subject, const Say& say) {
   const std::string text = formatted(
       "{} was {} for a test kernel of {} blocks.", test_counter,
       trial.blocks_counted ? number_text(*trial.blocks_counted) : "missing", Examiner::test_blocks);
-  if (trial.blocks_counted == Examiner::test_blocks) return say({.text = text});
   // Most machines withhold counters, and most runs need none.
   const bool wanted = !subject.settings.counters.metrics.empty();
-  explain(trial, text, wanted ? Verdict::failed : Verdict::warning, say);
+  if (trial.blocks_counted != Examiner::test_blocks)
+    return explain(trial, text, wanted ? Verdict::failed : Verdict::warning, say);
+  say({.text = text});
+  if (wanted && trial.caveat) say(*trial.caveat);
 }
 
 }  // namespace gpuprofile::doctor
