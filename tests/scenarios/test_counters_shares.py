@@ -3,7 +3,6 @@
 import csv
 import shutil
 import subprocess
-from statistics import mean
 
 import pytest
 from counted import MANY_PASSES, counting, either_replay, values
@@ -49,7 +48,6 @@ def test_a_kernel_whose_first_pass_alone_misses_the_cache_stalls_as_ncu_says(lab
     ours = [counters["stall_memory_dependency"] for counters in counted]
     figure(f"stall_memory_dependency after an eviction: ours {ours}, ncu {theirs}")
     assert len(ours) == 3
-    # Single launches vary by 6 points or more in both tools, and only ncu's later passes are cold.
-    assert mean(ours) == pytest.approx(mean(theirs), abs=10)
+    assert ours == pytest.approx(theirs, abs=6)
     for counters in counted:
         assert 90 < sum(v for name, v in counters.items() if name.startswith("stall_")) <= 100
