@@ -1,17 +1,11 @@
 """Each release of CUPTI has habits of its own, which the simulation copies."""
 
 import pytest
-from counted import BLOCKS_COUNTER, counting, either_replay, values
+from counted import BLOCKS_COUNTER, counting, cupti, either_replay, values
 
 pytestmark = pytest.mark.fake_only
 
-# What cuptiGetVersion says.
-API_VERSIONS = {"12.4": 22, "12.6": 24, "12.9": 28, "13.0": 130001}
 SAMPLING = {"GPU_PROFILE_SAMPLING_INTERVAL": "1ms"}
-
-
-def cupti(release):
-    return {"FAKE_CUDA_CUPTI_VERSION": API_VERSIONS[release], "FAKE_CUDA_DRIVER_VERSION": 13000}
 
 
 @either_replay

@@ -1,7 +1,15 @@
 """From 13.2 on, CUPTI cannot count in a process that has traced. On a GPU, name one in --cupti."""
 
 import pytest
-from counted import BLOCKS_COUNTER, MANY_PASSES, assert_added, counting, either_replay, values
+from counted import (
+    BLOCKS_COUNTER,
+    MANY_PASSES,
+    assert_added,
+    counting,
+    cupti,
+    either_replay,
+    values,
+)
 
 COUNTING = counting(BLOCKS_COUNTER)
 
@@ -10,7 +18,7 @@ COUNTING = counting(BLOCKS_COUNTER)
 def release(lab):
     """The variables that choose such a CUPTI."""
     if lab.gpu == "fake":
-        return {"FAKE_CUDA_CUPTI_VERSION": 130200, "FAKE_CUDA_DRIVER_VERSION": 13000}
+        return cupti("13.2")
     if lab.cupti is None:
         pytest.skip("no --cupti")
     run = lab.run("counters", "shapes")

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 import pytest
+from counted import cupti
 from logs import parse_json
 
 UNWELL = 1
@@ -162,7 +163,7 @@ def test_withheld_counters_are_a_failure_only_if_some_are_asked_for(lab):
 
 @fake_only
 def test_a_cupti_that_cannot_count_and_trace_is_named_if_counters_are_wanted_and_work(lab):
-    env = {"FAKE_CUDA_CUPTI_VERSION": 130200, "FAKE_CUDA_DRIVER_VERSION": 13000}
+    env = cupti("13.2")
     assert_row(doctor(lab, env), "counters", "ok")
     env["GPU_PROFILE_METRICS"] = "gld_request"
     assert_row(doctor(lab, env), "counters", "warning", "cannot both count and trace")

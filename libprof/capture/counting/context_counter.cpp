@@ -130,8 +130,11 @@ Refusal ContextCounter::get_ready() {
   if (plan_ == nullptr) {
     const SignalsBlocked in_cuptis_threads;
     plan_ = &shared_.plan_for(gpu_->device());
-    if (plan_->schedule) choose_method();
-    if (!plan_->schedule) shared_.hindered = true;
+    if (plan_->schedule) {
+      choose_method();
+    } else {
+      shared_.hindered = true;
+    }
   }
   return plan_->schedule ? Refusal() : uncounted::unavailable;
 }

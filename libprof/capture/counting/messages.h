@@ -32,8 +32,7 @@ inline constexpr Message budget_needs_tracing{
     Level::warning, "budget_needs_tracing",
     "a budget chooses launches by their traced times, and CUPTI {} cannot both count and trace, so "
     "only times are logged. Set [counters] launches = first 3, or name a CUPTI from 12.6 to 13.1 "
-    "in "
-    "GPU_PROFILE_CUPTI."};
+    "in GPU_PROFILE_CUPTI."};
 
 inline constexpr Message only_beside_captures{
     Level::warning, "only_beside_captures",
@@ -57,9 +56,9 @@ inline constexpr Message too_short_to_sample{
 
 inline constexpr Message uncounted_communicates{
     Level::warning, "uncounted_communicates",
-    "{} is not counted: it cooperates, communicates, has a volatile or atomic parameter, "
-    "or is given memory of the host or "
-    "of another GPU, and counting could hang a kernel that waits for others. So are all like it."};
+    "{} is not counted: it cooperates, communicates, has a volatile or atomic parameter, or is "
+    "given memory of the host or of another GPU, and counting could hang a kernel that waits for "
+    "others. So are all like it."};
 
 inline constexpr Message uncounted_capture{
     Level::info, "uncounted_capture",
