@@ -45,6 +45,9 @@ def test_of_whole_graphs_only_the_uncounted_launches_have_a_line(lab):
     run = lab.run("counters", "graph", env=env)
     assert values(run) == GRIDS
     assert [line["graph"] for line in run.log.of("graph")] == [run.log.kernels[0]["graph"]] * 2
+    copies = [line for line in run.log.of("copy") if "graph" in line]
+    (memset,) = (line for line in run.log.of("memset") if "graph" in line)
+    assert [(copy["node"], copy["bytes"]) for copy in copies] == [(4, memset["bytes"])]
     assert run.log.end["lost"] == 0
 
 

@@ -46,9 +46,10 @@ void GraphCounter::count(const cupti::Call& launch) {
   const std::vector<Candidate> nodes = see_nodes(*graph, launch);
   const auto is_awaited = [&](const Candidate& node) { return counter_.awaits(node); };
   if (std::ranges::any_of(nodes, is_awaited) && is_ready(*graph, nodes)) {
+    const bool all_ran = run_nodes(*graph->copy, nodes);
     if (shared_.settings.trace.graphs == GraphDetail::whole)
       shared_.ledger.expect_node({launch.correlation}, cupti::Activity::Kind::graph);
-    graph->copy->stand_in_for(launch, run_nodes(*graph->copy, nodes));
+    graph->copy->stand_in_for(launch, all_ran);
   }
 }
 
@@ -102,7 +103,7 @@ bool GraphCounter::run_nodes(const cupti::GraphCopy& graph, std::span<const Cand
     if (has_record) shared_.lost_nodes += std::exchange(unrecorded, 0);
     const int64_t began_ns = monotonic_ns();
     if (!counted || !counter_.replays())
-      shared_.ledger.expect_node(nodes[i].key, graph.nodes()[i].kind);
+      shared_.ledger.expect_node(nodes[i].key, graph.nodes()[i].kind, graph.nodes()[i].bytes);
     const cupti::Status status = graph.launch(i, nodes[i].request.stream);
     if (counted) {
       counter_.end_counted(status.ok());

@@ -39,9 +39,9 @@ void Ledger::forget(LaunchKey launch) {
   entries_.erase(launch);
 }
 
-void Ledger::expect_node(LaunchKey launch, cupti::Activity::Kind kind) {
+void Ledger::expect_node(LaunchKey launch, cupti::Activity::Kind kind, int64_t bytes) {
   const std::lock_guard lock(mutex_);
-  expected_[launch.correlation].push_back({launch.node, kind});
+  expected_[launch.correlation].push_back({launch.node, kind, bytes});
   if (expected_.size() > max_expected_graphs) {
     expected_.erase(expected_.begin()->first == launch.correlation ? std::next(expected_.begin())
                                                                    : expected_.begin());
@@ -49,19 +49,29 @@ void Ledger::expect_node(LaunchKey launch, cupti::Activity::Kind kind) {
 }
 
 bool Ledger::identify(cupti::Activity& activity) {
+  using Kind = cupti::Activity::Kind;
   if (cupti::is_profilers_kernel(activity.name)) return true;
   // These have their ids: nodes of a graph that ran whole, and replayed ones.
-  if (activity.kind == cupti::Activity::Kind::kernel && activity.node != 0) return true;
+  if (activity.kind == Kind::kernel && activity.node != 0) return true;
   const std::lock_guard lock(mutex_);
   const auto launch = expected_.find(activity.correlation);
   if (launch == expected_.end()) return true;
   auto& nodes = launch->second;
-  const auto node = std::ranges::find(nodes, activity.kind, &ExpectedNode::kind);
+  // A copy runs as a graph of its own, and is recorded as one when graphs are traced whole.
+  const auto node = std::ranges::find_if(nodes, [&](const ExpectedNode& expected) {
+    return expected.kind == activity.kind ||
+           (expected.kind == Kind::copy && activity.kind == Kind::graph);
+  });
   if (node == nodes.end()) return true;
+  if (node->kind != activity.kind) {
+    activity.kind = Kind::copy;
+    activity.name = "memcpy";
+    activity.bytes = node->bytes;
+  }
   activity.set_node(node->id);
   nodes.erase(node);
   if (nodes.empty()) expected_.erase(launch);
-  return activity.kind != cupti::Activity::Kind::graph;
+  return activity.kind != Kind::graph;
 }
 
 void Ledger::hold(Launch launch) {

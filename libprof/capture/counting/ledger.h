@@ -23,7 +23,7 @@ class Ledger {
   /// For a launch that failed, and so leaves no record.
   void forget(LaunchKey launch);
   /// A graph's node is about to be launched by itself, so its record will not say which it is.
-  void expect_node(LaunchKey launch, cupti::Activity::Kind kind);
+  void expect_node(LaunchKey launch, cupti::Activity::Kind kind, int64_t bytes = 0);
 
   // On the collector thread.
 
@@ -47,6 +47,7 @@ class Ledger {
   struct ExpectedNode {
     uint64_t id = 0;
     cupti::Activity::Kind kind{};
+    int64_t bytes = 0;
   };
   struct Held {
     Launch launch;

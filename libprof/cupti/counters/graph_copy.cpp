@@ -86,6 +86,12 @@ Owned<CUgraphExec_st> small_graph(const auto& fill) {
   return own(executable);
 }
 
+int64_t bytes_copied_by(CUgraphNode node) {
+  CUDA_MEMCPY3D copy{};
+  need(counting_driver().cuGraphMemcpyNodeGetParams(node, &copy));
+  return static_cast<int64_t>(copy.WidthInBytes * copy.Height * copy.Depth);
+}
+
 void add_copy(CUgraph graph, CUgraphNode like, Context context) {
   CUgraphNode added = nullptr;
   CUDA_MEMCPY3D copy{};
@@ -181,6 +187,7 @@ void GraphCopy::add(size_t place, uint32_t graph) {
       break;
     case CU_GRAPH_NODE_TYPE_MEMCPY:
       node.kind = Activity::Kind::copy;
+      node.bytes = bytes_copied_by(handles.node);
       break;
     case CU_GRAPH_NODE_TYPE_MEMSET:
       node.kind = Activity::Kind::memset;

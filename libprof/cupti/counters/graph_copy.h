@@ -30,6 +30,8 @@ class GraphCopy {
     /// For a kernel: its mangled name, and its launch, bar the stream.
     const char* kernel = nullptr;
     LaunchRequest request;
+    /// For a copy.
+    int64_t bytes = 0;
   };
 
   /// On leaving a successful instantiation. Throws Failure for a graph that cannot be run so.

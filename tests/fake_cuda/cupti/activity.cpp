@@ -93,8 +93,8 @@ std::pair<int64_t, int64_t> times_of(const Slot& slot) {
   if (!keeps_its_times(slot)) return {};
   const Work& work = *slot.work;
   const auto* whole = std::get_if<WholeGraph>(&work.what);
-  const int64_t start =
-      (whole ? *whole->first_node : work).start_ns - work.early_ns + clock_offset_ns();
+  const int64_t start = (whole && whole->first_node ? *whole->first_node : work).start_ns -
+                        work.early_ns + clock_offset_ns();
   const int64_t end = work.end_ns + clock_offset_ns();
   if (spoil_every == 0 || ++timed % spoil_every != 0) return {start, end};
   const std::array<std::pair<int64_t, int64_t>, 4> spoiled{

@@ -72,8 +72,9 @@ CUresult cuGraphKernelNodeGetAttribute(CUgraphNode node, CUkernelNodeAttrID attr
 }
 
 CUresult cuGraphMemcpyNodeGetParams(CUgraphNode node, CUDA_MEMCPY3D* params) {
-  return traced(CALL(cuGraphMemcpyNodeGetParams, node, params),
-                [&] { params->WidthInBytes = std::get<Copy>(task_of(node).what).bytes; });
+  return traced(CALL(cuGraphMemcpyNodeGetParams, node, params), [&] {
+    *params = {.WidthInBytes = std::get<Copy>(task_of(node).what).bytes, .Height = 1, .Depth = 1};
+  });
 }
 
 CUresult cuGraphMemsetNodeGetParams(CUgraphNode node, CUDA_MEMSET_NODE_PARAMS* params) {

@@ -77,7 +77,7 @@ CUresult launch_graph(const Call& call, CUstream handle, bool per_thread) {
       allocated_bytes += task.allocated_bytes;
     }
     reserve_graph_memory(allocated_bytes);
-    if (whole.first_node) submit({whole}, stream, correlation, graph->id);
+    submit({whole}, stream, correlation, graph->id);
     return CUDA_SUCCESS;
   });
 }
