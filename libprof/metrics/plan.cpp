@@ -129,12 +129,12 @@ Plan make_plan(const CounterSettings& settings, const cupti::Library& library,
     plan.notes.push_back(left_out(origin, why, plan.counters.size()));
   }
   if (plan.counters.empty()) return plan;
-  const auto schedule = [&] {
-    return std::make_unique<cupti::Schedule>(library, chip, metrics_behind(plan.counters));
-  };
-  plan.schedule = schedule();
-  if (plan.schedule->passes() > 1 && allow_for_unlike_passes(plan.counters, names, catalogue))
-    plan.schedule = schedule();
+  plan.schedule = std::make_unique<cupti::Schedule>(library, chip, metrics_behind(plan.counters));
+  if (plan.schedule->passes() > 1 && allow_for_unlike_passes(plan.counters, names, catalogue)) {
+    plan.schedule =
+        std::make_unique<cupti::Schedule>(library, chip, metrics_behind(plan.counters),
+                                          cupti::Collection::by_launch, depends_on_caches);
+  }
   return plan;
 }
 

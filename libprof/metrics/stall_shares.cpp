@@ -40,4 +40,8 @@ Expression with_stalls_over_their_sum(const Expression& expression,
   });
 }
 
+bool depends_on_caches(std::string_view metric) {
+  return !metric.starts_with("sm") || metric == stalled_cycles("long_scoreboard");
+}
+
 }  // namespace gpuprofile::metrics

@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+import statistics
 import subprocess
 
 import pytest
@@ -35,8 +36,13 @@ def test_a_hit_rate_that_other_traffic_lifts_above_100_is_100(lab):
 
 @pytest.mark.real_only
 def test_a_kernel_whose_first_pass_alone_misses_the_cache_stalls_as_ncu_says(lab, figure):
+    """In one pass and with the caches left alone, ncu sees the kernel as the program runs it.
+
+    Its values for like launches differ by up to 8 points, so their median is taken.
+    """
     ncu = shutil.which("ncu") or pytest.skip("Nsight Compute is not installed")
-    options = ["--clock-control", "none", "--csv", "--metrics", f"{MEMORY_STALL}.pct"]
+    options = ["--clock-control", "none", "--cache-control", "none", "--csv"]
+    options += ["--metrics", f"{MEMORY_STALL}.pct"]
     printed = subprocess.check_output(
         [ncu, *options, "-k", "reread", lab.program("textbook"), "evicted"], text=True, timeout=60
     )
@@ -47,7 +53,6 @@ def test_a_kernel_whose_first_pass_alone_misses_the_cache_stalls_as_ncu_says(lab
     counted = [kernel["counters"] for kernel in run.log.kernels if kernel["name"] == "reread"]
     ours = [counters["stall_memory_dependency"] for counters in counted]
     figure(f"stall_memory_dependency after an eviction: ours {ours}, ncu {theirs}")
-    assert len(ours) == 3
-    assert ours == pytest.approx(theirs, abs=6)
+    assert ours == pytest.approx([statistics.median(theirs)] * 3, abs=6)
     for counters in counted:
         assert 90 < sum(v for name, v in counters.items() if name.startswith("stall_")) <= 100

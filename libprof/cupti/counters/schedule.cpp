@@ -1,14 +1,23 @@
 #include "cupti/counters/schedule.h"
 
+#include <array>
+
 #include "cupti/counters/api.h"
 
 namespace gpuprofile::cupti {
 
 Schedule::Schedule(const Library& library, const std::string& chip,
-                   std::vector<std::string> metrics, Collection collection)
+                   std::vector<std::string> metrics, Collection collection,
+                   bool (*goes_first)(std::string_view metric))
     : host_(std::make_unique<HostObject>(library, chip, collection)), metrics_(std::move(metrics)) {
   const HostApi& api = host_->api();
-  check(host_->add(metrics_));
+  // CUPTI orders the passes by the calls that add their metrics, but not within one call.
+  std::array<std::vector<std::string>, 2> calls;
+  for (const std::string& metric : metrics_)
+    calls.at(goes_first == nullptr || goes_first(metric) ? 0 : 1).push_back(metric);
+  for (const std::vector<std::string>& call : calls) {
+    if (!call.empty()) check(host_->add(call));
+  }
 
   auto size =
       GPUPROFILE_PARAMS(CUpti_Profiler_Host_GetConfigImageSize_Params, .pHostObject = host_->get());

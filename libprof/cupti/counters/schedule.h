@@ -19,9 +19,11 @@ enum class Collection : uint8_t { by_launch, by_time };
 /// Any thread may use it. Throws Failure.
 class Schedule {
  public:
-  /// `metrics` are spelled as the chip's catalogue has them.
+  /// `metrics` are spelled as the chip's catalogue has them. Those for which `goes_first` holds get
+  /// the earliest passes.
   Schedule(const Library& library, const std::string& chip, std::vector<std::string> metrics,
-           Collection collection = Collection::by_launch);
+           Collection collection = Collection::by_launch,
+           bool (*goes_first)(std::string_view metric) = nullptr);
   ~Schedule();
 
   const std::vector<std::string>& metrics() const { return metrics_; }
