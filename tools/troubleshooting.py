@@ -23,7 +23,7 @@ HEADINGS = {
     "sink": "The log's file",
     "metrics": "Counters' names",
     "cupti/counters": "Counters that cannot be had",
-    "capture/counting": "Launches that are not counted",
+    "capture/sources/counters": "Launches that are not counted",
 }
 
 LITERAL = r'R"\((?s:.*?)\)"|"(?:[^"\\]|\\.)*"'

@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "record/clock.h"
+#include "base/clock.h"
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 struct Epoch {
   int64_t monotonic_ns = gpuprofile::monotonic_ns();
@@ -18,4 +18,4 @@ struct Epoch {
   }
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

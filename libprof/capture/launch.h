@@ -9,7 +9,7 @@
 #include "cupti/events.h"
 #include "record/records.h"
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 /// The ranges that were open at one moment, outermost first. Immutable, and shared by all that
 /// was launched then.
@@ -55,4 +55,4 @@ struct Launch {
   std::optional<Origin> origin;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

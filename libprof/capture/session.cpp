@@ -5,18 +5,18 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "capture/collector.h"
-#include "capture/counting/messages.h"
-#include "capture/lines/call_lines.h"
+#include "capture/collector/collector.h"
+#include "capture/collector/lines/call_lines.h"
+#include "capture/collector/program_threads.h"
 #include "capture/messages.h"
 #include "capture/program/call_notes.h"
-#include "capture/program_threads.h"
+#include "capture/sources/counters/messages.h"
 #include "cupti/counters/range_profiler.h"
 #include "cupti/messages.h"
 #include "cupti/own_calls.h"
 #include "sink/quiet_thread.h"
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 namespace {
 
 using namespace std::chrono_literals;
@@ -228,14 +228,14 @@ void Session::context_created(cupti::Context context, std::optional<Context> lin
   window.set_driver_started();
   const std::scoped_lock lock(contexts_mutex_);
   if (contexts_.empty()) host.register_exit_handler();
-  contexts_[context] = line ? line->device : Maybe();
+  contexts_[context] = line ? line->device : OptionalInt();
 }
 
 void Session::context_ending(cupti::Context context) {
   if (counting) counting->context_ending(context);
   const std::scoped_lock lock(contexts_mutex_);
   const auto ended = contexts_.extract(context);
-  const Maybe device = ended ? ended.mapped() : Maybe();
+  const OptionalInt device = ended ? ended.mapped() : OptionalInt();
   // An allocation's line does not name its context, so only a device's last one can be logged.
   const bool last =
       std::ranges::none_of(contexts_, [&](const auto& each) { return each.second == device; });
@@ -260,4 +260,4 @@ void Session::observed(const cupti::Fact& fact) {
   if (!closed.raised()) journals.mine().add(monotonic_ns(), fact);
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

@@ -7,23 +7,23 @@
 #include <optional>
 #include <set>
 
-#include "capture/counting/counting.h"
-#include "capture/counting/sampling.h"
+#include "capture/collector/join/range_tracker.h"
+#include "capture/collector/mailbox.h"
+#include "capture/control/window.h"
 #include "capture/epoch.h"
-#include "capture/join/range_tracker.h"
-#include "capture/launch_gate.h"
-#include "capture/mailbox.h"
 #include "capture/program/journal.h"
 #include "capture/program/known_kernels.h"
+#include "capture/program/launch_gate.h"
 #include "capture/program/new_graphs.h"
 #include "capture/program/range_trigger.h"
+#include "capture/sources/counters/counting.h"
+#include "capture/sources/pm_sampling/pm_sampling.h"
 #include "capture/wakeup.h"
-#include "capture/window.h"
 #include "cupti/driver.h"
 #include "cupti/tracer.h"
 #include "settings/settings.h"
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 /// What the session needs from the way that the library was loaded.
 struct Host {
@@ -122,8 +122,8 @@ class Session final : public cupti::Listener {
   std::optional<RangeTrigger> trigger_;
   std::mutex contexts_mutex_;
   /// With their devices.
-  std::map<cupti::Context, Maybe> contexts_;
+  std::map<cupti::Context, OptionalInt> contexts_;
   Wakeup ended_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

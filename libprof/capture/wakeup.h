@@ -9,9 +9,9 @@
 #include <climits>
 #include <ctime>
 
-#include "record/clock.h"
+#include "base/clock.h"
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 /// A flag that threads can wait for. It takes no lock, so a signal handler may use it: programs
 /// call _exit from theirs.
@@ -39,4 +39,4 @@ class Wakeup {
   std::atomic<uint32_t> raised_ = 0;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

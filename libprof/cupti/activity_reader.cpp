@@ -4,7 +4,7 @@
 #include <cstring>
 #include <unordered_map>
 
-#include "record/clock.h"
+#include "base/clock.h"
 
 namespace gpuprofile::cupti {
 namespace {

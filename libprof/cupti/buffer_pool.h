@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "base/clock.h"
 #include "cupti/activity_reader.h"
-#include "record/clock.h"
 
 namespace gpuprofile::cupti {
 

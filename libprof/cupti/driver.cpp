@@ -4,8 +4,8 @@
 
 #include <array>
 
+#include "base/hex.h"
 #include "cupti/messages.h"
-#include "record/hex.h"
 
 namespace gpuprofile::cupti {
 namespace {
@@ -62,7 +62,7 @@ Gpu Driver::describe(int ordinal) const {
   Gpu gpu{.description = {.device = ordinal}};
   CUdevice handle{};
   if (!api_->cuDeviceGet(&handle, ordinal).ok()) return gpu;
-  const auto attribute = [&](CUdevice_attribute which, int per_unit = 1) -> Maybe {
+  const auto attribute = [&](CUdevice_attribute which, int per_unit = 1) -> OptionalInt {
     int value = 0;
     if (!api_->cuDeviceGetAttribute(&value, which, handle).ok()) return {};
     return value / per_unit;

@@ -92,7 +92,7 @@ struct Allocation {
   /// Where a call maps or unmaps `bytes`.
   uint64_t mapped_at = 0;
   /// Where the call chooses the place itself, whatever the current context.
-  Maybe device;
+  OptionalInt device;
   bool on_host = false;
 };
 
@@ -235,7 +235,7 @@ struct Activity {
   /// CUPTI does not say which call led to the work inside an IF, WHILE or SWITCH node.
   bool is_conditional() const { return correlation == 0 && graph != 0; }
   bool timed() const { return start_ns > 0 && end_ns >= start_ns; }
-  Maybe gpu_ns() const { return timed() ? Maybe(end_ns - start_ns) : std::nullopt; }
+  OptionalInt gpu_ns() const { return timed() ? OptionalInt(end_ns - start_ns) : std::nullopt; }
   bool could_be_overtaken_by(const Activity& later) const {
     return later.stream != stream && later.correlation != correlation;
   }

@@ -20,9 +20,9 @@ constexpr auto throttle_reasons = std::to_array<std::pair<uint64_t, const char*>
 });
 
 template <class Value>
-Maybe ask(const auto& query, auto... arguments) {
+OptionalInt ask(const auto& query, auto... arguments) {
   Value value{};
-  return query(arguments..., &value).ok() ? Maybe(value) : std::nullopt;
+  return query(arguments..., &value).ok() ? OptionalInt(value) : std::nullopt;
 }
 
 }  // namespace
@@ -47,7 +47,7 @@ std::optional<Health> Nvml::read(const std::string& uuid) const {
                 .energy_mj = ask<uint64_t>(energy_, device)};
   if (Memory memory{}; memory_(instance, &memory).ok())
     health.memory_used_bytes = memory.used_bytes;
-  const Maybe reasons = ask<uint64_t>(throttle_, device);
+  const OptionalInt reasons = ask<uint64_t>(throttle_, device);
   health.throttle_unknown = !reasons;
   for (const auto& [bits, name] : throttle_reasons) {
     if ((static_cast<uint64_t>(reasons.value_or(0)) & bits) != 0)

@@ -7,9 +7,9 @@
 #include <bit>
 #include <memory>
 
+#include "base/utf8.h"
 #include "cupti/name_pool.h"
 #include "cupti/nvtx_payload.h"
-#include "record/utf8.h"
 
 namespace gpuprofile::cupti {
 namespace {

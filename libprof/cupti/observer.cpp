@@ -147,7 +147,7 @@ void Observer::green_context_created(const Call& call) {
 }
 
 /// Allocations inside graphs share one pool, which the driver fills when a graph is launched.
-void Observer::measure_graph_memory(const Call& call, Maybe device) {
+void Observer::measure_graph_memory(const Call& call, OptionalInt device) {
   if (!device) return;
   // So that asking cannot invalidate another thread's capture.
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
@@ -164,7 +164,7 @@ void Observer::measure_graph_memory(const Call& call, Maybe device) {
   if (change != 0) listener_.observed(GraphMemoryChanged{call.function, *device, change});
 }
 
-Maybe Observer::device_of(Context context) const {
+OptionalInt Observer::device_of(Context context) const {
   uint32_t device = 0;
   if (context == nullptr ||
       !listener_.expect(api_.cuptiGetDeviceId(context, &device), "some lines lack their device"))

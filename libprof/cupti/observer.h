@@ -28,7 +28,7 @@ class Observer {
   static void enter(const Call& call);
   void leave(const Call& call);
 
-  Maybe device_of(Context context) const;
+  OptionalInt device_of(Context context) const;
 
  private:
   struct DriverApi {
@@ -45,7 +45,7 @@ class Observer {
   void instantiated(const Call& call);
   void updated(const Call& call);
   void green_context_created(const Call& call);
-  void measure_graph_memory(const Call& call, Maybe device);
+  void measure_graph_memory(const Call& call, OptionalInt device);
 
   /// 0 before CUPTI 12.3.
   uint32_t number_of(CUgraphExec graph) const;

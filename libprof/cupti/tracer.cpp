@@ -263,7 +263,7 @@ void Tracer::record(const Recording& wanted) {
   }
 }
 
-Maybe Tracer::device_of(Context context) const { return state_.observer.device_of(context); }
+OptionalInt Tracer::device_of(Context context) const { return state_.observer.device_of(context); }
 
 int64_t Tracer::conditional_capacity() const {
   // Measured: 16 MiB hold 349,524 kernels.

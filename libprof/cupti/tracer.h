@@ -4,10 +4,10 @@
 #include <memory>
 #include <vector>
 
+#include "base/clock.h"
 #include "cupti/entry_point.h"
 #include "cupti/events.h"
 #include "cupti/library.h"
-#include "record/clock.h"
 #include "record/message.h"
 
 namespace gpuprofile::cupti {
@@ -62,7 +62,7 @@ class Tracer {
   void force_flush();
 
   /// The device of a context.
-  Maybe device_of(Context context) const;
+  OptionalInt device_of(Context context) const;
 
   /// How many kernels inside conditional nodes a context can run while they are recorded. More
   /// than that corrupt the program's memory.

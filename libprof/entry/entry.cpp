@@ -21,7 +21,7 @@ bool is_privileged() { return getauxval(AT_SECURE) != 0; }
 /// The system call is made directly because looking up the C library's `_exit` is not safe in a
 /// signal handler or a vfork child.
 [[noreturn]] void end_at_once(int status) {
-  gpuprofile::end_profiling();
+  gpuprofile::capture::end_profiling();
   while (true) syscall(SYS_exit_group, status);
 }
 
@@ -29,7 +29,7 @@ bool is_privileged() { return getauxval(AT_SECURE) != 0; }
 const char* preloaded_path() {
   Dl_info self{};
   dladdr(reinterpret_cast<void*>(&is_privileged), &self);
-  return gpuprofile::is_ours(dlsym(RTLD_DEFAULT, "_Exit")) ? self.dli_fname : nullptr;
+  return gpuprofile::capture::is_ours(dlsym(RTLD_DEFAULT, "_Exit")) ? self.dli_fname : nullptr;
 }
 
 constexpr std::array injection_variables{"CUDA_INJECTION64_PATH", "NVTX_INJECTION64_PATH"};
@@ -39,10 +39,10 @@ constexpr std::array injection_variables{"CUDA_INJECTION64_PATH", "NVTX_INJECTIO
 [[gnu::constructor]] void point_injection_here() {
   const char* path = preloaded_path();
   if (path == nullptr || is_privileged()) return;
-  if (gpuprofile::is_under_ncu()) {
+  if (gpuprofile::capture::is_under_ncu()) {
     // It refuses to run while these name another tool, and our parent's copy of us has set them.
     for (const char* variable : injection_variables) {
-      if (gpuprofile::names_us(getenv(variable))) unsetenv(variable);
+      if (gpuprofile::capture::names_us(getenv(variable))) unsetenv(variable);
     }
     return;
   }
@@ -54,7 +54,7 @@ constexpr std::array injection_variables{"CUDA_INJECTION64_PATH", "NVTX_INJECTIO
   free(absolute);
 }
 
-[[gnu::destructor]] void at_unload() { gpuprofile::explain_missing_log(); }
+[[gnu::destructor]] void at_unload() { gpuprofile::capture::explain_missing_log(); }
 
 }  // namespace
 
@@ -62,18 +62,18 @@ constexpr std::array injection_variables{"CUDA_INJECTION64_PATH", "NVTX_INJECTIO
 // names.
 
 GPUPROFILE_EXPORT int InitializeInjection() {
-  if (!is_privileged()) gpuprofile::start_profiling(preloaded_path() != nullptr);
+  if (!is_privileged()) gpuprofile::capture::start_profiling(preloaded_path() != nullptr);
   return 1;
 }
 
 /// Called once for each shared object that uses NVTX. Returning 0 leaves its NVTX switched off.
 GPUPROFILE_EXPORT int InitializeInjectionNvtx2(void* get_export_table) {
-  return !is_privileged() && gpuprofile::serve_ranges(get_export_table) ? 1 : 0;
+  return !is_privileged() && gpuprofile::capture::serve_ranges(get_export_table) ? 1 : 0;
 }
 
 /// The same for each extension of NVTX that a shared object uses. NCCL ends ranges through one.
 GPUPROFILE_EXPORT int InitializeInjectionNvtxExtension(void* module) {
-  return !is_privileged() && gpuprofile::serve_payloads(module) ? 1 : 0;
+  return !is_privileged() && gpuprofile::capture::serve_payloads(module) ? 1 : 0;
 }
 
 // These skip the exit handlers. Python's multiprocessing workers end this way.

@@ -5,7 +5,7 @@
 
 #define GPUPROFILE_EXPORT extern "C" [[gnu::visibility("default")]]
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 /// Whether the address lies in this library.
 inline bool is_ours(const void* address) {
@@ -15,4 +15,4 @@ inline bool is_ours(const void* address) {
   return dladdr(address, &other) != 0 && other.dli_fbase == self.dli_fbase;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

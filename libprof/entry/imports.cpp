@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 namespace {
 
 #ifdef __x86_64__
@@ -105,4 +105,4 @@ void replace_imports(std::span<const Replacement> replacements) {
   }
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 struct Replacement {
   std::string_view name;
@@ -15,4 +15,4 @@ struct Replacement {
 /// functions that they import. It writes to their global offset tables, as the loader did.
 void replace_imports(std::span<const Replacement> replacements);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

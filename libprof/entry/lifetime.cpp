@@ -19,7 +19,7 @@
 #include "sink/log.h"
 #include "sink/quiet_thread.h"
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 namespace {
 
 /// Ranges may open before CUDA starts, which is when we learn whether to profile. Until then there
@@ -167,4 +167,4 @@ void explain_missing_log() {
   }
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

@@ -1,7 +1,7 @@
 // The session's life: before CUDA starts, across fork, and at the end. Nothing here throws.
 #pragma once
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 /// When CUDA starts. Does nothing unless the environment switches profiling on.
 void start_profiling(bool preloaded);
@@ -20,4 +20,4 @@ void explain_missing_log();
 /// Closes the log. Safe in a signal handler and in a vfork child.
 void end_profiling();
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

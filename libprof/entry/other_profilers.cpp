@@ -18,7 +18,7 @@ void* find_real(const char* name, const void* caller) {
       dladdr(caller, &from) != 0 ? dlopen(from.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
   void* real = library != nullptr ? dlsym(library, name) : nullptr;
   if (library != nullptr) dlclose(library);
-  if (real == nullptr || gpuprofile::is_ours(real)) real = dlsym(RTLD_NEXT, name);
+  if (real == nullptr || gpuprofile::capture::is_ours(real)) real = dlsym(RTLD_NEXT, name);
   // After a tail call, the caller is not who it seems.
   for (const char* cupti : {"libcupti.so.13", "libcupti.so.12"}) {
     library = real == nullptr ? dlopen(cupti, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
@@ -32,12 +32,12 @@ int pass_on(const char* name, const void* caller, Arguments... arguments) {
   constexpr int not_initialized = 15;
   void* real = find_real(name, caller);
   if (real == nullptr) return not_initialized;
-  gpuprofile::yield_cupti();
+  gpuprofile::capture::yield_cupti();
   return reinterpret_cast<int (*)(Arguments...)>(real)(arguments...);
 }
 
 int then_resume(int result) {
-  if (result == 0) gpuprofile::resume_cupti();
+  if (result == 0) gpuprofile::capture::resume_cupti();
   return result;
 }
 

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <string_view>
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 /// Whether an injection variable's value is a copy of this library.
 inline bool names_us(const char* value) {
@@ -19,4 +19,4 @@ inline bool is_under_ncu() {
          getenv("NV_NSIGHT_INJECTION_PORT_BASE") != nullptr;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

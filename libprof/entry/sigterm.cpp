@@ -15,7 +15,7 @@
 #include "entry/imports.h"
 #include "sink/quiet_thread.h"
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 namespace {
 
 using Action = struct sigaction;
@@ -145,22 +145,22 @@ void forget_sigterm() {
   if (watched.exchange(nullptr) != nullptr && current_handler() == on_sigterm) set_real_default();
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,readability-identifier-naming,bugprone-reserved-identifier):
 // glibc chose these names.
 
 GPUPROFILE_EXPORT int sigaction(int signal, const struct sigaction* action,
                                 struct sigaction* before) noexcept {
-  return gpuprofile::set_action(signal, action, before);
+  return gpuprofile::capture::set_action(signal, action, before);
 }
 
 GPUPROFILE_EXPORT sighandler_t signal(int signal, sighandler_t handler) noexcept {
-  return gpuprofile::set_handler<gpuprofile::for_signal>(signal, handler);
+  return gpuprofile::capture::set_handler<gpuprofile::capture::for_signal>(signal, handler);
 }
 
 GPUPROFILE_EXPORT sighandler_t __sysv_signal(int signal, sighandler_t handler) noexcept {
-  return gpuprofile::set_handler<gpuprofile::for_sysv_signal>(signal, handler);
+  return gpuprofile::capture::set_handler<gpuprofile::capture::for_sysv_signal>(signal, handler);
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name,readability-identifier-naming,bugprone-reserved-identifier)

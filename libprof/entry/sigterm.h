@@ -2,7 +2,7 @@
 // Slurm and Kubernetes stop a program, and CUPTI then still holds its last launches.
 #pragma once
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 class Session;
 
@@ -11,4 +11,4 @@ void watch_sigterm(Session& session);
 /// In a forked child, which has no log.
 void forget_sigterm();
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

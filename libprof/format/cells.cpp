@@ -5,8 +5,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "record/utf8.h"
-#include "settings/suggest.h"
+#include "base/suggest.h"
+#include "base/utf8.h"
 
 namespace gpuprofile::cells {
 namespace {

@@ -11,7 +11,7 @@ namespace {
 
 void append(std::string& out, std::string_view text) { cells::append_text(out, text); }
 void append(std::string& out, bool flag) { out += flag ? '1' : '0'; }
-void append(std::string& out, Maybe number) {
+void append(std::string& out, OptionalInt number) {
   if (number) cells::append_integer(out, *number);
 }
 void append(std::string& out, std::optional<double> number) {

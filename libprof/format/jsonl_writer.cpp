@@ -5,9 +5,9 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/hex.h"
+#include "base/utf8.h"
 #include "format/jsonl_fields.h"
-#include "record/hex.h"
-#include "record/utf8.h"
 
 namespace gpuprofile::jsonl {
 namespace {

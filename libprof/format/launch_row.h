@@ -17,15 +17,15 @@ struct LaunchRow : Kernel {
   std::string_view signature;
   std::string_view mangled;
 
-  Maybe bytes;
+  OptionalInt bytes;
   std::string_view from;
   std::string_view to;
   bool async = false;
 
   std::string_view proc;
   std::string_view host;
-  Maybe pid;
-  Maybe rank;
+  OptionalInt pid;
+  OptionalInt rank;
   std::string_view job;
   /// The device's name.
   std::string_view gpu;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/suggest.h"
 #include "format/cells.h"
-#include "settings/suggest.h"
 
 namespace gpuprofile::legacy {
 namespace {
@@ -22,7 +22,7 @@ void each_field(const Layout& layout, auto on_column, auto on_counter) {
   }
 }
 
-Maybe direction_code(const LaunchRow& copy) {
+OptionalInt direction_code(const LaunchRow& copy) {
   const bool from_host = copy.name.starts_with("memcpyH");
   const bool to_host = copy.name.ends_with("toH");
   if (copy.name.find("to") == std::string_view::npos || (from_host && to_host)) return {};
@@ -30,13 +30,13 @@ Maybe direction_code(const LaunchRow& copy) {
   return to_host ? 2 : 3;
 }
 
-Maybe host_memory_code(const LaunchRow& copy) {
+OptionalInt host_memory_code(const LaunchRow& copy) {
   if (copy.from == "pageable" || copy.to == "pageable") return 0;
   if (copy.from == "pinned" || copy.to == "pinned") return 1;
-  return direction_code(copy) == 3 ? Maybe(2) : std::nullopt;
+  return direction_code(copy) == 3 ? OptionalInt(2) : std::nullopt;
 }
 
-Maybe kernel_number(const Kernel& kernel, Column column) {
+OptionalInt kernel_number(const Kernel& kernel, Column column) {
   if (column >= grid_x && column <= grid_z && kernel.grid) return kernel.grid->at(column - grid_x);
   if (column >= block_x && column <= block_z && kernel.block)
     return kernel.block->at(column - block_x);
@@ -60,7 +60,7 @@ Maybe kernel_number(const Kernel& kernel, Column column) {
 }
 
 /// Times are in nanoseconds, and occupancy in thousandths.
-Maybe number_in(const LaunchRow& row, Column column, int64_t epoch_ns) {
+OptionalInt number_in(const LaunchRow& row, Column column, int64_t epoch_ns) {
   const bool is_copy = row.type == "copy";
   switch (column) {
     case timestamp:
@@ -91,7 +91,7 @@ void append_value(std::string& out, const Layout& layout, const LaunchRow& row, 
     const std::string_view name = row.mangled.empty() ? row.name : row.mangled;
     layout.csv ? cells::append_text(out, name) : cells::append_visible(out, name);
     if (row.async) out += "async";
-  } else if (const Maybe number = number_in(row, column, layout.epoch_ns)) {
+  } else if (const OptionalInt number = number_in(row, column, layout.epoch_ns)) {
     if ((columns(timestamp, gpu_time, cpu_time, occupancy) & columns(column)) != 0)
       return cells::append_thousandths(out, *number);
     cells::append_integer(out, *number, column == gpu_start || column == gpu_end ? 16 : 10);

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/suggest.h"
+#include "base/text.h"
 #include "metrics/messages.h"
-#include "settings/suggest.h"
-#include "settings/text.h"
 
 namespace gpuprofile::metrics {
 namespace {

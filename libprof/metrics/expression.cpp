@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <limits>
 
+#include "base/text.h"
 #include "metrics/messages.h"
-#include "settings/text.h"
 
 namespace gpuprofile::metrics {
 namespace {

@@ -4,14 +4,14 @@
 #include <cmath>
 #include <set>
 
+#include "base/suggest.h"
+#include "base/text.h"
 #include "metrics/combining.h"
 #include "metrics/definitions.h"
 #include "metrics/messages.h"
 #include "metrics/names.h"
 #include "metrics/stall_shares.h"
 #include "record/shares.h"
-#include "settings/suggest.h"
-#include "settings/text.h"
 
 namespace gpuprofile::metrics {
 namespace {

@@ -27,7 +27,7 @@ struct Reading {
   std::vector<CounterValue> counters;
   std::vector<CounterValue> weights;
   /// The kernel's time as the counting hardware saw it.
-  Maybe gpu_ns;
+  OptionalInt gpu_ns;
 };
 
 struct Plan {

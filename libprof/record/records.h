@@ -20,8 +20,10 @@ namespace gpuprofile {
 inline constexpr int64_t log_format = 1;
 
 /// An integer that may not have been measured.
-using Maybe = std::optional<int64_t>;
-inline Maybe unless_zero(int64_t number) { return number != 0 ? Maybe(number) : std::nullopt; }
+using OptionalInt = std::optional<int64_t>;
+inline OptionalInt unless_zero(int64_t number) {
+  return number != 0 ? OptionalInt(number) : std::nullopt;
+}
 
 using Extent = std::array<int64_t, 3>;
 /// Names of nested NVTX ranges, outermost first.
@@ -42,16 +44,16 @@ struct Process {
   int64_t format = log_format;
   std::string version;
   std::string host;
-  Maybe pid;
-  Maybe uid;
+  OptionalInt pid;
+  OptionalInt uid;
   std::string user;
-  Maybe rank;
-  Maybe world_size;
+  OptionalInt rank;
+  OptionalInt world_size;
   std::string rank_source;
   std::string job;
   std::string job_step;
-  Maybe restarts;
-  Maybe epoch_ns;
+  OptionalInt restarts;
+  OptionalInt epoch_ns;
   std::vector<std::string> command;
   std::string driver_version;
   std::string cupti_version;
@@ -65,16 +67,16 @@ struct Device {
   std::string name;
   std::string uuid;
   std::string cc;
-  Maybe sms;
-  Maybe memory_bytes;
-  Maybe max_sm_mhz;
-  Maybe max_memory_mhz;
-  Maybe memory_bus_bits;
+  OptionalInt sms;
+  OptionalInt memory_bytes;
+  OptionalInt max_sm_mhz;
+  OptionalInt max_memory_mhz;
+  OptionalInt memory_bus_bits;
 };
 
 struct Context {
   int64_t context = 0;
-  Maybe device;
+  OptionalInt device;
 };
 
 struct Symbol {
@@ -86,17 +88,17 @@ struct Symbol {
 /// What kernels, copies and memsets have in common.
 struct Operation {
   std::string_view name;
-  Maybe id;
-  Maybe start_ns;
-  Maybe gpu_ns;
-  Maybe launch_ns;
-  Maybe cpu_ns;
-  Maybe thread;
-  Maybe device;
-  Maybe context;
-  Maybe stream;
-  Maybe graph;
-  Maybe node;
+  OptionalInt id;
+  OptionalInt start_ns;
+  OptionalInt gpu_ns;
+  OptionalInt launch_ns;
+  OptionalInt cpu_ns;
+  OptionalInt thread;
+  OptionalInt device;
+  OptionalInt context;
+  OptionalInt stream;
+  OptionalInt graph;
+  OptionalInt node;
   RangePath ranges;
 
   bool timed() const { return start_ns && gpu_ns; }
@@ -105,28 +107,28 @@ struct Operation {
 struct Kernel : Operation {
   std::string_view symbol;
   /// For how long before `start_ns` it was on the GPU, beside the kernel before it in its stream.
-  Maybe early_ns;
+  OptionalInt early_ns;
   std::optional<Extent> grid;
   std::optional<Extent> block;
   /// The blocks in a cluster, and how many clusters fit the GPU at once.
   std::optional<Extent> cluster;
-  Maybe max_clusters;
+  OptionalInt max_clusters;
   /// In a green context: the SMs that it may use.
-  Maybe sms;
+  OptionalInt sms;
   /// The process has launched other code under the same name.
   bool variant = false;
-  Maybe regs;
-  Maybe smem_static;
-  Maybe smem_dynamic;
+  OptionalInt regs;
+  OptionalInt smem_static;
+  OptionalInt smem_dynamic;
   /// Local memory, which spilled registers go to, for each thread.
-  Maybe local_bytes;
+  OptionalInt local_bytes;
   /// The split of L1 and shared memory, where there is a preference: 1 shared, 2 L1, 3 equal.
-  Maybe cache_requested;
-  Maybe cache_executed;
+  OptionalInt cache_requested;
+  OptionalInt cache_executed;
   /// The percentage of the most shared memory that it asked an SM to keep for that use.
-  Maybe carveout;
+  OptionalInt carveout;
   std::optional<double> occupancy;
-  Maybe blocks_per_sm;
+  OptionalInt blocks_per_sm;
   /// What keeps occupancy below 1: "registers", "shared_memory" or "block_size".
   std::string_view occupancy_limit;
   CounterValues counters;
@@ -139,16 +141,16 @@ struct Kernel : Operation {
 };
 
 struct Copy : Operation {
-  Maybe bytes;
+  OptionalInt bytes;
   std::string_view from;
   std::string_view to;
-  Maybe from_device;
-  Maybe to_device;
+  OptionalInt from_device;
+  OptionalInt to_device;
   bool async = false;
 };
 
 struct Memset : Operation {
-  Maybe bytes;
+  OptionalInt bytes;
 };
 
 /// One launch of a whole graph, whose nodes were not traced.
@@ -173,8 +175,8 @@ struct Range {
   std::string_view domain;
   int64_t start_ns = 0;
   /// Absent if the range was still open when the process ended.
-  Maybe cpu_ns;
-  Maybe thread;
+  OptionalInt cpu_ns;
+  OptionalInt thread;
   RangePath ranges;
   Payload payload;
 };
@@ -184,7 +186,7 @@ struct Mark {
   std::string_view name;
   std::string_view domain;
   int64_t time_ns = 0;
-  Maybe thread;
+  OptionalInt thread;
   RangePath ranges;
   Payload payload;
 };
@@ -211,33 +213,33 @@ struct Call {
   /// "wait", "alloc", "free", "load" or "launch"; or "window", where tracing starts or stops.
   std::string_view kind;
   int64_t start_ns = 0;
-  Maybe cpu_ns;
-  Maybe thread;
+  OptionalInt cpu_ns;
+  OptionalInt thread;
   RangePath ranges;
   /// For a run of polls, how many.
-  Maybe count;
+  OptionalInt count;
   std::string_view error;
 
   // Allocating and freeing.
   /// "device", "managed" or "pinned".
   std::string_view memory;
-  Maybe device;
-  Maybe address;
-  Maybe bytes;
+  OptionalInt device;
+  OptionalInt address;
+  OptionalInt bytes;
 
   // A launch that failed.
   std::string_view kernel;
   std::string_view symbol;
   std::optional<Extent> grid;
   std::optional<Extent> block;
-  Maybe smem_dynamic;
+  OptionalInt smem_dynamic;
 };
 
 /// The native stack at a launch, innermost frame first. Frame `i` is at `offsets[i]` in the file
 /// `modules[frames[i]]`.
 struct Stack {
   std::string symbol;
-  Maybe id;
+  OptionalInt id;
   std::vector<std::string> modules;
   /// One for each module, in hex. Empty if it has none.
   std::vector<std::string> build_ids;
@@ -251,23 +253,23 @@ struct Migration {
   /// "to_device", "to_host", "gpu_fault" or "cpu_fault".
   std::string_view name;
   int64_t start_ns = 0;
-  Maybe gpu_ns;
-  Maybe device;
-  Maybe bytes;
-  Maybe faults;
+  OptionalInt gpu_ns;
+  OptionalInt device;
+  OptionalInt bytes;
+  OptionalInt faults;
 };
 
 struct Health {
   int64_t time_ns = 0;
   int64_t device = 0;
-  Maybe sm_mhz;
-  Maybe memory_mhz;
-  Maybe power_mw;
-  Maybe temperature_c;
+  OptionalInt sm_mhz;
+  OptionalInt memory_mhz;
+  OptionalInt power_mw;
+  OptionalInt temperature_c;
   /// Used by the whole GPU since the driver was loaded.
-  Maybe energy_mj;
+  OptionalInt energy_mj;
   /// By all processes on the GPU.
-  Maybe memory_used_bytes;
+  OptionalInt memory_used_bytes;
   /// Why clocks were held down since the last line: "power", "thermal" or "hardware".
   std::vector<std::string> throttle;
   /// NVML would not say whether they were.
@@ -288,26 +290,26 @@ struct Summary {
   std::string_view kind;
   std::string_view name;
   std::string_view symbol;
-  Maybe device;
+  OptionalInt device;
   int64_t start_ns = 0;
   int64_t span_ns = 0;
   int64_t count = 0;
   /// Of `count`: those with no times, which the figures below leave out.
-  Maybe untimed;
+  OptionalInt untimed;
   /// Of `count`: those that were not traced, and are taken to be like those that were.
-  Maybe estimated;
-  Maybe total_ns;
-  Maybe min_ns;
-  Maybe max_ns;
-  Maybe bytes;
+  OptionalInt estimated;
+  OptionalInt total_ns;
+  OptionalInt min_ns;
+  OptionalInt max_ns;
+  OptionalInt bytes;
   /// Of a kernel: the largest grid that was traced, in blocks.
-  Maybe max_blocks;
+  OptionalInt max_blocks;
   /// Of a kernel whose name is not mangled: what tells its variants apart, as in Kernel.
   std::optional<Extent> block;
   bool variant = false;
-  Maybe regs;
-  Maybe smem_static;
-  Maybe smem_dynamic;
+  OptionalInt regs;
+  OptionalInt smem_static;
+  OptionalInt smem_dynamic;
   /// A time, then how many launches took about that long; and so on, ascending.
   std::span<const int64_t> histogram;
 };
@@ -344,7 +346,7 @@ struct Note {
 };
 
 struct End {
-  Maybe time_ns;
+  OptionalInt time_ns;
   int64_t kernels = 0;
   int64_t lost = 0;
   /// "SIGTERM", if that ended the process.

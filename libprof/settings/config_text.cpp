@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "settings/messages.h"
-#include "settings/text.h"
 
 namespace gpuprofile {
 namespace {

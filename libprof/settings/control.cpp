@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "settings/proc_status.h"
+#include "base/proc_status.h"
 
 namespace gpuprofile {
 

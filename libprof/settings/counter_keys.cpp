@@ -2,9 +2,9 @@
 
 #include <array>
 
+#include "base/suggest.h"
+#include "base/text.h"
 #include "settings/keys.h"
-#include "settings/suggest.h"
-#include "settings/text.h"
 
 namespace gpuprofile {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "record/clock.h"
-#include "settings/glob.h"
+#include "base/clock.h"
+#include "base/glob.h"
 #include "settings/written.h"
 
 namespace gpuprofile {

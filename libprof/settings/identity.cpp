@@ -9,8 +9,8 @@
 #include <cstdio>
 #include <memory>
 
+#include "base/text.h"
 #include "settings/secrets.h"
-#include "settings/text.h"
 #include "settings/variables.h"
 
 namespace gpuprofile {
@@ -53,7 +53,7 @@ std::string first_set(const Environment& environment,
 /// A batch script and salloc's shell are told how many tasks the job may have, but are only one.
 bool is_started_by_srun(const Environment& environment) {
   constexpr int64_t first_special_step = 0xfffffff0;
-  const Maybe step = parse_natural(first_set(environment, {"SLURM_STEP_ID", "SLURM_STEPID"}));
+  const OptionalInt step = parse_natural(first_set(environment, {"SLURM_STEP_ID", "SLURM_STEPID"}));
   return step && *step < first_special_step;
 }
 
@@ -82,7 +82,7 @@ void describe_job(const Environment& environment, Process& process) {
   }
   // torchrun counts from 0 again in a job that Slurm has requeued.
   for (const std::string_view variable : {"TORCHELASTIC_RESTART_COUNT", "SLURM_RESTART_COUNT"}) {
-    const Maybe count = parse_natural(value_of(environment, variable));
+    const OptionalInt count = parse_natural(value_of(environment, variable));
     if (count && *count <= max_restarts) process.restarts = process.restarts.value_or(0) + *count;
   }
 }

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 
+#include "base/suggest.h"
+#include "base/text.h"
 #include "settings/config_text.h"
 #include "settings/keys.h"
 #include "settings/messages.h"
-#include "settings/suggest.h"
-#include "settings/text.h"
 
 namespace gpuprofile {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "base/suggest.h"
 #include "settings/messages.h"
-#include "settings/suggest.h"
 #include "settings/variables.h"
 
 namespace gpuprofile {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "settings/suggest.h"
+#include "base/suggest.h"
 
 namespace gpuprofile {
 namespace {

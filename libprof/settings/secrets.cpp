@@ -4,8 +4,8 @@
 #include <array>
 #include <string_view>
 
+#include "base/text.h"
 #include "settings/secret_names.h"
-#include "settings/text.h"
 
 namespace gpuprofile {
 namespace {

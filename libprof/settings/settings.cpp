@@ -14,11 +14,11 @@
 #include <climits>
 #include <cstdlib>
 
+#include "base/suggest.h"
+#include "base/text.h"
 #include "settings/config_text.h"
 #include "settings/log_form.h"
 #include "settings/messages.h"
-#include "settings/suggest.h"
-#include "settings/text.h"
 #include "settings/variables.h"
 
 namespace gpuprofile {

@@ -10,10 +10,10 @@
 #include <utility>
 #include <vector>
 
-#include "record/clock.h"
+#include "base/clock.h"
+#include "base/glob.h"
 #include "record/records.h"
 #include "settings/counter_settings.h"
-#include "settings/glob.h"
 #include "settings/legacy_columns.h"
 
 namespace gpuprofile {

@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "base/suggest.h"
 #include "settings/keys.h"
-#include "settings/suggest.h"
 
 namespace gpuprofile {
 namespace {

@@ -5,8 +5,8 @@
 #include <climits>
 #include <set>
 
-#include "settings/suggest.h"
-#include "settings/text.h"
+#include "base/suggest.h"
+#include "base/text.h"
 
 namespace gpuprofile {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "record/clock.h"
-#include "settings/glob.h"
+#include "base/clock.h"
+#include "base/glob.h"
 #include "settings/settings.h"
 
 namespace gpuprofile {

@@ -6,11 +6,11 @@
 #include <array>
 #include <cstdlib>
 
+#include "base/suggest.h"
+#include "base/text.h"
 #include "settings/keys.h"
 #include "settings/log_form.h"
 #include "settings/messages.h"
-#include "settings/suggest.h"
-#include "settings/text.h"
 
 namespace gpuprofile {
 namespace {

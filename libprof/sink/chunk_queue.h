@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "record/clock.h"
+#include "base/clock.h"
 
 namespace gpuprofile {
 

@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "settings/text.h"
+#include "base/text.h"
 #include "sink/log_name.h"
 #include "sink/messages.h"
 

@@ -15,7 +15,8 @@ constexpr int64_t unannounced_processes = 32;
 
 }  // namespace
 
-DiskShare::DiskShare(Maybe world_size) : ranks_(std::max<int64_t>(world_size.value_or(1), 1)) {}
+DiskShare::DiskShare(OptionalInt world_size)
+    : ranks_(std::max<int64_t>(world_size.value_or(1), 1)) {}
 
 int64_t DiskShare::most_logs() const { return std::max(ranks_, unannounced_processes); }
 

@@ -16,7 +16,7 @@ namespace gpuprofile {
 /// So a program that fills the disk itself makes the log stop sooner, too.
 class DiskShare {
  public:
-  explicit DiskShare(Maybe world_size);
+  explicit DiskShare(OptionalInt world_size);
 
   // For the writer thread.
   /// The log's size on the disk, now that another `text_bytes` have been written or given up.

@@ -15,7 +15,7 @@
 namespace gpuprofile {
 namespace {
 
-Maybe free_bytes_of(const struct statvfs& disk) {
+OptionalInt free_bytes_of(const struct statvfs& disk) {
   // ramfs and many FUSE file systems give 0 for everything.
   if (disk.f_blocks == 0) return std::nullopt;
   // Others give the largest number that fits.
@@ -30,12 +30,12 @@ bool has_a_logs_name(std::string_view name) {
 
 }  // namespace
 
-Maybe free_bytes_at(int fd) {
+OptionalInt free_bytes_at(int fd) {
   struct statvfs disk{};
   return fstatvfs(fd, &disk) == 0 ? free_bytes_of(disk) : std::nullopt;
 }
 
-Maybe free_bytes_at(std::string path) {
+OptionalInt free_bytes_at(std::string path) {
   struct statvfs disk{};
   while (statvfs((path + "/").c_str(), &disk) != 0) {
     const size_t slash = path.rfind('/');

@@ -11,9 +11,9 @@ namespace gpuprofile {
 
 /// What the file system of a descriptor or a path has free for this user. Empty where it does not
 /// say.
-Maybe free_bytes_at(int fd);
+OptionalInt free_bytes_at(int fd);
 /// The path is absolute, and need not exist yet.
-Maybe free_bytes_at(std::string path);
+OptionalInt free_bytes_at(std::string path);
 
 /// The size of the other logs in this log's folder that were written to in the last minute, and so
 /// are likely to be the same job's. The path is absolute.

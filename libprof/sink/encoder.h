@@ -6,7 +6,7 @@
 
 #include "record/message.h"
 #include "settings/settings.h"
-#include "sink/filling.h"
+#include "sink/open_chunks.h"
 
 namespace gpuprofile {
 
@@ -15,9 +15,9 @@ class Encoder {
  public:
   virtual ~Encoder() = default;
 
-  virtual void write(const Record& record, Filling& out) = 0;
+  virtual void write(const Record& record, OpenChunks& out) = 0;
   /// How many launches are lost if the record is not written. Empty if others depend on it.
-  virtual Maybe worth(const Record& record) const = 0;
+  virtual OptionalInt worth(const Record& record) const = 0;
 
   enum class Release : uint8_t {
     /// Those that have waited long enough.
@@ -27,7 +27,7 @@ class Encoder {
     all
   };
   /// Writes lines that were held back.
-  virtual void release(Filling& /*out*/, Release /*which*/) {}
+  virtual void release(OpenChunks& /*out*/, Release /*which*/) {}
   /// The line that tells a later run, and a reader, that the log is whole. Empty if there is none.
   /// The writer thread calls it.
   virtual std::string last_line(const End& /*end*/) const { return ""; }

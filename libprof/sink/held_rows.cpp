@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "record/clock.h"
+#include "base/clock.h"
 
 namespace gpuprofile {
 

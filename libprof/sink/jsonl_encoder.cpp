@@ -8,18 +8,18 @@ class JsonlEncoder final : public Encoder {
  public:
   explicit JsonlEncoder(std::string proc) : proc_(std::move(proc)) {}
 
-  void write(const Record& record, Filling& out) override {
+  void write(const Record& record, OpenChunks& out) override {
     Chunk& chunk = out.of(0);
     const size_t start = chunk.lines.size();
     jsonl::write(chunk.lines, proc_, record);
-    if (const Maybe launches = worth(record)) {
+    if (const OptionalInt launches = worth(record)) {
       chunk.droppable += *launches;
     } else {
       chunk.essential.append(chunk.lines, start);
     }
   }
 
-  Maybe worth(const Record& record) const override {
+  OptionalInt worth(const Record& record) const override {
     if (holds_any<Process, Device, Context, Symbol, Counter, Note, Unseen, End>(record)) return {};
     const auto* summary = std::get_if<Summary>(&record);
     return summary != nullptr ? summary->count : 1;

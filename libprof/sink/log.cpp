@@ -64,7 +64,7 @@ Placement place(const LogSettings& settings, const Environment& environment, con
 
 /// Shared with the writer thread, which a dead disk can keep alive long after the Log.
 struct Log::State {
-  explicit State(Maybe world_size) : disk(world_size) {}
+  explicit State(OptionalInt world_size) : disk(world_size) {}
 
   const std::string proc = random_id();
   ChunkQueue queue{patience_with_disk};
@@ -73,7 +73,7 @@ struct Log::State {
 
   // The collector thread's own.
   std::unique_ptr<Encoder> encoder;
-  Filling filling{queue};
+  OpenChunks open_chunks{queue};
   int64_t max_bytes = 0;
   int64_t records = 0;
   int64_t dropped_when_said = 0;
@@ -105,7 +105,7 @@ struct Log::State {
 
 void Log::State::measure_destination(std::string destination) noexcept try {
   if (names_a_stream(destination)) return;
-  if (const Maybe free_bytes = free_bytes_at(std::move(destination)))
+  if (const OptionalInt free_bytes = free_bytes_at(std::move(destination)))
     disk.measured_destination(*free_bytes);
 } catch (const std::exception&) {
   // Out of memory. The limit of the scratch folder's disk still holds.
@@ -163,7 +163,7 @@ void Log::State::account_for(const Chunk& chunk, const Destinations& files) {
   disk.wrote(std::ssize(chunk.lines), files.size_bytes());
   const int64_t now_ns = monotonic_ns();
   if (!disk.wants_measuring(now_ns)) return;
-  const Maybe free_bytes = files.any().free_bytes();
+  const OptionalInt free_bytes = files.any().free_bytes();
   if (!free_bytes) return queue.keep_short(ChunkQueue::max_chunks);
   if (disk.wants_earlier_logs(*free_bytes))
     disk.found_earlier_logs(bytes_of_fresh_logs_beside(files.any().absolute_path()));
@@ -208,7 +208,7 @@ Log::Log(const LogSettings& settings, const Environment& environment, const Proc
 }
 
 Log::~Log() {
-  if (!state_->closed) state_->filling.close();
+  if (!state_->closed) state_->open_chunks.close();
   const std::lock_guard lock(state_->mutex);
   state_->notify = nullptr;
 }
@@ -217,9 +217,10 @@ void Log::write(const Record& record) {
   State& state = *state_;
   if (state.closed) return;
   ++state.records;
-  const Maybe worth = state.filling.make_room() ? std::nullopt : state.encoder->worth(record);
+  const OptionalInt worth =
+      state.open_chunks.make_room() ? std::nullopt : state.encoder->worth(record);
   if (!worth) {
-    state.encoder->write(record, state.filling);
+    state.encoder->write(record, state.open_chunks);
   } else if (state.dropped.fetch_add(*worth) == 0) {
     state.report(messages::log_overflow());
   }
@@ -227,19 +228,19 @@ void Log::write(const Record& record) {
 
 void Log::flush() {
   if (state_->closed) return;
-  state_->encoder->release(state_->filling, Encoder::Release::due);
-  state_->filling.flush();
+  state_->encoder->release(state_->open_chunks, Encoder::Release::due);
+  state_->open_chunks.flush();
   // The `end` line has the count too, but a job that is killed has none. Only when it has doubled,
   // since a slow disk drops lines again and again.
   const int64_t dropped = state_->dropped;
-  if (dropped > 2 * state_->dropped_when_said && state_->filling.make_room()) {
+  if (dropped > 2 * state_->dropped_when_said && state_->open_chunks.make_room()) {
     state_->dropped_when_said = dropped;
     state_->report(messages::log_resumed({std::to_string(dropped)}));
   }
 }
 
 void Log::flush_and_wait(Duration patience) {
-  if (!state_->closed) state_->encoder->release(state_->filling, Encoder::Release::ready);
+  if (!state_->closed) state_->encoder->release(state_->open_chunks, Encoder::Release::ready);
   flush();
   state_->queue.wait_until_written(patience);
 }
@@ -249,12 +250,12 @@ bool Log::close(const End& end, Duration patience, Duration to_gather) {
   constexpr Duration to_tidy = std::chrono::milliseconds(200);
   State& state = *state_;
   const auto deadline = std::chrono::steady_clock::now() + patience + to_gather;
-  if (!state.closed) state.encoder->release(state.filling, Encoder::Release::all);
+  if (!state.closed) state.encoder->release(state.open_chunks, Encoder::Release::all);
   std::unique_lock lock(state.mutex);
   if (!std::exchange(state.closed, true)) {
     state.end = end;
     state.gather_by_ns = Duration((deadline - to_tidy).time_since_epoch()).count();
-    state.filling.close();
+    state.open_chunks.close();
   }
   state.writer_ended.wait_for(lock, patience, [&] { return state.complete.has_value(); });
   if (!state.complete) state.notify(messages::log_unfinished());
@@ -274,7 +275,7 @@ int64_t Log::size_bytes() const { return state_->disk.size_bytes(); }
 std::optional<Note> Log::why_full() const {
   const State& state = *state_;
   if (size_bytes() >= state.max_bytes) return messages::log_full({std::to_string(state.max_bytes)});
-  if (state.disk.is_used_up(state.filling.text_bytes()))
+  if (state.disk.is_used_up(state.open_chunks.text_bytes()))
     return messages::disk_low({std::to_string(state.disk.limit_bytes())});
   return {};
 }

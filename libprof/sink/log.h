@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "record/clock.h"
+#include "base/clock.h"
 #include "record/message.h"
 #include "record/records.h"
 #include "settings/settings.h"

@@ -8,9 +8,9 @@
 #include <cerrno>
 #include <climits>
 
+#include "base/clock.h"
+#include "base/text.h"
 #include "format/legacy_writer.h"
-#include "record/clock.h"
-#include "settings/text.h"
 #include "sink/disk_use.h"
 
 namespace gpuprofile {
@@ -184,7 +184,7 @@ int LogFile::append(std::string_view bytes) {
   return 0;
 }
 
-Maybe LogFile::free_bytes() const {
+OptionalInt LogFile::free_bytes() const {
   const auto status = descriptor_.status();
   return status && S_ISREG(status->st_mode) ? free_bytes_at(descriptor_.number()) : std::nullopt;
 }

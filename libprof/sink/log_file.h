@@ -53,7 +53,7 @@ class LogFile {
 
   int64_t size_bytes() const { return is_stream_ ? 0 : size_; }
   /// Of its disk. Empty for a pipe or a device, and while the file rests.
-  Maybe free_bytes() const;
+  OptionalInt free_bytes() const;
   bool is_stream() const { return is_stream_; }
   /// Gives the descriptor up until the next `append`.
   void rest() { descriptor_.release(); }

@@ -8,8 +8,8 @@
 #include <climits>
 #include <cstdio>
 
-#include "record/clock.h"
-#include "settings/text.h"
+#include "base/clock.h"
+#include "base/text.h"
 #include "sink/log_file.h"
 #include "sink/log_name.h"
 

@@ -26,7 +26,7 @@ class TableEncoder final : public Encoder {
         layout_{.columns = settings.legacy_columns, .counters = wanted_, .csv = settings.csv},
         settled_(!is_legacy_ || wanted_.empty()) {}
 
-  void write(const Record& record, Filling& out) override {
+  void write(const Record& record, OpenChunks& out) override {
     const LaunchRow* row = rows_.take(proc_, record);
     if (row == nullptr) return std::visit([&](const auto& typed) { learn(typed, out); }, record);
     if (wanted_.empty()) return write_row(*row, out);
@@ -37,12 +37,12 @@ class TableEncoder final : public Encoder {
     if (held_.size() >= max_held_rows) release(out, Release::all);
   }
 
-  Maybe worth(const Record& record) const override {
+  OptionalInt worth(const Record& record) const override {
     const auto is_launch = []<class T>(const T&) { return std::derived_from<T, Operation>; };
-    return std::visit(is_launch, record) ? Maybe(1) : std::nullopt;
+    return std::visit(is_launch, record) ? OptionalInt(1) : std::nullopt;
   }
 
-  void release(Filling& out, Release which) override {
+  void release(OpenChunks& out, Release which) override {
     if (which == Release::all) settle_on_a_guess(out);
     if (!settled_) return;
     held_.release(which == Release::due ? monotonic_ns() - wait_for_counted.count() : INT64_MAX,
@@ -56,34 +56,34 @@ class TableEncoder final : public Encoder {
     int64_t device = 0;
   };
 
-  void learn(const auto& /*record*/, Filling& /*out*/) {}
-  void learn(const Device& device, Filling& /*out*/) { gpus_[device.device] = device.name; }
-  void learn(const Counter& counter, Filling& /*out*/) { planned_.insert(counter.name); }
-  void learn(const Heartbeat& /*beat*/, Filling& out) { settle_on_a_guess(out); }
+  void learn(const auto& /*record*/, OpenChunks& /*out*/) {}
+  void learn(const Device& device, OpenChunks& /*out*/) { gpus_[device.device] = device.name; }
+  void learn(const Counter& counter, OpenChunks& /*out*/) { planned_.insert(counter.name); }
+  void learn(const Heartbeat& /*beat*/, OpenChunks& out) { settle_on_a_guess(out); }
 
-  void learn(const Process& process, Filling& out) {
+  void learn(const Process& process, OpenChunks& out) {
     layout_.epoch_ns = process.epoch_ns.value_or(0);
     if (!is_legacy_) file_of(1, 0, out);
   }
 
-  void learn(const Context& context, Filling& out) {
+  void learn(const Context& context, OpenChunks& out) {
     file_of(context.context, context.device.value_or(0), out);
   }
 
-  void learn(const Note& note, Filling& /*out*/) {
+  void learn(const Note& note, OpenChunks& /*out*/) {
     if (note.code != "unknown_counter") return;
     for (const std::string& name : wanted_) {
       if (note.text.find("counter \"" + name + '"') != std::string::npos) unknown_.insert(name);
     }
   }
 
-  void learn(const Summary& /*summary*/, Filling& /*out*/) {
+  void learn(const Summary& /*summary*/, OpenChunks& /*out*/) {
     if (!std::exchange(told_of_summaries_, true)) notify_(messages::table_lacks_summaries());
   }
 
   /// The old log has no column for a counter that cannot be had, and which those are is known only
   /// at the first counted launch. Headers and rows wait for that.
-  void settle(const std::set<std::string>& available, Filling& out) {
+  void settle(const std::set<std::string>& available, OpenChunks& out) {
     if (std::exchange(settled_, true)) return;
     layout_.counters.clear();
     for (const std::string& name : wanted_) {
@@ -93,20 +93,20 @@ class TableEncoder final : public Encoder {
     for (const auto& [context, file] : files_) write_header(file, out);
   }
 
-  void settle_on_a_guess(Filling& out) {
+  void settle_on_a_guess(OpenChunks& out) {
     if (!settled_)
       settle(planned_.empty() ? std::set(wanted_.begin(), wanted_.end()) : planned_, out);
   }
 
   /// Files are numbered in the order in which their contexts appear. Our CSV is one for all.
-  int64_t file_of(int64_t context, int64_t device, Filling& out) {
+  int64_t file_of(int64_t context, int64_t device, OpenChunks& out) {
     const auto [found, is_new] =
         files_.try_emplace(is_legacy_ ? context : 1, File{std::ssize(files_), device});
     if (is_new && settled_) write_header(found->second, out);
     return found->second.number;
   }
 
-  void write_header(const File& file, Filling& out) {
+  void write_header(const File& file, OpenChunks& out) {
     heading_.device = file.device;
     heading_.gpu = gpus_[file.device];
     heading_.context = file.number + 1;
@@ -115,7 +115,7 @@ class TableEncoder final : public Encoder {
     chunk.lines += chunk.essential;
   }
 
-  void write_row(const LaunchRow& row, Filling& out) {
+  void write_row(const LaunchRow& row, OpenChunks& out) {
     Chunk& chunk = out.of(file_of(row.context.value_or(1), row.device.value_or(0), out));
     is_legacy_ ? legacy::write_row(chunk.lines, layout_, row)
                : csv::write_row(chunk.lines, wanted_, row);

@@ -1,7 +1,7 @@
 # Each folder of seeds is one run of the fuzzer that its name starts with: seeds/log-jsonl is for
 # log.cpp. tools/fuzz links libFuzzer in. An ordinary build replays the seeds instead, as a test.
 
-if(NOT TARGET render)
+if(NOT TARGET report)
   return()
 endif()
 
@@ -16,7 +16,7 @@ endif()
 
 add_library(fuzz_reading STATIC reading.cpp)
 target_include_directories(fuzz_reading PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/..")
-target_link_libraries(fuzz_reading PUBLIC readers)
+target_link_libraries(fuzz_reading PUBLIC input)
 
 function(fuzzer name)
   add_executable(fuzz_${name} ${name}.cpp)
@@ -27,7 +27,7 @@ endfunction()
 
 fuzzer(config settings)
 fuzzer(expression metrics)
-fuzzer(kernel_name format)
+fuzzer(kernel_name names)
 fuzzer(log fuzz_reading)
-fuzzer(report fuzz_reading render simdjson::simdjson)
+fuzzer(report fuzz_reading report simdjson::simdjson)
 fuzzer(zstd fuzz_reading zstd)

@@ -1,5 +1,5 @@
 // Kernels' names, which the library demangles inside the program.
-#include "format/kernel_name.h"
+#include "names/kernel_name.h"
 
 #include "fuzz/fuzzer.h"
 

@@ -4,10 +4,12 @@
 #include <unistd.h>
 
 #include "format/jsonl_writer.h"
-#include "format/readers/read_log.h"
 #include "fuzz/fuzzer.h"
+#include "input/readers/read_log.h"
 
 namespace gpuprofile::fuzz {
+
+using namespace tool;
 
 std::string path_with(std::string_view content) {
   static const int file = memfd_create("log", MFD_CLOEXEC);

@@ -1,15 +1,18 @@
 // The whole of `gpuprofile report`: a log may hold any number, in any order.
-#include "render/report.h"
+#include "report/report.h"
 
 #include <simdjson.h>
 
-#include "format/readers/read_log.h"
 #include "fuzz/fuzzer.h"
 #include "fuzz/reading.h"
-#include "render/page.h"
+#include "input/readers/read_log.h"
 #include "text/columns.h"
+#include "text/terminal_text.h"
 
 namespace gpuprofile::fuzz {
+
+using namespace tool;
+
 namespace {
 
 /// It fits its page, and cannot steer a terminal.
@@ -17,7 +20,7 @@ void check_text(std::string_view text) {
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));
     require(printable(line) == line);
-    require(width_of(line) <= Page::width);
+    require(width_of(line) <= TerminalText::width);
     text.remove_prefix(line.size() + 1);
   }
 }

@@ -69,9 +69,9 @@ def test_includes_follow_the_arrows_of_the_architecture_page():
         for included in re.findall(r'^#include "(\w+)/', path.read_text(), re.MULTILINE)
     }
     assert ("capture", "cupti") in includes
-    shared = below("settings")
+    shared = below("settings") | below("names")
     assert {
         (folder, included)
         for folder, included in includes
-        if included not in below(folder) | (set() if folder == "record" else shared)
+        if included not in below(folder) | (set() if folder in shared else shared)
     } == set()

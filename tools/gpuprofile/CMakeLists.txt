@@ -1,4 +1,5 @@
-foreach(part text analysis render html commands)
+foreach(part text cli model input symbols analysis report running counters doctor nvprof export
+        html top commands)
   add_subdirectory(${part})
 endforeach()
 

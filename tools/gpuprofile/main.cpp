@@ -7,5 +7,5 @@ int main(int count, char** words) {
   std::vector<std::string> arguments(words + (count > 0 ? 1 : 0), words + count);
   // A link of this name stands in for NVIDIA's tool.
   if (path.substr(path.rfind('/') + 1) == "nvprof") arguments.insert(arguments.begin(), "nvprof");
-  return gpuprofile::run_command_line(std::move(arguments));
+  return gpuprofile::tool::run_command_line(std::move(arguments));
 }

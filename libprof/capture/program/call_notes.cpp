@@ -2,20 +2,20 @@
 
 #include <unwind.h>
 
-#include "record/clock.h"
+#include "base/clock.h"
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 namespace {
 
 using namespace std::chrono_literals;
 
 /// Which launch of the kernel this is, from 0, if its stack is wanted.
-Maybe launch_for_stack(const KnownKernel* kernel, int64_t every) {
+OptionalInt launch_for_stack(const KnownKernel* kernel, int64_t every) {
   if (every == 0 || kernel == nullptr || !kernel->traced) return {};
   // Only read, as a rule, so that threads do not fight over the counter.
   if (every == INT64_MAX && kernel->launches.load(std::memory_order_relaxed) > 0) return {};
   const int64_t launch = kernel->launches.fetch_add(1, std::memory_order_relaxed);
-  return launch % every == 0 ? Maybe(launch) : std::nullopt;
+  return launch % every == 0 ? OptionalInt(launch) : std::nullopt;
 }
 
 [[gnu::noinline]] void note_stack(Journal& journal, const StackTaken& event) {
@@ -38,7 +38,7 @@ Maybe launch_for_stack(const KnownKernel* kernel, int64_t every) {
 
 [[gnu::hot]] void note_entry(Journal& journal, const cupti::Call& call, const KnownKernel* kernel,
                              const TraceSettings& settings, CallEntered entered) {
-  if (const Maybe launch = launch_for_stack(kernel, settings.stack_every)) {
+  if (const OptionalInt launch = launch_for_stack(kernel, settings.stack_every)) {
     note_stack(journal, {kernel, call.correlation, *launch == 0});
   }
   const cupti::LaunchRequest request = call.request();
@@ -86,4 +86,4 @@ void note_poll(Journal& journal, const cupti::Call& call) {
   polls = {};
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

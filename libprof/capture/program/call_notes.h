@@ -6,7 +6,7 @@
 #include "cupti/tracer.h"
 #include "settings/settings.h"
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 /// Notes a call in its thread's journal. `kernel` is what it launches, if anything.
 void note_entry(Journal& journal, const cupti::Call& call, const KnownKernel* kernel,
@@ -19,4 +19,4 @@ void note_annotation(Journal& journal, const cupti::Annotation& annotation, uint
 /// Polls are noted only as whole runs, so that a program which spins cannot flood the log.
 void note_poll(Journal& journal, const cupti::Call& call);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

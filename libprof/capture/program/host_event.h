@@ -10,7 +10,7 @@
 #include "cupti/events.h"
 #include "cupti/nvtx.h"
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 struct CallEntered {
   Request request;
@@ -86,4 +86,4 @@ std::string_view as_text(std::span<T> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

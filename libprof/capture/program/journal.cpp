@@ -9,9 +9,9 @@
 #include <new>
 #include <utility>
 
-#include "record/clock.h"
+#include "base/clock.h"
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 namespace {
 
 constexpr size_t page_bytes = 124U << 10U;
@@ -143,4 +143,4 @@ void Journals::drain(const std::function<void(int64_t, const HostEvent&)>& on_ev
   });
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

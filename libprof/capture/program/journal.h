@@ -11,7 +11,7 @@
 
 #include "capture/program/host_event.h"
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 /// A queue of events from one thread to the collector. It is a chain of pages that go round, so it
 /// allocates only when it has to grow.
@@ -83,4 +83,4 @@ class Journals {
   bool overflowed_ = false;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstring>
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 [[gnu::noinline]] const KnownKernel& KnownKernels::find(std::string_view mangled) {
   std::unique_lock lock(mutex_);
@@ -31,4 +31,4 @@ namespace gpuprofile {
   return *slot;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

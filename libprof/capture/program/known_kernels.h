@@ -7,10 +7,10 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "format/kernel_name.h"
-#include "settings/glob.h"
+#include "base/glob.h"
+#include "names/kernel_name.h"
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 struct KnownKernel : KernelName {
   bool traced = false;
@@ -35,4 +35,4 @@ class KnownKernels {
   std::unordered_map<std::string_view, std::unique_ptr<KnownKernel>> by_mangled_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

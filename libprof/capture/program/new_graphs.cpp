@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 bool NewGraphs::wants_work(const void* graph) {
   constexpr size_t max_remembered = 1U << 16U;
@@ -27,4 +27,4 @@ void NewGraphs::tick(Duration passed) {
   interrupting_ = window_.is_winding_down();
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

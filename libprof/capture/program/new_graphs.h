@@ -4,9 +4,9 @@
 #include <mutex>
 #include <unordered_set>
 
-#include "capture/window.h"
+#include "capture/control/window.h"
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 /// A graph's kernels are known only from a traced launch, so without one they would be left out of
 /// the totals. The rest is interrupted on the calling thread, since there may be no second launch.
@@ -36,4 +36,4 @@ class NewGraphs {
   bool interrupting_ = false;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

@@ -1,8 +1,8 @@
 #include "capture/program/range_trigger.h"
 
-#include "settings/glob.h"
+#include "base/glob.h"
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 void RangeTrigger::opened(int64_t thread, cupti::RangeKey key, std::string_view name) {
   const bool matches = glob_matches(glob_, name);
@@ -30,4 +30,4 @@ void RangeTrigger::count(int change) {
   window_.set_in_range(open_ > 0);
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

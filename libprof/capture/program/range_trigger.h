@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "capture/window.h"
+#include "capture/control/window.h"
 #include "cupti/nvtx.h"
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 
 /// Any thread may use it. It acts on the calling thread, so that the very next launch is traced.
 class RangeTrigger {
@@ -32,4 +32,4 @@ class RangeTrigger {
   int open_ = 0;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

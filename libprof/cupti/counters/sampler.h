@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "base/clock.h"
 #include "cupti/counters/schedule.h"
-#include "record/clock.h"
 
 struct CUpti_PmSampling_Object;
 

@@ -6,10 +6,10 @@
 #include <limits>
 #include <set>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
-Kernel launch(Maybe start_ns, Maybe gpu_ns, int64_t device = 0) {
+Kernel launch(OptionalInt start_ns, OptionalInt gpu_ns, int64_t device = 0) {
   return {{.name = "k", .start_ns = start_ns, .gpu_ns = gpu_ns, .device = device}};
 }
 
@@ -101,4 +101,4 @@ TEST(CopyTotals, BandwidthLeavesOutTheBytesOfCopiesWithNoTime) {
 }
 
 }  // namespace
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

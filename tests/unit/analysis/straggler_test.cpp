@@ -7,7 +7,7 @@
 
 #include "analysis/cluster/stragglers.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 constexpr int seeds = 100;
@@ -63,7 +63,7 @@ class GeneratedJob {
 
   std::mt19937_64 random_;
   std::normal_distribution<double> jitter_{1, noise};
-  Maybe slow_;
+  OptionalInt slow_;
   std::vector<ProcessSummary> ranks_;
   RankWork work_;
 };
@@ -88,4 +88,4 @@ INSTANTIATE_TEST_SUITE_P(RanksAndStages, StragglerRule,
                          testing::Combine(testing::Values(8, 64, 1024), testing::Values(1, 4)));
 
 }  // namespace
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

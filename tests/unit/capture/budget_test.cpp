@@ -1,8 +1,8 @@
-#include "capture/counting/budget.h"
+#include "capture/sources/counters/budget.h"
 
 #include <gtest/gtest.h>
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 namespace {
 
 using namespace std::chrono_literals;
@@ -52,4 +52,4 @@ TEST(Budget, NeverGetsOutOfDebtByOverflow) {
 }
 
 }  // namespace
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

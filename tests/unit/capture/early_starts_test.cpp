@@ -1,13 +1,13 @@
-#include "capture/join/early_starts.h"
+#include "capture/collector/join/early_starts.h"
 
 #include <gtest/gtest.h>
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 namespace {
 
 class EarlyKernels : public testing::Test {
  protected:
-  Maybe charged(cupti::Activity kernel) {
+  OptionalInt charged(cupti::Activity kernel) {
     starts_.trim(kernel);
     return kernel.gpu_ns();
   }
@@ -43,4 +43,4 @@ TEST_F(EarlyKernels, SoDoTwoGraphsWhoseBranchesShareAStream) {
 }
 
 }  // namespace
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

@@ -1,8 +1,8 @@
-#include "capture/mailbox.h"
+#include "capture/collector/mailbox.h"
 
 #include <gtest/gtest.h>
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 namespace {
 
 TEST(Mailbox, ANoteThatKeepsComingLeavesRoomForOthers) {
@@ -15,4 +15,4 @@ TEST(Mailbox, ANoteThatKeepsComingLeavesRoomForOthers) {
 }
 
 }  // namespace
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

@@ -4,7 +4,7 @@
 
 #include <array>
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 namespace {
 
 using namespace std::chrono_literals;
@@ -71,4 +71,4 @@ TEST_F(RestingWindow, ChargesForTheTimeUntilCuptiHasStopped) {
 }
 
 }  // namespace
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

@@ -1,10 +1,10 @@
-#include "capture/join/open_calls.h"
+#include "capture/collector/join/open_calls.h"
 
 #include <gmock/gmock.h>
 
 #include <vector>
 
-namespace gpuprofile {
+namespace gpuprofile::capture {
 namespace {
 
 using namespace std::chrono_literals;
@@ -57,4 +57,4 @@ TEST_F(GraphLaunches, OneWhoseRecordCameFirstMayStillRunLast) {
 }
 
 }  // namespace
-}  // namespace gpuprofile
+}  // namespace gpuprofile::capture

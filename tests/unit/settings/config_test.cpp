@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "base/glob.h"
 #include "settings/config_text.h"
-#include "settings/glob.h"
 
 namespace gpuprofile {
 namespace {

@@ -12,7 +12,7 @@ constexpr int64_t mebibyte = 1 << 20;
 
 /// Lets the processes write a mebibyte each in turn, until all have used up their shares. Returns
 /// the part of the disk that they took.
-double part_taken_by(int processes, Maybe world_size, int64_t disk_bytes) {
+double part_taken_by(int processes, OptionalInt world_size, int64_t disk_bytes) {
   std::deque<DiskShare> logs;
   int64_t free_bytes = disk_bytes;
   for (int i = 0; i < processes; ++i) logs.emplace_back(world_size).measured(free_bytes, 0);

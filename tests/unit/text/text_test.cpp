@@ -4,7 +4,7 @@
 #include "text/columns.h"
 #include "text/units.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 TEST(Units, TimesHaveThreeDigitsAlsoWhereRoundingCarries) {
@@ -59,4 +59,4 @@ RC_GTEST_PROP(Columns, AnyTextCanBeMadeToFit, (const std::vector<std::string>& p
 }
 
 }  // namespace
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -1,11 +1,1 @@
-# libdw is linked statically, with all that it unpacks debug information with.
-static_dependency(dw elfutils/libdwfl.h libdw.a)
-static_dependency(elf libelf.h libelf.a)
-static_dependency(lzma lzma.h liblzma.a)
-static_dependency(bzip2 bzlib.h libbz2.a)
-# zlib is named by its file, so that it follows libdw even where the readers have linked it before.
-target_link_libraries(dw INTERFACE elf "${zlib_ARCHIVE}" lzma bzip2 zstd ${CMAKE_DL_LIBS})
-
-gpuprofile_part(analysis PUBLIC record text PRIVATE format settings dw)
-# libstdc++ 12's own stable_sort calls a deprecated function, which clang and clang-tidy report.
-target_compile_options(analysis PUBLIC -Wno-error=deprecated-declarations)
+gpuprofile_part(analysis PUBLIC model symbols PRIVATE format)

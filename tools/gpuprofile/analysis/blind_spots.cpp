@@ -9,7 +9,7 @@
 #include "format/launch_row.h"
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 bool has_only_tables(const Profile& profile) {
@@ -235,4 +235,4 @@ std::string how_to_get(const Profile& profile, std::string_view setting) {
   return formatted("Run again with {}, the default.", setting);
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -7,7 +7,7 @@
 
 #include "analysis/profile.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct BlindSpot {
   std::string_view code;
@@ -19,4 +19,4 @@ std::vector<BlindSpot> blind_spots_of(const Profile& profile);
 /// The sentence that says how to get what `setting` gives, which a table has under no setting.
 std::string how_to_get(const Profile& profile, std::string_view setting);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

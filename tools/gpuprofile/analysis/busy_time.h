@@ -6,11 +6,11 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/processes.h"
 #include "analysis/time_bins.h"
+#include "model/processes.h"
 #include "text/units.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// Of one device, or summed over several.
 struct Usage {
@@ -63,4 +63,4 @@ class BusyTime {
   TimeBins alive_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

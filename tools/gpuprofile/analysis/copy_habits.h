@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "analysis/durations.h"
-#include "analysis/processes.h"
+#include "model/durations.h"
+#include "model/processes.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// Up to this size, a copy's time is nearly all overhead.
 inline constexpr int64_t tiny_copy_bytes = 16 << 10;
@@ -27,7 +27,7 @@ class CopyHabits {
   };
 
   void add(ProcessId /*process*/, const Copy& copy) {
-    const Maybe gpu_ns = measured_ns(copy);
+    const OptionalInt gpu_ns = measured_ns(copy);
     if (!gpu_ns || copy.bytes <= 0) return;
     if (*copy.bytes <= tiny_copy_bytes) {
       // The call for a copy to pageable memory also waits for all that is queued before it.
@@ -55,4 +55,4 @@ class CopyHabits {
   Tally pageable_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

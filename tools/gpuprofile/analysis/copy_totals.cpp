@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 std::optional<double> CopySummary::bytes_per_second() const {
   constexpr double ns_per_second = 1e9;
@@ -10,10 +10,10 @@ std::optional<double> CopySummary::bytes_per_second() const {
   return ratio(rated_bytes, rated_ns) * ns_per_second;
 }
 
-void CopyTotals::add_transfer(const Operation& operation, Maybe bytes) {
+void CopyTotals::add_transfer(const Operation& operation, OptionalInt bytes) {
   CopySummary& copy = entry(copies_, operation.name);
   if (copy.times.count() == 0) copy.name = operation.name;
-  const Maybe ns = measured_ns(operation);
+  const OptionalInt ns = measured_ns(operation);
   copy.times.add(ns);
   if (!bytes || *bytes < 0) return;
   copy.bytes = copy.bytes.value_or(0) + *bytes;
@@ -50,4 +50,4 @@ Total CopyTotals::total_ns() const {
   return total;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "analysis/by_name.h"
-#include "analysis/durations.h"
-#include "analysis/processes.h"
+#include "model/by_name.h"
+#include "model/durations.h"
+#include "model/processes.h"
 #include "record/records.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct CopySummary {
   std::string name;
@@ -35,9 +35,9 @@ class CopyTotals {
   Total total_ns() const;
 
  private:
-  void add_transfer(const Operation& operation, Maybe bytes);
+  void add_transfer(const Operation& operation, OptionalInt bytes);
 
   ByName<CopySummary> copies_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

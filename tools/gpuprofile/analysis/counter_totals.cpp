@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "analysis/counters/shares.h"
-#include "analysis/durations.h"
-#include "settings/suggest.h"
+#include "base/suggest.h"
+#include "model/durations.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 double weight_of(const Kernel& launch, std::string_view counter) {
@@ -28,7 +28,7 @@ CountedLaunch resources_of(const Kernel& launch) {
 
 void CounterTotals::add(const Kernel& launch) {
   longest_ = std::max(longest_, resources_of(launch));
-  const Maybe ns = measured_ns(launch);
+  const OptionalInt ns = measured_ns(launch);
   for (const auto& [name, value] : launch.counters) {
     Sums& sums = entry(sums_, name);
     const long double weight = weight_of(launch, name);
@@ -95,4 +95,4 @@ std::vector<CombinedCounter> CounterTotals::combined(const CounterMeanings& mean
   return list;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "analysis/by_name.h"
 #include "analysis/counters/meanings.h"
+#include "model/by_name.h"
 #include "record/records.h"
 #include "text/units.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct CombinedCounter {
   std::string name;
@@ -34,9 +34,9 @@ struct CombinedCounter {
 
 /// What a launch was given of an SM.
 struct CountedLaunch {
-  Maybe gpu_ns;
+  OptionalInt gpu_ns;
   std::optional<Extent> block;
-  Maybe regs;
+  OptionalInt regs;
   Total smem_bytes = 0;
   std::optional<double> occupancy;
   std::string occupancy_limit;
@@ -78,4 +78,4 @@ class CounterTotals {
   CountedLaunch longest_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

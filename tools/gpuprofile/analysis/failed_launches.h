@@ -5,9 +5,9 @@
 #include <map>
 #include <string>
 
-#include "analysis/processes.h"
+#include "model/processes.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct FailedLaunch {
   /// Or the call, for a graph or a copy.
@@ -15,7 +15,7 @@ struct FailedLaunch {
   std::string error;
   std::optional<Extent> grid;
   std::optional<Extent> block;
-  Maybe smem_dynamic;
+  OptionalInt smem_dynamic;
   bool is_kernel = false;
   auto operator<=>(const FailedLaunch&) const = default;
 };
@@ -41,4 +41,4 @@ class FailedLaunches {
   std::map<FailedLaunch, int64_t> counts_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -6,7 +6,7 @@
 
 #include "analysis/rules/rules.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 struct Rule {
@@ -58,4 +58,4 @@ std::vector<Finding> findings_of(const Profile& profile) {
   return findings;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

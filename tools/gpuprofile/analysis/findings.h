@@ -8,7 +8,7 @@
 
 #include "analysis/profile.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct Finding {
   /// Filled in from the table of rules.
@@ -17,7 +17,7 @@ struct Finding {
   std::string text;
   /// How much time acting on it could save. Empty for a failure, which comes before any saving.
   std::optional<Total> at_stake_ns;
-  Maybe rank;
+  OptionalInt rank;
   std::string kernel;
   std::string job;
 };
@@ -25,4 +25,4 @@ struct Finding {
 /// Failures first, in the order of their rules, and then by the time at stake.
 std::vector<Finding> findings_of(const Profile& profile);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -4,7 +4,7 @@
 
 #include "analysis/logged_settings.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 bool left_work_out(const ProcessSummary* each) {
@@ -32,4 +32,4 @@ std::string_view doubt_about_gaps(const Profile& profile) {
   return "";
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -5,9 +5,9 @@
 
 #include "analysis/profile.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// Why they may not be. Empty if they are.
 std::string_view doubt_about_gaps(const Profile& profile);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -4,7 +4,7 @@
 #include <limits>
 #include <tuple>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 struct Metered {
@@ -30,7 +30,7 @@ void add_energy(GpuReadings& gpu, std::vector<Metered> stretches) {
 
 }  // namespace
 
-void Spread::add(Maybe reading) {
+void Spread::add(OptionalInt reading) {
   if (reading) add({.min = reading, .max = reading, .sum = *reading, .count = 1});
 }
 
@@ -103,4 +103,4 @@ std::vector<GpuReadings> GpuHealth::by_gpu(const Processes& processes) const {
   return gpus;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -7,21 +7,21 @@
 #include <string>
 #include <vector>
 
-#include "analysis/processes.h"
+#include "model/processes.h"
 #include "text/units.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// The least, the mean and the most of some readings.
 struct Spread {
-  Maybe min;
-  Maybe max;
+  OptionalInt min;
+  OptionalInt max;
   Total sum = 0;
   int64_t count = 0;
 
-  void add(Maybe reading);
+  void add(OptionalInt reading);
   void add(const Spread& other);
-  Maybe mean() const { return count > 0 ? Maybe(sum / count) : std::nullopt; }
+  OptionalInt mean() const { return count > 0 ? OptionalInt(sum / count) : std::nullopt; }
 };
 
 struct HealthReadings {
@@ -68,4 +68,4 @@ class GpuHealth {
   std::map<std::pair<ProcessId, int64_t>, Tally> tallies_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

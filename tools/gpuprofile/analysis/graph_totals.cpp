@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
-Durations& GraphTotals::times_of(Maybe graph) {
+Durations& GraphTotals::times_of(OptionalInt graph) {
   if (graph < 0 || graph > max_numbered) graph.reset();
   GraphSummary& summary = graphs_[graph];
   summary.graph = graph;
@@ -34,4 +34,4 @@ Total GraphTotals::total_ns() const {
   return total;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -5,15 +5,15 @@
 #include <map>
 #include <vector>
 
-#include "analysis/durations.h"
-#include "analysis/processes.h"
+#include "model/durations.h"
+#include "model/processes.h"
 #include "record/records.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct GraphSummary {
   /// The number that its process gave it. Empty for launches that `summary` lines hold.
-  Maybe graph;
+  OptionalInt graph;
   Durations times;
 };
 
@@ -30,9 +30,9 @@ class GraphTotals {
   Total total_ns() const;
 
  private:
-  Durations& times_of(Maybe graph);
+  Durations& times_of(OptionalInt graph);
 
-  std::map<Maybe, GraphSummary> graphs_;
+  std::map<OptionalInt, GraphSummary> graphs_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -4,10 +4,10 @@
 #include <array>
 #include <map>
 
-#include "settings/text.h"
+#include "base/text.h"
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// The parts of a signature, from the most telling to the least.
@@ -73,14 +73,14 @@ void choose_words(Namesakes all) {
 }
 
 void describe_builds(const Namesakes& group) {
-  const auto describe = [&](Maybe KernelBuild::* member, auto&& text_of) {
+  const auto describe = [&](OptionalInt KernelBuild::* member, auto&& text_of) {
     const auto of = [&](const Namesake* each) {
       return each->kernel->build ? (*each->kernel->build).*member : std::nullopt;
     };
     const auto is_like_first = [&](const Namesake* each) { return of(each) == of(group.front()); };
     if (std::ranges::all_of(group, is_like_first)) return;
     for (Namesake* each : group) {
-      if (const Maybe value = of(each)) append_word(each->remarks, text_of(*value));
+      if (const OptionalInt value = of(each)) append_word(each->remarks, text_of(*value));
     }
   };
   describe(&KernelBuild::threads, [](int64_t threads) { return counted(threads, "thread"); });
@@ -131,4 +131,4 @@ void name_apart(std::span<KernelSummary> kernels) {
   }
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

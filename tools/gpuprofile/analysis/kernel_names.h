@@ -5,10 +5,10 @@
 
 #include "analysis/kernel_totals.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// Gives each kernel its `name`: its `base_name`, and if others have that too, the fewest words
 /// that set it apart. "transpose<1>", "mm [256 threads, 168 regs]".
 void name_apart(std::span<KernelSummary> kernels);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "analysis/kernel_names.h"
-#include "format/kernel_name.h"
+#include "names/kernel_name.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// Demanglers differ in where they put them.
@@ -31,9 +31,9 @@ KernelBuild build_of(const auto& line) {
 }  // namespace
 
 // An old log has a grid, a block, both or neither, and what it lacks is no difference.
-void KernelTotals::Tally::add_shape(const Shape& shape, Maybe ns) {
+void KernelTotals::Tally::add_shape(const Shape& shape, OptionalInt ns) {
   const auto differ = [](const auto& a, const auto& b) { return a && b && a != b; };
-  const auto rank = [](const Shape& each, Maybe length_ns) {
+  const auto rank = [](const Shape& each, OptionalInt length_ns) {
     return std::tuple(each.grid.has_value(), each.block.has_value(), length_ns, each);
   };
   if (shape == summary.shape) {
@@ -48,7 +48,7 @@ void KernelTotals::Tally::add_shape(const Shape& shape, Maybe ns) {
 }
 
 void KernelTotals::Tally::add(const Kernel& launch) {
-  const Maybe ns = measured_ns(launch);
+  const OptionalInt ns = measured_ns(launch);
   add_shape({.grid = launch.grid, .block = launch.block}, ns);
   summary.times.add(ns);
   summary.disturbed += launch.disturbed ? 1 : 0;
@@ -59,7 +59,7 @@ void KernelTotals::Tally::add(const Kernel& launch) {
 // and its static shared memory never change.
 bool KernelTotals::Family::has_variants() const {
   if (!may_have_variants || builds.size() < 2) return false;
-  std::set<std::pair<Maybe, Maybe>> codes;
+  std::set<std::pair<OptionalInt, OptionalInt>> codes;
   for (const auto& [build, tally] : builds) {
     if (build.regs) codes.emplace(build.regs, build.smem_static);
   }
@@ -164,4 +164,4 @@ std::string KernelTotals::name_of(const Name& kernel) const {
   return found == sorted_.end() ? kernel.text : found->name;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -11,14 +11,14 @@
 #include <unordered_map>
 #include <vector>
 
-#include "analysis/by_name.h"
 #include "analysis/counter_totals.h"
-#include "analysis/durations.h"
-#include "analysis/processes.h"
-#include "analysis/timeline/names.h"
+#include "model/by_name.h"
+#include "model/durations.h"
+#include "model/names.h"
+#include "model/processes.h"
 #include "record/records.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct Shape {
   std::optional<Extent> grid;
@@ -29,11 +29,11 @@ struct Shape {
 /// What a launch takes of an SM. Triton and XLA compile one name many times, with these fixed in
 /// each variant.
 struct KernelBuild {
-  Maybe threads;
-  Maybe regs;
-  Maybe smem_bytes;
+  OptionalInt threads;
+  OptionalInt regs;
+  OptionalInt smem_bytes;
   /// Of `smem_bytes`.
-  Maybe smem_static;
+  OptionalInt smem_static;
   auto operator<=>(const KernelBuild&) const = default;
 };
 
@@ -81,9 +81,9 @@ class KernelTotals {
     KernelSummary summary;
     CounterTotals counters;
     /// Of the launch that gave `summary.shape`. A `summary` line has no shapes.
-    Maybe longest_ns;
+    OptionalInt longest_ns;
 
-    void add_shape(const Shape& shape, Maybe ns);
+    void add_shape(const Shape& shape, OptionalInt ns);
     void add(const Kernel& launch);
     void add(const Summary& line) { summary.times.add(line); }
   };
@@ -117,4 +117,4 @@ class KernelTotals {
   Total total_ns_ = 0;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/durations.h"
+#include "model/durations.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 constexpr int64_t most_sms = 1024;
@@ -63,4 +63,4 @@ void LaunchShapes::add(ProcessId /*process*/, const Device& device) {
   most_sms_ = std::max(most_sms_, device.sms);
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

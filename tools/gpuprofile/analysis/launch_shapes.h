@@ -4,11 +4,11 @@
 #include <compare>
 #include <map>
 
-#include "analysis/processes.h"
-#include "analysis/timeline/names.h"
+#include "model/names.h"
+#include "model/processes.h"
 #include "text/units.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 class LaunchShapes {
  public:
@@ -48,7 +48,7 @@ class LaunchShapes {
   const std::map<Shape, Tally>& shapes() const { return shapes_; }
   const Names& names() const { return names_; }
   /// Of the smallest device, and whether all have as many.
-  Maybe sms() const { return fewest_sms_; }
+  OptionalInt sms() const { return fewest_sms_; }
   /// Those that a launch could use. 0 if that is not known.
   int64_t sms_for(const Shape& shape) const {
     return shape.sms != 0 ? shape.sms : sms().value_or(0);
@@ -63,8 +63,8 @@ class LaunchShapes {
  private:
   std::map<Shape, Tally> shapes_;
   Names names_;
-  Maybe fewest_sms_;
-  Maybe most_sms_;
+  OptionalInt fewest_sms_;
+  OptionalInt most_sms_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

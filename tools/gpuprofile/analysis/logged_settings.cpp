@@ -1,9 +1,9 @@
 #include "analysis/logged_settings.h"
 
-#include "settings/suggest.h"
+#include "base/suggest.h"
 #include "settings/values.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 std::optional<std::string_view> logged_setting(const Process& process, std::string_view key) {
   for (const auto& [name, value] : process.settings) {
@@ -21,4 +21,4 @@ bool was_set_to_summarise(const Process& process) {
   return lower_case(logged_setting(process, "log.detail").value_or("")) == "summary";
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

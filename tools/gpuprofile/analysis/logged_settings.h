@@ -6,7 +6,7 @@
 
 #include "record/records.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// For a key such as "trace.calls". Empty if it was not set.
 std::optional<std::string_view> logged_setting(const Process& process, std::string_view key);
@@ -16,4 +16,4 @@ std::optional<bool> logged_switch(const Process& process, std::string_view key);
 
 bool was_set_to_summarise(const Process& process);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

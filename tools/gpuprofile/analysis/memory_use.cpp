@@ -5,11 +5,11 @@
 #include <unordered_map>
 #include <utility>
 
-#include "analysis/durations.h"
 #include "analysis/logged_settings.h"
 #include "analysis/timeline/windows.h"
+#include "model/durations.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 constexpr size_t pinned_kind = 2;
@@ -60,7 +60,7 @@ struct LivePool {
   }
 
   /// `got_bytes` is what the program was given next, if anything.
-  void judge_refusals(Maybe got_bytes) {
+  void judge_refusals(OptionalInt got_bytes) {
     if (refusals.count == 0) return;
     const Refusals judged = std::exchange(refusals, {});
     // It asked whether it could have a feature, and went on without.
@@ -186,7 +186,8 @@ class MemoryUse::Walk {
   }
 
   LivePool& pool_of(const Change& change) {
-    const Maybe device = change.kind == pinned_kind ? Maybe() : Maybe(change.device);
+    const OptionalInt device =
+        change.kind == pinned_kind ? OptionalInt() : OptionalInt(change.device);
     const auto [found, is_new] = pools_.try_emplace({change.kind, device});
     if (is_new) {
       found->second.pool = {.kind = memory_kinds.at(change.kind),
@@ -200,14 +201,14 @@ class MemoryUse::Walk {
   const ProcessSummary& process_;
   const Names& errors_;
   bool partial_;
-  std::map<std::pair<uint8_t, Maybe>, LivePool> pools_;
+  std::map<std::pair<uint8_t, OptionalInt>, LivePool> pools_;
   std::unordered_map<int64_t, Owner> owners_;
 };
 
 void MemoryUse::add(ProcessId process, const Call& call) {
   const auto device = static_cast<int32_t>(call.device.value_or(0));
   if (call.kind == "window") partial_.insert(process);
-  if (const Maybe opened_ns = window_opened_ns(call))
+  if (const OptionalInt opened_ns = window_opened_ns(call))
     return changes_.add({.process = process, .time_ns = *opened_ns, .action = Action::unseen});
   if (call.name == "cuCtxDestroy") {
     return changes_.add(
@@ -243,7 +244,7 @@ void MemoryUse::add(ProcessId process, const Note& note) {
   constexpr auto interruptions =
       std::to_array<std::string_view>({"window_closed", "paused", "log_full", "host_events_lost"});
   if (std::ranges::count(interruptions, note.code) > 0) partial_.insert(process);
-  if (const Maybe opened_ns = window_opened_ns(note); opened_ns) {
+  if (const OptionalInt opened_ns = window_opened_ns(note); opened_ns) {
     partial_.insert(process);
     changes_.add({.process = process, .time_ns = *opened_ns, .action = Action::unseen});
   }
@@ -271,4 +272,4 @@ std::span<const MemoryPool> MemoryUse::of(ProcessId process) const {
   return found == pools_.end() ? std::span<const MemoryPool>() : found->second;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

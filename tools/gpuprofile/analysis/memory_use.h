@@ -8,13 +8,13 @@
 #include <set>
 #include <vector>
 
-#include "analysis/processes.h"
-#include "analysis/spilling_sorter.h"
-#include "analysis/timeline/names.h"
-#include "analysis/timeline/range_tree.h"
+#include "model/names.h"
+#include "model/processes.h"
+#include "model/range_tree.h"
+#include "model/spill/spilling_sorter.h"
 #include "text/units.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 inline constexpr auto memory_kinds =
     std::to_array<std::string_view>({"device", "managed", "pinned"});
@@ -44,7 +44,7 @@ struct MemoryPool {
   static constexpr size_t slices = 24;
 
   std::string_view kind;
-  Maybe device;
+  OptionalInt device;
   /// Some calls were not logged. The peak and the counts are then the least that they can have
   /// been, and the other amounts say nothing.
   bool partial = false;
@@ -104,4 +104,4 @@ class MemoryUse {
   std::map<ProcessId, std::vector<MemoryPool>> pools_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

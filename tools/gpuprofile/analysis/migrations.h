@@ -3,11 +3,11 @@
 
 #include <optional>
 
-#include "analysis/by_name.h"
-#include "analysis/processes.h"
+#include "model/by_name.h"
+#include "model/processes.h"
 #include "text/units.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct MigrationTotal {
   int64_t count = 0;
@@ -19,7 +19,7 @@ struct MigrationTotal {
 class Migrations {
  public:
   void add(ProcessId /*process*/, const Migration& migration) {
-    const auto sum = [](std::optional<Total>& total, Maybe part) {
+    const auto sum = [](std::optional<Total>& total, OptionalInt part) {
       if (part >= 0) total = total.value_or(0) + *part;
     };
     MigrationTotal& total = entry(totals_, migration.name);
@@ -35,4 +35,4 @@ class Migrations {
   ByName<MigrationTotal> totals_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

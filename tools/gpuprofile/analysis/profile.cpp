@@ -2,7 +2,7 @@
 
 #include <variant>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 void offer(auto& analysis, ProcessId process, const auto& record) {
@@ -29,4 +29,4 @@ void Profile::finish() {
   std::apply([](auto&... analysis) { (conclude(analysis), ...); }, analyses_);
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -16,14 +16,14 @@
 #include "analysis/launch_shapes.h"
 #include "analysis/memory_use.h"
 #include "analysis/migrations.h"
-#include "analysis/processes.h"
-#include "analysis/stacks/launch_sites.h"
 #include "analysis/timeline/timeline.h"
 #include "analysis/unfinished_work.h"
 #include "analysis/warnings.h"
+#include "model/processes.h"
 #include "record/records.h"
+#include "symbols/launch_sites.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// An analysis is a class with `add(ProcessId, const R&)` for each type of record that it wants,
 /// and `finish()` if it has work to do after the last. Its result must not depend on the order of
@@ -62,4 +62,4 @@ class Profile {
   Analyses analyses_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

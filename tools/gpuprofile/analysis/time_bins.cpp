@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 void TimeBins::add(Total from_ns, Total to_ns, Total amount) {
   if (to_ns <= from_ns) return;
@@ -31,4 +31,4 @@ std::vector<double> TimeBins::in_parts(size_t parts, Total until_ns) const {
   return amounts;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -6,7 +6,7 @@
 
 #include "text/units.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// A fixed number of bins from time 0, which double in width whenever the run outgrows them.
 class TimeBins {
@@ -30,4 +30,4 @@ class TimeBins {
   Total end_ns_ = 0;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

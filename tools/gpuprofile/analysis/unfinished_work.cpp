@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/durations.h"
+#include "model/durations.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 int gravity(std::string_view reason) {
@@ -77,4 +77,4 @@ std::span<const Stuck> UnfinishedWork::of(ProcessId process) const {
   return found->second;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -8,22 +8,22 @@
 #include <tuple>
 #include <vector>
 
-#include "analysis/processes.h"
-#include "analysis/spilling_list.h"
+#include "model/processes.h"
+#include "model/spill/spilling_list.h"
 #include "record/records.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct Stuck {
   /// "fault", "stalled" or "exit": the gravest of those that its lines give.
   std::string reason;
   std::string name;
-  Maybe id;
-  Maybe launch_ns;
-  Maybe device;
-  Maybe stream;
-  Maybe graph;
-  Maybe node;
+  OptionalInt id;
+  OptionalInt launch_ns;
+  OptionalInt device;
+  OptionalInt stream;
+  OptionalInt graph;
+  OptionalInt node;
   /// The innermost NVTX range at its launch.
   std::string range;
   bool behind_untraced = false;
@@ -50,7 +50,7 @@ class UnfinishedWork {
     int64_t id;
     auto operator<=>(const Launch&) const = default;
   };
-  using Stream = std::tuple<ProcessId, Maybe, Maybe>;
+  using Stream = std::tuple<ProcessId, OptionalInt, OptionalInt>;
 
   static Launch launch_of(ProcessId process, const Operation& line);
 
@@ -62,4 +62,4 @@ class UnfinishedWork {
   std::map<ProcessId, std::vector<Stuck>> left_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

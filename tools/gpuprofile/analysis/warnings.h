@@ -6,10 +6,10 @@
 #include <map>
 #include <string>
 
-#include "analysis/processes.h"
+#include "model/processes.h"
 #include "record/records.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct Warning {
   /// "error" sorts first.
@@ -37,4 +37,4 @@ class Warnings {
   std::map<Warning, int64_t> counts_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

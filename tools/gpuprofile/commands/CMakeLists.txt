@@ -1,2 +1,2 @@
 find_package(CLI11 REQUIRED)
-gpuprofile_part(commands PRIVATE html render readers settings metrics cupti sink zlib CLI11::CLI11)
+gpuprofile_part(commands PRIVATE html top doctor nvprof counters running sink CLI11::CLI11)

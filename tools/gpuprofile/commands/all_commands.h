@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "commands/command.h"
+#include "cli/command.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 Command run_command();
 Command report_command();
@@ -40,4 +40,4 @@ inline std::vector<Command> all_commands() {
   };
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

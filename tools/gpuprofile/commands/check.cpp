@@ -3,15 +3,15 @@
 
 #include <algorithm>
 
+#include "cli/output.h"
 #include "commands/all_commands.h"
-#include "commands/counters/chip.h"
-#include "commands/counters/config_review.h"
-#include "commands/output.h"
-#include "render/json_writer.h"
-#include "render/table.h"
+#include "counters/chip.h"
+#include "counters/config_review.h"
 #include "text/formatted.h"
+#include "text/json_writer.h"
+#include "text/table.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 // Rounded from measurements on Hopper; docs/counters.md has them.
@@ -43,17 +43,17 @@ std::string cost_text(const ConfigReview& review) {
       review.passes, time_text(Total{review.passes} * replayed_pass_ns));
 }
 
-void draw_counters(const ConfigReview& review, Page& page) {
+void draw_counters(const ConfigReview& review, TerminalText& out) {
   if (review.counters.empty()) return;
   Table table{.title = "Counters", .columns = {{"unit", Align::left}, {"combined", Align::left}}};
   for (const Counter& counter : review.counters) {
     table.rows.push_back({.name = counter.name, .cells = {{counter.unit}, {counter.combine}}});
   }
-  table.draw(page);
-  page.gap();
-  page.paragraph({launches_text(review.settings.counters.launches) + "."},
-                 {"Launches  ", Style::strong});
-  page.paragraph({cost_text(review)}, {"Cost      ", Style::strong});
+  table.draw(out);
+  out.gap();
+  out.paragraph({launches_text(review.settings.counters.launches) + "."},
+                {"Launches  ", Style::strong});
+  out.paragraph({cost_text(review)}, {"Cost      ", Style::strong});
 }
 
 std::string verdict_of(const ConfigReview& review) {
@@ -67,17 +67,17 @@ std::string verdict_of(const ConfigReview& review) {
 }
 
 std::string review_text(const ConfigReview& review, const std::string& config) {
-  Page page(takes_colour(STDOUT_FILENO));
-  page.paragraph({formatted("{}: {}", config, verdict_of(review)), Style::strong});
-  page.gap();
-  for (const auto& text : review.errors) page.paragraph({text}, {"error    ", Style::alert});
-  for (const auto& text : review.warnings) page.paragraph({text}, {"warning  ", Style::accent});
-  draw_counters(review, page);
-  page.gap();
+  TerminalText out(takes_colour(STDOUT_FILENO));
+  out.paragraph({formatted("{}: {}", config, verdict_of(review)), Style::strong});
+  out.gap();
+  for (const auto& text : review.errors) out.paragraph({text}, {"error    ", Style::alert});
+  for (const auto& text : review.warnings) out.paragraph({text}, {"warning  ", Style::accent});
+  draw_counters(review, out);
+  out.gap();
   for (const auto& [key, value] : review.settings.chosen) {
-    if (key != "counters.metrics") page.paragraph({value}, {key + " = ", Style::faint});
+    if (key != "counters.metrics") out.paragraph({value}, {key + " = ", Style::faint});
   }
-  return page.text();
+  return out.text();
 }
 
 std::string review_json(const ConfigReview& review) {
@@ -127,4 +127,4 @@ Command check_command() {
   };
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

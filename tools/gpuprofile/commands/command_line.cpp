@@ -6,12 +6,12 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
+#include "base/suggest.h"
+#include "cli/output.h"
 #include "commands/all_commands.h"
-#include "commands/output.h"
-#include "settings/suggest.h"
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -121,4 +121,4 @@ int run_command_line(Words words) {
   }
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// `words` is without the program's own name.
 int run_command_line(std::vector<std::string> words);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

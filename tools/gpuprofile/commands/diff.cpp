@@ -1,16 +1,17 @@
 // gpuprofile diff
-#include "render/diff.h"
+#include "report/diff.h"
 
 #include <unistd.h>
 
+#include "cli/output.h"
 #include "commands/all_commands.h"
-#include "commands/output.h"
-#include "commands/read_logs.h"
-#include "render/page.h"
+#include "input/read_logs.h"
+#include "report/report.h"
 #include "settings/values.h"
 #include "text/formatted.h"
+#include "text/terminal_text.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 std::optional<double> limit_of_gate(const Arguments& arguments) {
@@ -99,4 +100,4 @@ Command diff_command() {
   };
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -5,16 +5,16 @@
 #include <array>
 #include <set>
 
+#include "base/text.h"
+#include "cli/output.h"
 #include "commands/all_commands.h"
-#include "commands/doctor/apart.h"
-#include "commands/doctor/checks.h"
-#include "commands/output.h"
-#include "render/json_writer.h"
-#include "render/page.h"
-#include "settings/text.h"
+#include "doctor/apart.h"
+#include "doctor/checks.h"
 #include "text/formatted.h"
+#include "text/json_writer.h"
+#include "text/terminal_text.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 using namespace doctor;
@@ -78,12 +78,12 @@ std::vector<Result> results_of(const Check& check, const Subject& subject,
 
 std::string row_text(const Result& result) {
   const auto& [verdict, style] = look_of(result);
-  Page page(takes_colour(STDOUT_FILENO));
-  page.paragraph({result.text}, {formatted("{:<9}{:<11}", verdict, result.name), style});
+  TerminalText out(takes_colour(STDOUT_FILENO));
+  out.paragraph({result.text}, {formatted("{:<9}{:<11}", verdict, result.name), style});
   if (!result.remedy.empty()) {
-    page.paragraph({result.remedy, Style::strong}, {formatted("{:>20}", "remedy  "), Style::faint});
+    out.paragraph({result.remedy, Style::strong}, {formatted("{:>20}", "remedy  "), Style::faint});
   }
-  return page.text();
+  return out.text();
 }
 
 std::string json_text(const std::vector<Result>& results) {
@@ -96,7 +96,7 @@ std::string json_text(const std::vector<Result>& results) {
       json.field("text", result.text);
       json.text_or_null("remedy", result.remedy);
       for (const auto& [key, value] : result.facts) {
-        const Maybe number = parse_natural(value);
+        const OptionalInt number = parse_natural(value);
         number ? json.field(key, *number) : json.text_or_null(key, value);
       }
     });
@@ -145,4 +145,4 @@ Command doctor_command() {
   };
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <array>
 
+#include "cli/output.h"
 #include "commands/all_commands.h"
-#include "commands/loading.h"
-#include "commands/output.h"
+#include "running/loading.h"
 #include "settings/settings.h"
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// How one language writes a text and sets a variable. In the patterns {0} is the variable and {1}
@@ -128,4 +128,4 @@ Command env_command() {
   };
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

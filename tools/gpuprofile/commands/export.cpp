@@ -2,15 +2,15 @@
 #include <algorithm>
 
 #include "commands/all_commands.h"
-#include "commands/exports/cut.h"
-#include "commands/exports/exporter.h"
-#include "commands/exports/omissions.h"
-#include "commands/exports/removed_on_signal.h"
-#include "commands/exports/replacing.h"
-#include "commands/read_logs.h"
+#include "export/cut.h"
+#include "export/exporter.h"
+#include "export/omissions.h"
+#include "export/removed_on_signal.h"
+#include "export/replacing.h"
+#include "input/read_logs.h"
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 Option format_option() {
@@ -66,4 +66,4 @@ Command export_command() {
   return command;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

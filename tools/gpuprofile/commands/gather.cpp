@@ -5,15 +5,15 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "base/text.h"
+#include "cli/output.h"
 #include "commands/all_commands.h"
-#include "commands/folder_listing.h"
-#include "commands/output.h"
-#include "settings/text.h"
+#include "input/folder_listing.h"
 #include "sink/scratch.h"
 #include "text/columns.h"
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// False if it is the user's own, so that logs which should have moved may be in it.
@@ -76,4 +76,4 @@ Command gather_command() {
   };
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

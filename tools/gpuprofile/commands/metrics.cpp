@@ -1,19 +1,19 @@
 // gpuprofile metrics
 #include <algorithm>
 
+#include "base/glob.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "cli/output.h"
 #include "commands/all_commands.h"
-#include "commands/counters/chip.h"
-#include "commands/output.h"
+#include "counters/chip.h"
 #include "metrics/listing.h"
 #include "metrics/names.h"
-#include "render/json_writer.h"
-#include "render/page.h"
-#include "settings/glob.h"
-#include "settings/suggest.h"
-#include "settings/text.h"
 #include "text/formatted.h"
+#include "text/json_writer.h"
+#include "text/terminal_text.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 using metrics::ListedCounter;
@@ -64,9 +64,9 @@ Matches search(const cupti::Catalogue& catalogue, const std::string& pattern) {
 
 /// A name can be wider than a page, and must stay whole to be copied.
 std::string entry_text(std::string_view name, const std::string& tags, const std::string& meaning) {
-  Page page(false);
-  page.paragraph({meaning}, {"    "});
-  return formatted("{}{}\n{}", name, tags, page.text());
+  TerminalText out(false);
+  out.paragraph({meaning}, {"    "});
+  return formatted("{}{}\n{}", name, tags, out.text());
 }
 
 std::string listing_text(const Matches& matches) {
@@ -139,4 +139,4 @@ Command metrics_command() {
   };
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

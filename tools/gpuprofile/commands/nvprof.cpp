@@ -6,21 +6,21 @@
 #include <filesystem>
 #include <map>
 
+#include "cli/output.h"
 #include "commands/all_commands.h"
-#include "commands/exports/output_file.h"
-#include "commands/loading.h"
-#include "commands/nvprof/query.h"
-#include "commands/nvprof/results.h"
-#include "commands/output.h"
-#include "commands/running/log_index.h"
-#include "commands/running/program.h"
-#include "commands/running/usable_folder.h"
-#include "format/readers/reading.h"
+#include "export/output_file.h"
+#include "input/readers/reading.h"
+#include "nvprof/query.h"
+#include "nvprof/results.h"
+#include "running/loading.h"
+#include "running/log_index.h"
+#include "running/program.h"
+#include "running/usable_folder.h"
 #include "settings/identity.h"
 #include "sink/log_name.h"
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 using nvprof::Request;
@@ -198,4 +198,4 @@ Command nvprof_command() {
   };
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

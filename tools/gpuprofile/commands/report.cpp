@@ -1,16 +1,16 @@
 // gpuprofile report
-#include "render/report.h"
+#include "report/report.h"
 
 #include <unistd.h>
 
+#include "cli/output.h"
 #include "commands/all_commands.h"
-#include "commands/html_output.h"
-#include "commands/output.h"
-#include "commands/read_logs.h"
-#include "render/page.h"
-#include "render/views/view.h"
+#include "html/html_output.h"
+#include "input/read_logs.h"
+#include "report/views/view.h"
+#include "text/terminal_text.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 Option by_option() {
@@ -68,4 +68,4 @@ Command report_command() {
   };
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -6,19 +6,20 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/text.h"
+#include "cli/output.h"
 #include "commands/all_commands.h"
-#include "commands/loading.h"
-#include "commands/output.h"
-#include "commands/read_logs.h"
-#include "commands/running/log_index.h"
-#include "commands/running/program.h"
-#include "commands/running/usable_folder.h"
-#include "render/page.h"
-#include "settings/text.h"
+#include "input/read_logs.h"
+#include "report/report.h"
+#include "running/loading.h"
+#include "running/log_index.h"
+#include "running/program.h"
+#include "running/usable_folder.h"
 #include "sink/scratch.h"
 #include "text/formatted.h"
+#include "text/terminal_text.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 namespace fs = std::filesystem;
@@ -152,4 +153,4 @@ Command run_command() {
   };
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

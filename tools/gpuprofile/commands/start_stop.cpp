@@ -7,16 +7,16 @@
 #include <chrono>
 #include <thread>
 
+#include "base/text.h"
+#include "cli/output.h"
 #include "commands/all_commands.h"
-#include "commands/output.h"
-#include "commands/running/target.h"
+#include "running/target.h"
 #include "settings/control.h"
-#include "settings/text.h"
 #include "sink/quiet_thread.h"
 #include "text/columns.h"
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 using namespace std::chrono_literals;
@@ -132,4 +132,4 @@ Command stop_command() {
   };
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -3,14 +3,14 @@
 
 #include <chrono>
 
+#include "cli/output.h"
 #include "commands/all_commands.h"
-#include "commands/following/followed_logs.h"
-#include "commands/following/terminal.h"
-#include "commands/output.h"
-#include "render/live_screen.h"
-#include "render/page.h"
+#include "text/terminal_text.h"
+#include "top/followed_logs.h"
+#include "top/live_screen.h"
+#include "top/terminal.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 constexpr std::chrono::milliseconds frame_time(500);
@@ -31,7 +31,7 @@ void print_one_frame(const LiveJob& job, FollowedLogs& logs) {
     throw Refusal("no log there has a record yet. On a terminal, top waits for one.");
   }
   if (!logs.repeats().empty()) tell(logs.repeats());
-  print(frame_of(job, logs, false, {.columns = Page::width, .rows = 60}));
+  print(frame_of(job, logs, false, {.columns = TerminalText::width, .rows = 60}));
 }
 
 void show_until_quit(const LiveJob& job, FollowedLogs& logs) {
@@ -63,4 +63,4 @@ Command top_command() {
   };
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -1,4 +1,4 @@
-gpuprofile_part(html PUBLIC render)
+gpuprofile_part(html PUBLIC report export)
 
 # Configuring downloads nothing. The glob makes a later `npm ci` count without configuring again.
 set(modules "${PROJECT_SOURCE_DIR}/node_modules")

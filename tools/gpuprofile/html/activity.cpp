@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace gpuprofile::html {
+namespace gpuprofile::tool::html {
 
 void Activity::add(int64_t device, const Span& work) {
   int64_t& until_ns = busy_until_ns_.try_emplace(device, work.start_ns).first->second;
@@ -36,4 +36,4 @@ std::vector<int64_t> Activity::percents(size_t devices) const {
   return list;
 }
 
-}  // namespace gpuprofile::html
+}  // namespace gpuprofile::tool::html

@@ -7,7 +7,7 @@
 
 #include "html/tracks.h"
 
-namespace gpuprofile::html {
+namespace gpuprofile::tool::html {
 
 struct Columns {
   int64_t from_ns = 0;
@@ -38,4 +38,4 @@ class Activity {
   std::map<int64_t, int64_t> busy_until_ns_;
 };
 
-}  // namespace gpuprofile::html
+}  // namespace gpuprofile::tool::html

@@ -2,7 +2,7 @@
 
 #include "html/page_data.h"
 
-namespace gpuprofile::html {
+namespace gpuprofile::tool::html {
 namespace {
 
 /// web/index.html with its styles and scripts in it.
@@ -37,4 +37,4 @@ std::string document(const Report& report, Tracks& tracks) {
   return page.append(bundle.substr(slot + data_slot.size()));
 }
 
-}  // namespace gpuprofile::html
+}  // namespace gpuprofile::tool::html

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "html/tracks.h"
-#include "render/report.h"
+#include "report/report.h"
 
-namespace gpuprofile::html {
+namespace gpuprofile::tool::html {
 
 /// False in a build that npm's packages were missing from.
 bool has_page();
@@ -14,4 +14,4 @@ bool has_page();
 /// Uses the tracks' spans up.
 std::string document(const Report& report, Tracks& tracks);
 
-}  // namespace gpuprofile::html
+}  // namespace gpuprofile::tool::html

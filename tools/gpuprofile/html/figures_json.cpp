@@ -2,10 +2,10 @@
 #include <cmath>
 
 #include "html/page_data.h"
-#include "render/sections/causes.h"
-#include "render/sections/section.h"
+#include "report/sections/causes.h"
+#include "report/sections/section.h"
 
-namespace gpuprofile::html {
+namespace gpuprofile::tool::html {
 namespace {
 
 constexpr size_t max_figures_bytes = 1'500'000;
@@ -80,4 +80,4 @@ std::string figures_json(const Report& report) {
   }
 }
 
-}  // namespace gpuprofile::html
+}  // namespace gpuprofile::tool::html

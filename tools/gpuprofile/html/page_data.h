@@ -6,7 +6,7 @@
 
 #include "html/picture.h"
 
-namespace gpuprofile::html {
+namespace gpuprofile::tool::html {
 
 /// In the page, where each < is spelled \u003c so that no name can end the script around it.
 inline size_t embedded_size(std::string_view json) {
@@ -18,4 +18,4 @@ std::string figures_json(const Report& report);
 /// Its times count from the start of the first column, so that a double holds them exactly.
 std::string timeline_json(const Picture& picture, const Tracks& tracks);
 
-}  // namespace gpuprofile::html
+}  // namespace gpuprofile::tool::html

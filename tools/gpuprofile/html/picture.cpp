@@ -5,7 +5,7 @@
 #include "analysis/cluster/clocks.h"
 #include "analysis/cluster/runs.h"
 
-namespace gpuprofile::html {
+namespace gpuprofile::tool::html {
 namespace {
 
 constexpr size_t max_columns = 600;
@@ -141,4 +141,4 @@ Picture picture_of(const Report& report, Tracks& tracks) {
   return picture;
 }
 
-}  // namespace gpuprofile::html
+}  // namespace gpuprofile::tool::html

@@ -7,9 +7,9 @@
 #include "html/activity.h"
 #include "html/thinning.h"
 #include "html/tracks.h"
-#include "render/report.h"
+#include "report/report.h"
 
-namespace gpuprofile::html {
+namespace gpuprofile::tool::html {
 
 struct ProcessPicture {
   const ProcessSummary* summary = nullptr;
@@ -55,4 +55,4 @@ struct Picture {
 /// Uses the tracks' spans up.
 Picture picture_of(const Report& report, Tracks& tracks);
 
-}  // namespace gpuprofile::html
+}  // namespace gpuprofile::tool::html

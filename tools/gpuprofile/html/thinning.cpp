@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gpuprofile::html {
+namespace gpuprofile::tool::html {
 
 int64_t fair_share(std::vector<int64_t> sizes, int64_t budget) {
   std::ranges::sort(sizes);
@@ -76,4 +76,4 @@ void Curve::add(const Span& span) {
   point.sum_by_time += span.value * length_ns;
 }
 
-}  // namespace gpuprofile::html
+}  // namespace gpuprofile::tool::html

@@ -6,7 +6,7 @@
 
 #include "html/tracks.h"
 
-namespace gpuprofile::html {
+namespace gpuprofile::tool::html {
 
 /// The most that any one lane may keep, if all together are to keep `budget`. Lanes that need less
 /// leave the rest to the others.
@@ -86,4 +86,4 @@ class Curve {
   std::vector<Point> points_;
 };
 
-}  // namespace gpuprofile::html
+}  // namespace gpuprofile::tool::html

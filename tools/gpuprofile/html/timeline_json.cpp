@@ -2,9 +2,9 @@
 #include <tuple>
 
 #include "html/page_data.h"
-#include "render/json_writer.h"
+#include "text/json_writer.h"
 
-namespace gpuprofile::html {
+namespace gpuprofile::tool::html {
 namespace {
 
 constexpr auto lane_kind_names = std::to_array<std::string_view>(
@@ -157,4 +157,4 @@ std::string timeline_json(const Picture& picture, const Tracks& tracks) {
   return TimelineWriter(picture, tracks).text();
 }
 
-}  // namespace gpuprofile::html
+}  // namespace gpuprofile::tool::html

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include "analysis/durations.h"
-#include "format/roles.h"
+#include "model/durations.h"
+#include "names/roles.h"
 
-namespace gpuprofile::html {
+namespace gpuprofile::tool::html {
 namespace {
 
 /// 18 years. A time has room for four times that, since some logs count from 1970.
 constexpr int64_t longest_ns = int64_t{1} << 59;
 
-LaneKey host_lane(ProcessId process, LaneKind kind, Maybe thread) {
+LaneKey host_lane(ProcessId process, LaneKind kind, OptionalInt thread) {
   return {.process = process, .kind = kind, .id = thread.value_or(LaneKey::unknown)};
 }
 
@@ -79,7 +79,7 @@ const Counter* Tracks::counter(std::string_view name) const {
 
 void Tracks::add_work(ProcessId process, const Operation& work, std::string_view symbol) {
   const uint32_t label = label_of(work.name, symbol);
-  if (const Maybe gpu_ns = measured_ns(work); gpu_ns && work.start_ns) {
+  if (const OptionalInt gpu_ns = measured_ns(work); gpu_ns && work.start_ns) {
     place({process, work.device.value_or(0), LaneKind::stream,
            work.stream.value_or(LaneKey::unknown)},
           {.start_ns = *work.start_ns, .length_ns = bounded_length(*gpu_ns), .label = label});
@@ -111,7 +111,7 @@ void Tracks::add_sample(ProcessId process, const Sample& sample) {
 }
 
 void Tracks::add_health(ProcessId process, const Health& health) {
-  const auto add_reading = [&](std::string_view name, Maybe reading, double scale) {
+  const auto add_reading = [&](std::string_view name, OptionalInt reading, double scale) {
     if (!reading) return;
     place({process, health.device, LaneKind::counter, label_of(name)},
           {.start_ns = health.time_ns,
@@ -157,4 +157,4 @@ uint32_t Tracks::label_of(std::string_view text, std::string_view symbol) {
   return found->second;
 }
 
-}  // namespace gpuprofile::html
+}  // namespace gpuprofile::tool::html

@@ -8,14 +8,14 @@
 #include <unordered_map>
 #include <vector>
 
-#include "analysis/by_name.h"
-#include "analysis/processes.h"
-#include "analysis/spilling_sorter.h"
 #include "analysis/unfinished_work.h"
+#include "model/by_name.h"
+#include "model/processes.h"
+#include "model/spill/spilling_sorter.h"
 #include "record/records.h"
 #include "text/units.h"
 
-namespace gpuprofile::html {
+namespace gpuprofile::tool::html {
 
 /// From the top of a process's lanes to the bottom.
 enum class LaneKind : uint8_t { ranges, calls, launches, stream, summarised, migrations, counter };
@@ -27,7 +27,7 @@ struct LaneKey {
 
   ProcessId process = 0;
   /// Empty on the host.
-  Maybe device;
+  OptionalInt device;
   LaneKind kind = LaneKind::stream;
   /// A stream, a thread, or the label of a counter.
   int64_t id = unknown;
@@ -113,4 +113,4 @@ class Tracks {
   ByName<Counter> counters_;
 };
 
-}  // namespace gpuprofile::html
+}  // namespace gpuprofile::tool::html

@@ -2,7 +2,7 @@
 #include "manuals/manuals.h"
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -114,4 +114,4 @@ complete -c gpuprofile -l help -d 'List the options'
   return script;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

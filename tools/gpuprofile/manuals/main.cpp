@@ -1,12 +1,12 @@
 // usage: write_manual man|bash|zsh|fish
 #include <map>
 
+#include "cli/output.h"
 #include "commands/all_commands.h"
-#include "commands/output.h"
 #include "manuals/manuals.h"
 
 int main(int count, char** words) {
-  using namespace gpuprofile;
+  using namespace gpuprofile::tool;
   const std::map<std::string_view, std::string (*)(Commands)> writers{{"man", man_page},
                                                                       {"bash", bash_completion},
                                                                       {"zsh", zsh_completion},

@@ -2,7 +2,7 @@
 #include "settings/keys.h"
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 constexpr auto opening = R"roff(.SH NAME
@@ -122,4 +122,4 @@ std::string man_page(Commands commands) {
   return page + closing;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

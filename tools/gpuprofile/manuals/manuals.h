@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "commands/command.h"
+#include "cli/command.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 using Commands = std::span<const Command>;
 
@@ -33,4 +33,4 @@ inline std::string joined(std::span<const std::string> words, std::string_view s
   return result;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -4,10 +4,10 @@
 #include <clocale>
 #include <cwchar>
 
-#include "record/utf8.h"
+#include "base/utf8.h"
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// Negative for what cannot be shown.
@@ -91,4 +91,4 @@ std::vector<std::string_view> wrapped(std::string_view text, size_t width) {
   return lines;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

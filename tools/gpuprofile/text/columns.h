@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// Spells out, as \n, \x1b or \u202e, whatever would steer a terminal or is no character.
 std::string printable(std::string_view text);
@@ -22,4 +22,4 @@ std::string shortened(std::string_view text, size_t width);
 /// Broken at spaces, and inside words that are wider than a line.
 std::vector<std::string_view> wrapped(std::string_view text, size_t width);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

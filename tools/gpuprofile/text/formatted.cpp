@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 std::string format_erased(fmt::string_view pattern, fmt::format_args arguments) {
   return fmt::vformat(pattern, arguments);
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -7,7 +7,7 @@
 
 #include <string>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 std::string format_erased(fmt::string_view pattern, fmt::format_args arguments);
 
@@ -17,4 +17,4 @@ std::string formatted(fmt::format_string<const Arguments&...> pattern,
   return format_erased(pattern, fmt::make_format_args(arguments...));
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

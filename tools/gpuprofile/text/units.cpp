@@ -6,7 +6,7 @@
 
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 struct Unit {
@@ -87,4 +87,4 @@ std::string percent_text(double share) {
   return formatted("{:.1f}%", share * 100);
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

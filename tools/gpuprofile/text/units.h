@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// A sum of int64_t values, which no log is long enough to overflow.
 using Total = __int128_t;
@@ -35,4 +35,4 @@ double ratio(Total part, Total whole);
 /// "61.2%". Only none and all are ever shown as 0% and 100%.
 std::string percent_text(double share);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

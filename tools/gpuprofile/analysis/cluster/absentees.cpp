@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// Each rank is tried against this many of the largest crowds, which keeps the cost linear.
@@ -14,7 +14,7 @@ constexpr size_t crowds_tried = 8;
 /// The ranks that are stuck in collectives of one name.
 struct Crowd {
   std::string_view name;
-  std::set<Maybe> ranks;
+  std::set<OptionalInt> ranks;
   /// How many of that name the furthest of them had been through.
   Total ended = 0;
   /// They stalled between two ranks each. A pipeline's middle stages exchange twice as often as
@@ -25,7 +25,7 @@ struct Crowd {
 struct Waiting {
   /// The largest first.
   std::vector<Crowd> crowds;
-  std::set<Maybe> ranks;
+  std::set<OptionalInt> ranks;
   std::set<std::string_view> rank_sources;
 };
 
@@ -60,13 +60,13 @@ Waiting waiting_in(const Run& run, const Profile& profile) {
 }
 
 /// For each rank, the process that launched most. A launcher or helper may claim the rank too.
-std::map<Maybe, const ProcessSummary*> workers_in(const Run& run, const Profile& profile,
-                                                  const Waiting& waiting) {
+std::map<OptionalInt, const ProcessSummary*> workers_in(const Run& run, const Profile& profile,
+                                                        const Waiting& waiting) {
   const auto activity = [&](const ProcessSummary* summary) {
     return profile.get<RankWork>().of(summary->id).launches +
            Total{std::ssize(profile.get<UnfinishedWork>().of(summary->id))};
   };
-  std::map<Maybe, const ProcessSummary*> workers;
+  std::map<OptionalInt, const ProcessSummary*> workers;
   for (const ProcessSummary* summary : run.members) {
     if (activity(summary) == 0 && !waiting.rank_sources.contains(summary->process.rank_source))
       continue;
@@ -93,7 +93,7 @@ std::vector<Absentee> absentees_in(const Run& run, const Profile& profile) {
   const bool all_wait = waiting.ranks.size() == workers.size() &&
                         std::ssize(workers) >= run.first().world_size.value_or(0);
   waiting.crowds.resize(std::min(waiting.crowds.size(), all_wait ? 1 : crowds_tried));
-  const std::set<Maybe>& blameless = all_wait ? waiting.crowds.front().ranks : waiting.ranks;
+  const std::set<OptionalInt>& blameless = all_wait ? waiting.crowds.front().ranks : waiting.ranks;
 
   std::vector<Absentee> found;
   for (const auto& [rank, summary] : workers) {
@@ -110,4 +110,4 @@ std::vector<Absentee> absentees_in(const Run& run, const Profile& profile) {
   return found;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

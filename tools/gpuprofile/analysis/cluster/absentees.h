@@ -7,7 +7,7 @@
 #include "analysis/cluster/runs.h"
 #include "analysis/profile.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct Absentee {
   const ProcessSummary* summary = nullptr;
@@ -21,4 +21,4 @@ struct Absentee {
 /// By rank.
 std::vector<Absentee> absentees_in(const Run& run, const Profile& profile);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -9,11 +9,11 @@
 #include "analysis/cluster/runs.h"
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// The id and the uid, and for a run with no id, its number.
-using JobKey = std::tuple<std::string, Maybe, size_t>;
+using JobKey = std::tuple<std::string, OptionalInt, size_t>;
 using Tenure = std::pair<Total, Total>;
 
 std::string gpu_of(const ProcessSummary& summary, int64_t device) {
@@ -24,7 +24,7 @@ std::string gpu_of(const ProcessSummary& summary, int64_t device) {
 }
 
 Tenure tenure_of(const ProcessSummary& summary, int64_t until_ns) {
-  const Maybe epoch_ns = summary.process.epoch_ns;
+  const OptionalInt epoch_ns = summary.process.epoch_ns;
   const int64_t first_ns = summary.first_seen_ns.value_or(0);
   const Total from_ns = epoch_ns ? std::min<int64_t>(first_ns, 0) : first_ns;
   const Total to_ns = std::max<Total>(until_ns, from_ns);
@@ -47,7 +47,7 @@ class Ledger {
   void add(const Profile& profile, const ProcessSummary& summary, const JobKey& job) {
     const Work& work = profile.get<RankWork>().of(summary.id);
     jobs_.insert(job);
-    const Maybe measured_ns = measured_until_ns(summary, work);
+    const OptionalInt measured_ns = measured_until_ns(summary, work);
     for (const int64_t device : work.devices) {
       const std::string gpu = gpu_of(summary, device);
       tenures_[gpu].push_back(tenure_of(summary, summary.last_seen_ns.value_or(0)));
@@ -120,4 +120,4 @@ std::vector<Account> accounts_of(const Profile& profile, AccountBy by) {
   return accounts;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -8,7 +8,7 @@
 
 #include "analysis/profile.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 enum class AccountBy : uint8_t { job, user, program };
 
@@ -46,4 +46,4 @@ struct Account {
 /// run that has no id.
 std::vector<Account> accounts_of(const Profile& profile, AccountBy by);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -4,9 +4,9 @@
 #include <map>
 
 #include "analysis/cluster/median.h"
-#include "analysis/durations.h"
+#include "model/durations.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 constexpr size_t least_meetings = 3;
@@ -73,4 +73,4 @@ std::vector<HostClock> clocks_of(const Run& run, const RankWork& work) {
   return clocks;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -7,17 +7,17 @@
 #include "analysis/cluster/rank_work.h"
 #include "analysis/cluster/runs.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct HostClock {
   std::string_view host;
   /// How far it is ahead of the first host's. Empty if that is not known.
-  Maybe offset_ns;
+  OptionalInt offset_ns;
   /// Half of the collectives agree with `offset_ns` at least this well.
-  Maybe error_ns;
+  OptionalInt error_ns;
 };
 
 /// Each host of the run once. The first is that of the lowest rank, and has the offset 0.
 std::vector<HostClock> clocks_of(const Run& run, const RankWork& work);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

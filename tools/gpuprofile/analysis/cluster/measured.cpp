@@ -6,7 +6,7 @@
 #include "settings/settings.h"
 #include "settings/values.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 int64_t summary_interval_ns(const Process& process) {
@@ -28,13 +28,14 @@ bool was_summarising(const Process& process, const Work& work) {
 
 }  // namespace
 
-Maybe measured_until_ns(const ProcessSummary& summary, const Work& work) {
+OptionalInt measured_until_ns(const ProcessSummary& summary, const Work& work) {
   const int64_t seen_ns = summary.last_seen_ns.value_or(0);
   if (summary.end || !was_summarising(summary.process, work)) return seen_ns;
   // An idle interval has no line, but work from longer ago than one interval would have had one.
   const int64_t interval_ns = summary_interval_ns(summary.process);
-  const Maybe settled_ns = seen_ns > interval_ns ? Maybe(seen_ns - interval_ns) : std::nullopt;
+  const OptionalInt settled_ns =
+      seen_ns > interval_ns ? OptionalInt(seen_ns - interval_ns) : std::nullopt;
   return std::max(work.summarised_until_ns, settled_ns);
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

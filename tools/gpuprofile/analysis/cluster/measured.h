@@ -3,11 +3,11 @@
 #pragma once
 
 #include "analysis/cluster/rank_work.h"
-#include "analysis/processes.h"
+#include "model/processes.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// From its epoch. Empty if it was cut off before its first summary was due.
-Maybe measured_until_ns(const ProcessSummary& summary, const Work& work);
+OptionalInt measured_until_ns(const ProcessSummary& summary, const Work& work);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

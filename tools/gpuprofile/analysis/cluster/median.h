@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// The lower of two middles, so that of two ranks the faster is the standard. Needs a value.
 template <class T>
@@ -21,4 +21,4 @@ T deviation_of(std::vector<T> values, T middle) {
   return median_of(std::move(values));
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// The union of stretches that come in the order of their starts.
@@ -61,4 +61,4 @@ Coverage Overlap::of(ProcessId process) const {
   return found == processes_.end() ? Coverage{} : found->second;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -5,12 +5,12 @@
 #include <map>
 #include <tuple>
 
-#include "analysis/processes.h"
-#include "analysis/spilling_list.h"
-#include "analysis/spilling_sorter.h"
+#include "model/processes.h"
+#include "model/spill/spilling_list.h"
+#include "model/spill/spilling_sorter.h"
 #include "text/units.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// Work of one kind that overlaps counts once. Summed over devices.
 struct Coverage {
@@ -49,4 +49,4 @@ class Overlap {
   std::map<ProcessId, Coverage> processes_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// How much of two ranks' compute time must be in kernels that they share.
@@ -147,4 +147,4 @@ std::vector<Peers> peers_in(const Run& run, const RankWork& work) {
   return groups;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

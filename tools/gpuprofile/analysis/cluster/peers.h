@@ -6,7 +6,7 @@
 #include "analysis/cluster/rank_work.h"
 #include "analysis/cluster/runs.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct Peer {
   const ProcessSummary* summary = nullptr;
@@ -24,4 +24,4 @@ bool hides_its_stage(const Work& work);
 /// Groups of two or more. A rank that is like no other is in none.
 std::vector<Peers> peers_in(const Run& run, const RankWork& work);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

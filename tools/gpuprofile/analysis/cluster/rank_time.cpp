@@ -4,7 +4,7 @@
 
 #include "analysis/cluster/measured.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 bool has_timeline(const Profile& profile, ProcessId process) {
   const Work& work = profile.get<RankWork>().of(process);
@@ -33,4 +33,4 @@ RankTime rank_time_of(const Profile& profile, ProcessId process) {
   return time;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -5,7 +5,7 @@
 
 #include "analysis/profile.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct RankTime {
   Total compute_ns = 0;
@@ -20,4 +20,4 @@ struct RankTime {
 bool has_timeline(const Profile& profile, ProcessId process);
 RankTime rank_time_of(const Profile& profile, ProcessId process);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
-#include "analysis/durations.h"
+#include "model/durations.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 __uint128_t squares_of(int64_t ns, int64_t count) {
@@ -27,7 +27,7 @@ int64_t end_of(const Operation& placed) {
 
 void extend_summaries(Work& work, int64_t start_ns, int64_t span_ns) {
   work.summarised_until_ns =
-      std::max(work.summarised_until_ns, Maybe(saturated(Total{start_ns} + span_ns)));
+      std::max(work.summarised_until_ns, OptionalInt(saturated(Total{start_ns} + span_ns)));
 }
 
 void keep_if_later(LastOperation& last, const Operation& placed) {
@@ -87,7 +87,7 @@ void RankWork::add(ProcessId process, const Kernel& launch) {
   Work& work = work_of(process);
   place(process, launch, use.kind->role);
   increase(work.launches, 1);
-  const Maybe gpu_ns = measured_ns(launch);
+  const OptionalInt gpu_ns = measured_ns(launch);
   if (!gpu_ns) return;
 
   work.kernel_ns += *gpu_ns;
@@ -173,4 +173,4 @@ const Work& RankWork::of(ProcessId process) const {
 
 bool RankWork::estimated() const { return std::ranges::any_of(processes_, &Work::estimated); }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -11,11 +11,11 @@
 #include <vector>
 
 #include "analysis/cluster/overlap.h"
-#include "analysis/processes.h"
-#include "format/roles.h"
+#include "model/processes.h"
+#include "names/roles.h"
 #include "record/records.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct KernelKind {
   /// Its symbol, or its name in a log that has none.
@@ -42,15 +42,15 @@ struct KernelUse {
 /// The end of one collective that all ranks leave together.
 struct Meeting {
   /// The order of launch, which is the same on all ranks.
-  Maybe id;
-  Maybe node;
+  OptionalInt id;
+  OptionalInt node;
   int64_t end_ns = 0;
   std::string_view name;
   auto operator<=>(const Meeting&) const = default;
 };
 
 struct LastOperation {
-  Maybe end_ns;
+  OptionalInt end_ns;
   std::string name;
   /// The innermost NVTX range at its launch.
   std::string range;
@@ -72,7 +72,7 @@ struct Work {
   Total summarised_communication_ns = 0;
   bool summarised = false;
   /// The end of its last `summary` or `interval` line.
-  Maybe summarised_until_ns;
+  OptionalInt summarised_until_ns;
   /// Sampling left some of its work untraced.
   bool estimated = false;
 };
@@ -110,4 +110,4 @@ class RankWork {
   Work nothing_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -8,7 +8,7 @@
 #include "text/formatted.h"
 #include "text/units.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 using Members = std::vector<const ProcessSummary*>;
@@ -46,7 +46,7 @@ std::vector<Members> contemporaries(Members members) {
 /// Launchers that give no id can be run twice. Clocks differ between hosts, so a gap in time alone
 /// proves nothing: a rank must also come again.
 void add_runs(Members alike, std::vector<Run>& runs) {
-  std::set<Maybe> ranks;
+  std::set<OptionalInt> ranks;
   runs.emplace_back();
   for (const Members& group : contemporaries(std::move(alike))) {
     const auto comes_again = [&](const ProcessSummary* summary) {
@@ -111,4 +111,4 @@ std::string program_of(const Process& process) {
   return program;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "analysis/processes.h"
+#include "model/processes.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// One start of a launcher: a job's step, between two restarts.
 struct Run {
@@ -32,4 +32,4 @@ std::string user_of(const Process& process);
 /// The program's file name, or for Python that of its script or module, if the log has it.
 std::string program_of(const Process& process);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

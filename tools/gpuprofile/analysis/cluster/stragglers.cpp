@@ -9,7 +9,7 @@
 #include "analysis/cluster/median.h"
 #include "analysis/cluster/peers.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// Healthy GPUs of one model differ by a few percent.
@@ -123,4 +123,4 @@ std::vector<Straggler> stragglers_in(const Run& run, const RankWork& work) {
   return found;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

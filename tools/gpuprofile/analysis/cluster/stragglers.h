@@ -7,7 +7,7 @@
 #include "analysis/cluster/rank_work.h"
 #include "analysis/cluster/runs.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct Straggler {
   const ProcessSummary* summary = nullptr;
@@ -23,4 +23,4 @@ struct Straggler {
 /// The slowest first.
 std::vector<Straggler> stragglers_in(const Run& run, const RankWork& work);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

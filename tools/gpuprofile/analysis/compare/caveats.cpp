@@ -8,7 +8,7 @@
 #include "analysis/profile.h"
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 std::string list_of_names(const std::set<std::string>& names) {
@@ -41,7 +41,7 @@ HealthReadings pooled_health_of(const Profile& profile) {
   return all;
 }
 
-Maybe rated_mhz_of(const Profile& profile, Maybe Device::* clock) {
+OptionalInt rated_mhz_of(const Profile& profile, OptionalInt Device::* clock) {
   Spread rated;
   for (const ProcessSummary* summary : profile.get<Processes>().sorted()) {
     for (const auto& [number, device] : summary->devices) rated.add(device.*clock);
@@ -68,7 +68,7 @@ constexpr std::array compared_settings = {
 struct GpuClock {
   std::string_view name;
   Spread HealthReadings::* measured;
-  Maybe Device::* rated;
+  OptionalInt Device::* rated;
 };
 
 constexpr std::array compared_clocks = {
@@ -110,8 +110,8 @@ constexpr std::array blemishes = {
 void add_clocks(std::vector<Caveat>& caveats, const Profile& before, const Profile& after) {
   constexpr double tolerance = 0.02;
   for (const GpuClock& clock : compared_clocks) {
-    Maybe earlier = (pooled_health_of(before).*clock.measured).mean();
-    Maybe later = (pooled_health_of(after).*clock.measured).mean();
+    OptionalInt earlier = (pooled_health_of(before).*clock.measured).mean();
+    OptionalInt later = (pooled_health_of(after).*clock.measured).mean();
     const bool measured = earlier && later;
     if (!measured) {
       earlier = rated_mhz_of(before, clock.rated);
@@ -161,4 +161,4 @@ std::vector<Caveat> caveats_of(const Profile& before, const Profile& after,
   return caveats;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -7,7 +7,7 @@
 
 #include "analysis/compare/comparison.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct Caveat {
   std::string_view code;
@@ -17,4 +17,4 @@ struct Caveat {
 std::vector<Caveat> caveats_of(const Profile& before, const Profile& after,
                                const Comparison& comparison);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

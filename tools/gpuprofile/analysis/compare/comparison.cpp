@@ -7,7 +7,7 @@
 
 #include "analysis/profile.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 constexpr double errors_in_noise = 3;
@@ -214,4 +214,4 @@ Comparison compare_runs(const Profile& before, const Profile& after) {
   return comparison;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

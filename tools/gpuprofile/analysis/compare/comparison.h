@@ -9,7 +9,7 @@
 
 #include "analysis/compare/matching.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// A time in both runs.
 struct Shift {
@@ -87,4 +87,4 @@ struct Comparison {
 
 Comparison compare_runs(const Profile& before, const Profile& after);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 Gate gate_of(const Comparison& comparison, double limit) {
   // A kernel must add this much of what the whole run may, so that the trivial fail no build.
@@ -29,4 +29,4 @@ Gate gate_of(const Comparison& comparison, double limit) {
   return gate;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

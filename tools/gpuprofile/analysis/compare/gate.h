@@ -5,7 +5,7 @@
 
 #include "analysis/compare/comparison.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// Something that grew by more than the limit.
 struct Excess {
@@ -27,4 +27,4 @@ struct Gate {
 /// The result points into `comparison`.
 Gate gate_of(const Comparison& comparison, double limit);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -6,7 +6,7 @@
 #include "analysis/profile.h"
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// Kind, base name, symbol, and which variant it is.
@@ -72,4 +72,4 @@ std::vector<Match> matches_of(const Profile& before, const Profile& after) {
   return list;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -9,7 +9,7 @@
 #include "analysis/compare/timing.h"
 #include "analysis/counter_totals.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 class Profile;
 
@@ -35,4 +35,4 @@ struct Match {
 /// parameters changed, and those of a log that has no symbols.
 std::vector<Match> matches_of(const Profile& before, const Profile& after);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

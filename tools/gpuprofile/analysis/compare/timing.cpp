@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 using Buckets = std::span<const Histogram::Bucket>;
@@ -147,4 +147,4 @@ Timings timings_of(const Launches& before, const Launches& after) {
   return {.before = timing_of(before, after), .after = timing_of(after, before)};
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

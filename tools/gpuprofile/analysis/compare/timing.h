@@ -6,7 +6,7 @@
 #include "record/histogram.h"
 #include "text/units.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// The launches of one kernel that have a time.
 struct Launches {
@@ -33,4 +33,4 @@ struct Timings {
 
 Timings timings_of(const Launches& before, const Launches& after);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -7,7 +7,7 @@
 
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// A unit, and a counter of its share of the peak.
@@ -159,4 +159,4 @@ KernelLimits limits_of(const Readings& readings) {
   return limits;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

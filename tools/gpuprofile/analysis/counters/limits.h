@@ -7,7 +7,7 @@
 
 #include "analysis/counters/readings.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// Above this share of its peak, a unit is what limits a kernel.
 inline constexpr double saturated_share = 0.6;
@@ -49,4 +49,4 @@ struct KernelLimits {
 
 KernelLimits limits_of(const Readings& readings);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "settings/suggest.h"
+#include "base/suggest.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 void CounterMeanings::add(ProcessId process, const Counter& counter) {
   uses_[lower_case(counter.name)][{counter.combine, counter.unit, counter.expression}].insert(
@@ -46,4 +46,4 @@ bool CounterMeanings::disagree(const Uses& uses) {
   return false;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

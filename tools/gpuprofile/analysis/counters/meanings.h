@@ -7,11 +7,11 @@
 #include <string_view>
 #include <tuple>
 
-#include "analysis/by_name.h"
-#include "analysis/processes.h"
+#include "model/by_name.h"
+#include "model/processes.h"
 #include "record/records.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// Names match in any letter case.
 class CounterMeanings {
@@ -42,4 +42,4 @@ class CounterMeanings {
   std::set<std::string> ambiguous_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "settings/suggest.h"
+#include "base/suggest.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// Totals and shares are the same whether they are taken by SM or by an SM's four parts.
@@ -60,4 +60,4 @@ MaybeNumber sum_of(MaybeNumber one, MaybeNumber other) {
   return one.value_or(0) + other.value_or(0);
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

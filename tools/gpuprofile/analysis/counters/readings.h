@@ -6,10 +6,10 @@
 #include <span>
 #include <string_view>
 
-#include "analysis/by_name.h"
 #include "analysis/counter_totals.h"
+#include "model/by_name.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 using MaybeNumber = std::optional<double>;
 
@@ -45,4 +45,4 @@ MaybeNumber quotient(MaybeNumber part, MaybeNumber whole);
 /// Of those that were measured.
 MaybeNumber sum_of(MaybeNumber one, MaybeNumber other);
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

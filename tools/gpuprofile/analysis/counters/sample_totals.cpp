@@ -4,7 +4,7 @@
 
 #include "record/shares.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 void SampleTotals::add(ProcessId process, const Sample& sample) {
   if (sample.span_ns <= 0) return;
@@ -61,4 +61,4 @@ std::vector<SampledDevice> SampleTotals::devices(const Processes& processes) con
   return list;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -7,11 +7,11 @@
 #include <utility>
 #include <vector>
 
-#include "analysis/by_name.h"
-#include "analysis/processes.h"
+#include "model/by_name.h"
+#include "model/processes.h"
 #include "text/units.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct SampledCounter {
   std::string name;
@@ -62,4 +62,4 @@ class SampleTotals {
   std::map<std::pair<ProcessId, std::string>, Counter> definitions_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -5,7 +5,7 @@
 
 #include "record/shares.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 using Reasons = std::vector<std::string_view>;
@@ -76,4 +76,4 @@ void fit_shares_to_their_whole(std::span<CombinedCounter> counters) {
   }
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

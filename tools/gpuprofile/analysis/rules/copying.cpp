@@ -3,7 +3,7 @@
 #include "analysis/rules/stakes.h"
 #include "text/formatted.h"
 
-namespace gpuprofile::rules {
+namespace gpuprofile::tool::rules {
 
 std::vector<Finding> pageable_copy(const Profile& profile) {
   const CopyHabits::Tally& copies = profile.get<CopyHabits>().pageable();
@@ -42,4 +42,4 @@ std::vector<Finding> no_overlap(const Profile& profile) {
        .at_stake_ns = shorter_ns - overlap.both_ns});
 }
 
-}  // namespace gpuprofile::rules
+}  // namespace gpuprofile::tool::rules

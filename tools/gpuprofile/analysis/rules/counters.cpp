@@ -7,7 +7,7 @@
 #include "analysis/rules/rules.h"
 #include "text/formatted.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 constexpr double warp_lanes = 32;
@@ -147,7 +147,7 @@ std::optional<CodeFault> diagnose_spills(const KernelSummary& kernel, const Read
   const MaybeNumber all = readings.per_launch({"inst_executed", "smsp__inst_executed.sum"});
   const double waste = quotient(local, all).value_or(0);
   if (waste < 0.03) return {};
-  const Maybe regs = kernel.counted.regs;
+  const OptionalInt regs = kernel.counted.regs;
   const std::string room = regs ? formatted(" A thread has {} registers.", *regs) : "";
   return CodeFault{
       formatted("spends {} of its instructions on local memory, where spilled registers and "
@@ -216,4 +216,4 @@ std::vector<Finding> rules::low_occupancy(const Profile& profile) {
   return kernels_with(diagnose_occupancy, profile);
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -2,7 +2,7 @@
 #include "analysis/rules/rules.h"
 #include "text/formatted.h"
 
-namespace gpuprofile::rules {
+namespace gpuprofile::tool::rules {
 namespace {
 
 /// "allreduce (node 3 of graph 2, stream 7, in range step, launched at 1.20 s)"
@@ -35,7 +35,7 @@ std::vector<Finding> each_unfinished(const Profile& profile, std::string_view re
 }
 
 std::string how_cut_off(const ProcessSummary& summary) {
-  const Maybe seen_ns = summary.last_seen_ns;
+  const OptionalInt seen_ns = summary.last_seen_ns;
   if (summary.end) {
     return formatted("{} ended {}{}. The log has all the work that it had finished.",
                      summary.end->signal, summary.full_label(),
@@ -81,4 +81,4 @@ std::vector<Finding> cut_off(const Profile& profile) {
   return found;
 }
 
-}  // namespace gpuprofile::rules
+}  // namespace gpuprofile::tool::rules

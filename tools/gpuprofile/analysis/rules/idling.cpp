@@ -5,7 +5,7 @@
 #include "text/columns.h"
 #include "text/formatted.h"
 
-namespace gpuprofile::rules {
+namespace gpuprofile::tool::rules {
 namespace {
 
 std::string brief_name(const Timeline& timeline, NameId id) {
@@ -108,4 +108,4 @@ std::vector<Finding> launch_bound(const Profile& profile) {
        .at_stake_ns = gaps.ns});
 }
 
-}  // namespace gpuprofile::rules
+}  // namespace gpuprofile::tool::rules

@@ -7,7 +7,7 @@
 #include "analysis/rules/rules.h"
 #include "text/formatted.h"
 
-namespace gpuprofile::rules {
+namespace gpuprofile::tool::rules {
 namespace {
 
 /// More missing ranks than this share one finding.
@@ -153,4 +153,4 @@ std::vector<Finding> never_arrived(const Profile& profile) {
   return in_each_run(profile, absent_ranks);
 }
 
-}  // namespace gpuprofile::rules
+}  // namespace gpuprofile::tool::rules

@@ -3,7 +3,7 @@
 #include "analysis/rules/stakes.h"
 #include "text/formatted.h"
 
-namespace gpuprofile::rules {
+namespace gpuprofile::tool::rules {
 namespace {
 
 std::string request_text(const FailedLaunch& launch) {
@@ -61,8 +61,8 @@ std::vector<Finding> throttled(const Profile& profile) {
   const auto& processes = profile.get<Processes>();
   std::vector<Finding> found;
   for (const GpuReadings& gpu : profile.get<GpuHealth>().by_gpu(processes)) {
-    const Maybe low_mhz = gpu.throttled_sm_mhz.mean();
-    const Maybe full_mhz = std::max(gpu.device.max_sm_mhz, gpu.sm_mhz.max);
+    const OptionalInt low_mhz = gpu.throttled_sm_mhz.mean();
+    const OptionalInt full_mhz = std::max(gpu.device.max_sm_mhz, gpu.sm_mhz.max);
     if (low_mhz < 1 || low_mhz >= full_mhz) continue;
     // Against the time of the GPU's own processes: one slow GPU holds a whole job back.
     Usage usage;
@@ -84,9 +84,10 @@ std::vector<Finding> throttled(const Profile& profile) {
                            grouped(*low_mhz), grouped(*full_mhz),
                            reasons == "power" ? "power limit" : "cooling and power"),
          .at_stake_ns = ns,
-         .rank = gpu.processes.size() == 1 ? processes[gpu.processes[0]].process.rank : Maybe()});
+         .rank =
+             gpu.processes.size() == 1 ? processes[gpu.processes[0]].process.rank : OptionalInt()});
   }
   return found;
 }
 
-}  // namespace gpuprofile::rules
+}  // namespace gpuprofile::tool::rules

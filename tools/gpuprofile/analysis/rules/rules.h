@@ -5,7 +5,7 @@
 
 #include "analysis/findings.h"
 
-namespace gpuprofile::rules {
+namespace gpuprofile::tool::rules {
 
 // endings.cpp
 std::vector<Finding> cut_off(const Profile& profile);
@@ -46,4 +46,4 @@ std::vector<Finding> straggler(const Profile& profile);
 std::vector<Finding> missing_rank(const Profile& profile);
 std::vector<Finding> never_arrived(const Profile& profile);
 
-}  // namespace gpuprofile::rules
+}  // namespace gpuprofile::tool::rules

@@ -4,10 +4,10 @@
 #include "analysis/rules/rules.h"
 #include "analysis/rules/stakes.h"
 #include "analysis/timeline/crowding.h"
-#include "format/roles.h"
+#include "names/roles.h"
 #include "text/formatted.h"
 
-namespace gpuprofile::rules {
+namespace gpuprofile::tool::rules {
 namespace {
 
 using LaunchShape = LaunchShapes::Shape;
@@ -131,4 +131,4 @@ std::vector<Finding> smem_limited(const Profile& profile) {
   });
 }
 
-}  // namespace gpuprofile::rules
+}  // namespace gpuprofile::tool::rules

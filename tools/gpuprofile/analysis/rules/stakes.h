@@ -6,7 +6,7 @@
 
 #include "analysis/findings.h"
 
-namespace gpuprofile::rules {
+namespace gpuprofile::tool::rules {
 
 /// Whether saving that much is worth anyone's while.
 inline bool matters(Total ns, Total span_ns) {
@@ -34,4 +34,4 @@ inline Total as_busy_time(const Profile& profile, Total ns) {
   return part_of(ns, std::min(ratio(profile.get<BusyTime>().total().busy_ns, all_ns), 1.0));
 }
 
-}  // namespace gpuprofile::rules
+}  // namespace gpuprofile::tool::rules

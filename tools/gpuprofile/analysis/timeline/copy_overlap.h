@@ -5,7 +5,7 @@
 
 #include "analysis/timeline/event.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct CopyOverlap {
   Total compute_ns = 0;
@@ -40,4 +40,4 @@ struct CopyOverlap {
   };
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -11,7 +11,7 @@
 #include "analysis/launch_shapes.h"
 #include "analysis/timeline/event.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// Whether that many blocks leave half of the SMs, or more, with no work.
 inline bool is_small_grid(int64_t blocks, int64_t sms) { return 2 * blocks <= sms; }
@@ -88,4 +88,4 @@ class Crowding {
   Total crowded_ns_ = 0;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

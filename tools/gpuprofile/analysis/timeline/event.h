@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <limits>
 
-#include "analysis/processes.h"
-#include "analysis/timeline/names.h"
-#include "analysis/timeline/range_tree.h"
+#include "model/names.h"
+#include "model/processes.h"
+#include "model/range_tree.h"
 #include "text/units.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// Of events at the same instant, the earlier kind comes first.
 enum class EventKind : uint8_t {
@@ -60,4 +60,4 @@ struct Event {
   bool computes() const { return kind == EventKind::kernel || kind == EventKind::graphed; }
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

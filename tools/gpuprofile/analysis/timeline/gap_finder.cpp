@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// Work begins within this long of its launch, unless it has to queue.
@@ -75,15 +75,15 @@ void GapFinder::add_window(int64_t opened_ns) {
   windows_ns_.push_back(opened_ns);
 }
 
-Maybe GapFinder::take_window(const Event& work) {
-  Maybe opened_ns;
+OptionalInt GapFinder::take_window(const Event& work) {
+  OptionalInt opened_ns;
   for (; !windows_ns_.empty() && windows_ns_.front() <= asked_ns(work); windows_ns_.pop_front())
     opened_ns = windows_ns_.front();
   return opened_ns;
 }
 
 const Gap* GapFinder::add_work(const Event& work) {
-  const Maybe opened_ns = take_window(work);
+  const OptionalInt opened_ns = take_window(work);
   const bool follows_gap = last_ && work.start_ns > last_->end_ns();
   if (follows_gap) {
     gap_ = {.start_ns = last_->end_ns(),
@@ -204,4 +204,4 @@ RangeId GapFinder::range_of(const Thread* thread) const {
   return found == thread->ranges.rend() ? RangeTree::root : found->range;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

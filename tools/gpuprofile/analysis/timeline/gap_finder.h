@@ -10,7 +10,7 @@
 
 #include "analysis/timeline/event.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// The first four are the kinds of calls, in the order of EventKind.
 enum class Cause : uint8_t { wait, alloc, free, load, launch, host, unknown };
@@ -61,7 +61,7 @@ struct Gap {
 /// The work of a process that has no record.
 struct UnseenWork {
   /// From when there can be any.
-  Maybe from_ns;
+  OptionalInt from_ns;
   /// The host launches it too, so it can begin even after a wait has emptied the GPU.
   bool from_host = false;
 };
@@ -104,7 +104,7 @@ class GapFinder {
 
   Thread* thread(uint32_t id);
   /// When tracing started again, if this is the first work launched since.
-  Maybe take_window(const Event& work);
+  OptionalInt take_window(const Event& work);
   Calls calls_of(const Thread& thread) const;
   Total unseen_part() const;
   void blame_calls(const Thread& thread);
@@ -122,4 +122,4 @@ class GapFinder {
   Gap gap_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// Null if the map is full.
@@ -81,4 +81,4 @@ void IdleTime::keep_if_long(const Gap& gap) {
   longest_.insert(std::ranges::upper_bound(longest_, rank(gap), {}, rank), gap);
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

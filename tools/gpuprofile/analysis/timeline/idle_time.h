@@ -8,7 +8,7 @@
 
 #include "analysis/timeline/gap_finder.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// Fewer repeats than this are no loop.
 inline constexpr int64_t fewest_repeats = 10;
@@ -97,4 +97,4 @@ class IdleTime {
   WaitCost* waiter_ = nullptr;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

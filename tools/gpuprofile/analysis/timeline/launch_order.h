@@ -6,7 +6,7 @@
 
 #include "analysis/timeline/gap_finder.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 class LaunchOrder {
  public:
@@ -43,4 +43,4 @@ class LaunchOrder {
   std::map<int64_t, std::pair<Event, std::optional<Gap>>> waiting_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 void close_ended(auto& open, int64_t time_ns) {
@@ -97,4 +97,4 @@ std::vector<RangeId> RangeTotals::children(const RangeTree& tree, RangeId id) co
   return ids;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

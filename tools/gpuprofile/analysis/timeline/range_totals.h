@@ -7,7 +7,7 @@
 
 #include "analysis/timeline/event.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 struct RangeTotal {
   /// How often the range was opened, and for how long in all.
@@ -27,7 +27,7 @@ class RangeTotals {
   /// Takes one process's events in the order of their launch.
   class Walk {
    public:
-    Walk(RangeTotals& totals, RangeTree& tree, Maybe main_thread)
+    Walk(RangeTotals& totals, RangeTree& tree, OptionalInt main_thread)
         : totals_(totals), tree_(tree), main_thread_(main_thread) {}
 
     void open(const Event& range);
@@ -46,7 +46,7 @@ class RangeTotals {
 
     RangeTotals& totals_;
     RangeTree& tree_;
-    Maybe main_thread_;
+    OptionalInt main_thread_;
     /// By thread, innermost last. A thread is here from its first range.
     std::map<uint32_t, std::vector<Open>> open_;
     std::map<std::pair<RangeId, RangeId>, RangeId> grafts_;
@@ -65,4 +65,4 @@ class RangeTotals {
   std::vector<RangeTotal> totals_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

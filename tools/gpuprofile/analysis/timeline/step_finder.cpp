@@ -5,7 +5,7 @@
 #include <span>
 #include <tuple>
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 bool is_named_like_a_step(std::string name) {
@@ -147,4 +147,4 @@ bool RhythmFinder::mostly_repeats_after(int64_t period) const {
   return 4 * alike >= 3 * (std::ssize(middle) - period);
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -8,7 +8,7 @@
 
 #include "analysis/timeline/event.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 inline constexpr int64_t fewest_steps = 3;
 
@@ -69,4 +69,4 @@ class RhythmFinder {
   int64_t position_ = 0;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

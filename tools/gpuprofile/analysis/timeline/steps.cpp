@@ -5,9 +5,9 @@
 #include <tuple>
 #include <utility>
 
-#include "analysis/durations.h"
+#include "model/durations.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// Beyond this a step is slow: a quarter over the median, and well outside the usual scatter.
@@ -150,4 +150,4 @@ std::optional<Steps> StepWalk::finish() {
   return result_;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

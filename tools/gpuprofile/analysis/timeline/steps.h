@@ -9,7 +9,7 @@
 #include "analysis/timeline/gap_finder.h"
 #include "analysis/timeline/step_finder.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// On the GPU, from the end of the step before to the end of its own last work. So it includes the
 /// wait for its input. Time in which tracing was off is left out.
@@ -107,4 +107,4 @@ class StepWalk {
   std::vector<size_t> part_ends_;
 };
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -2,10 +2,10 @@
 #include "analysis/timeline/timeline.h"
 
 #include "analysis/copy_habits.h"
-#include "analysis/durations.h"
 #include "analysis/timeline/windows.h"
+#include "model/durations.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 EventKind kind_of(const Copy& copy) {
@@ -54,7 +54,7 @@ void Timeline::add(ProcessId process, const Graph& graph) {
 
 void Timeline::add_work(ProcessId process, const Operation& work, EventKind kind,
                         std::string_view symbol, uint16_t blocks) {
-  const Maybe gpu_ns = measured_ns(work);
+  const OptionalInt gpu_ns = measured_ns(work);
   if (!gpu_ns || !work.start_ns) return;
   const auto device = static_cast<int32_t>(work.device.value_or(0));
   ProcessFacts& facts = facts_of(process);
@@ -87,7 +87,7 @@ void Timeline::add(ProcessId process, const Interval& interval) {
 }
 
 void Timeline::add(ProcessId process, const Call& call) {
-  if (const Maybe opened_ns = window_opened_ns(call)) return add_window(process, opened_ns);
+  if (const OptionalInt opened_ns = window_opened_ns(call)) return add_window(process, opened_ns);
   const std::optional<EventKind> kind = kind_of(call);
   if (!kind) return;
   facts_of(process).has_calls = true;
@@ -131,7 +131,7 @@ void Timeline::add(ProcessId process, const Unseen& unseen) {
   }
 }
 
-void Timeline::add_window(ProcessId process, Maybe opened_ns) {
+void Timeline::add_window(ProcessId process, OptionalInt opened_ns) {
   windows_ = std::max(windows_, ++facts_of(process).windows);
   if (!opened_ns) return;
   by_launch_.add({{{.start_ns = *opened_ns,
@@ -155,4 +155,4 @@ const Steps* Timeline::steps_of(ProcessId process) const {
   return found == steps_.end() ? nullptr : &found->second;
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

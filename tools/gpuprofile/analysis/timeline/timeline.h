@@ -6,13 +6,13 @@
 #include <tuple>
 
 #include "analysis/busy_time.h"
-#include "analysis/spilling_sorter.h"
 #include "analysis/timeline/copy_overlap.h"
 #include "analysis/timeline/idle_time.h"
 #include "analysis/timeline/range_totals.h"
 #include "analysis/timeline/steps.h"
+#include "model/spill/spilling_sorter.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 
 /// Lines come in any order, so it keeps them, and walks them twice: in the order in which the host
 /// launched, to give work its range and step, and then in the order in which each GPU ran it.
@@ -88,7 +88,7 @@ class Timeline {
 
   void add_work(ProcessId process, const Operation& work, EventKind kind,
                 std::string_view symbol = {}, uint16_t blocks = UINT16_MAX);
-  void add_window(ProcessId process, Maybe opened_ns);
+  void add_window(ProcessId process, OptionalInt opened_ns);
   ProcessFacts& facts_of(ProcessId process);
 
   SpillingSorter<ByLaunch> by_launch_{sorter_bytes};
@@ -129,4 +129,4 @@ inline bool Timeline::ByStart::operator<(const ByStart& other) const {
   return rest(*this) < rest(other);
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -8,7 +8,7 @@
 #include "analysis/timeline/timeline.h"
 #include "format/launch_row.h"
 
-namespace gpuprofile {
+namespace gpuprofile::tool {
 namespace {
 
 /// If so, and there is no `call` line, the program made no such call.
@@ -166,7 +166,7 @@ class Timeline::DeviceWalk {
   Crowding crowding_;
   LaunchOrder launch_order_;
   std::optional<StepWalk> steps_;
-  Maybe first_ns_;
+  OptionalInt first_ns_;
   Total covered_until_ns_ = Event::never;
   Total busy_ns_ = 0;
   Total idle_ns_ = 0;
@@ -203,4 +203,4 @@ void Timeline::walk(const Processes& processes, BusyTime& busy) {
       [&](const Event& e) { return DeviceWalk(*this, busy, processes[e.process], e.device); });
 }
 
-}  // namespace gpuprofile
+}  // namespace gpuprofile::tool

@@ -1,0 +1,51 @@
+#include "capture/collector/last_words.h"
+
+#include "capture/messages.h"
+#include "cupti/messages.h"
+#include "cupti/search.h"
+
+namespace gpuprofile::capture {
+
+Note closing_line(const Session& session, const Pipeline& pipeline, const Process& process,
+                  const Log& log) {
+  const std::string path = log.path();
+  if (const int64_t lost = pipeline.lost() + log.dropped(); lost > 0)
+    return messages::logged_in_part({path, std::to_string(lost)});
+  const Recorder::Totals totals = pipeline.recorder.totals();
+  if (totals.kernels == 0) {
+    if (!session.window.ever_opened())
+      return session.yielded.raised() ? messages::other_profiler()
+                                      : messages::never_started({path});
+    if (totals.filtered_out > 0)
+      return messages::none_chosen({std::to_string(totals.filtered_out), path});
+    const bool saw_all = !session.yielded.raised() && session.window.phase() <= 2 &&
+                         session.window.started_ns() != 0;
+    if (saw_all && pipeline.joiner.first_launch_ns() == 0 &&
+        pipeline.joiner.graph_launches() == 0) {
+      return messages::no_kernels(
+          {process.command.empty() ? "the program" : process.command.front(), path,
+           totals.others == 0 ? " only" : " and copies"});
+    }
+  }
+  const std::string estimated =
+      totals.estimated_kernels == 0
+          ? ""
+          : " (" + std::to_string(totals.estimated_kernels) + " of them estimated)";
+  return messages::logged(
+      {std::to_string(totals.kernels), totals.kernels == 1 ? "" : "s", estimated, path});
+}
+
+std::optional<Note> unseen_conflict(const Session& session) {
+  if (session.tracer == nullptr) return {};
+  for (const std::string& file : cupti::loaded_files()) {
+    // XLA looks CUPTI's functions up by name, which preloading does not catch.
+    if (file.ends_with("/xla_cuda_plugin.so")) return messages::cannot_yield({"JAX", ""});
+    if (file.ends_with("/libtorch_cpu.so") && !session.host.preloaded) {
+      return messages::cannot_yield(
+          {"PyTorch", ", or load gpuprofile by LD_PRELOAD, which lets it step aside"});
+    }
+  }
+  return {};
+}
+
+}  // namespace gpuprofile::capture

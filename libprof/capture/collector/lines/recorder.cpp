@@ -1,0 +1,116 @@
+#include "capture/collector/lines/recorder.h"
+
+#include "capture/messages.h"
+
+namespace gpuprofile::capture {
+
+using Kind = cupti::Activity::Kind;
+
+Recorder::Recorder(const Settings& settings, Log& log, LaunchLines& lines, Notify notify)
+    : settings_(settings),
+      log_(log),
+      lines_(lines),
+      notify_(std::move(notify)),
+      summariser_(settings, log, -lines.since_epoch(0)),
+      // Lines for only some of the time would make the rest look idle.
+      detailed_(settings.log.detail == Detail::launches && !settings.trace.is_sampled()) {}
+
+bool Recorder::add(const Launch& launch, const Counts& counts) {
+  const cupti::Activity& activity = launch.activity;
+  const bool kernel = activity.kind == Kind::kernel;
+  if (kernel && !lines_.known(activity).traced) {
+    ++totals_.filtered_out;
+    return false;
+  }
+  if (settings_.trace.is_sampled() && launch.origin) {
+    summariser_.estimator().add_traced(*launch.origin, subject_of(launch), activity.gpu_ns(),
+                                       activity.bytes);
+  }
+  totals_.others += kernel ? 0 : 1;
+  check_room();
+
+  // A summary has no place for counters or migrations, and both were asked for.
+  const bool asked_for = !counts.counters.empty() || activity.kind == Kind::migration;
+  if (detailed_ || (asked_for && !full_)) {
+    totals_.kernels += kernel ? 1 : 0;
+    lines_.write(launch, counts);
+    return true;
+  }
+  if (activity.kind != Kind::migration) {
+    summariser_.add(subject_of(launch), activity);
+    if (recent_.size() == max_recent) recent_.pop_front();
+    recent_.push_back(launch);
+  }
+  return false;
+}
+
+void Recorder::add_unrecorded(const Request& request) {
+  const bool copies = request.function->copies_or_sets();
+  if (request.kernel != nullptr && !request.kernel->traced) {
+    ++totals_.filtered_out;
+  } else if (!copies || settings_.trace.copies) {
+    summariser_.add_untraced(request);
+  }
+}
+
+void Recorder::add_recorded_graph(const Request& request) {
+  if (settings_.trace.is_sampled()) summariser_.estimator().saw_traced_graph(request);
+}
+
+Subject Recorder::subject_of(const Launch& launch) {
+  constexpr std::array<std::string_view, 4> kinds{"kernel", "copy", "memset", "graph"};
+  const cupti::Activity& activity = launch.activity;
+  Subject subject{kinds.at(static_cast<size_t>(activity.kind)), lines_.name_of(activity),
+                  lines_.symbol_of(activity), activity.device};
+  if (activity.kind == Kind::kernel && lines_.known(activity).has_plain_name) {
+    subject.build = {widen(activity.block), activity.regs, activity.smem_static,
+                     activity.smem_dynamic, lines_.is_variant(launch)};
+  }
+  return subject;
+}
+
+void Recorder::tick(int64_t settled_ns) {
+  summariser_.tick(settled_ns);
+  check_room();
+}
+
+void Recorder::check_room() {
+  if (full_) return;
+  const std::optional<Note> why_full = log_.why_full();
+  full_ = why_full.has_value();
+  if (why_full && std::exchange(detailed_, false)) notify_(*why_full);
+}
+
+void Recorder::write_latest() {
+  if (recent_.empty() && !settings_.trace.is_sampled()) return;
+  for (const Launch& launch : std::exchange(recent_, {})) lines_.write_recent(launch);
+  summariser_.write_now();
+}
+
+void Recorder::close() {
+  summariser_.estimator().settle(INT64_MAX);
+  write_latest();
+  summariser_.write_now();
+  int64_t graphs = 0;
+  int64_t copies = 0;
+  summariser_.estimator().give_up([&](const Request& request, int64_t count) {
+    if (request.kernel == nullptr) {
+      (request.handle != nullptr ? graphs : copies) += count;
+    } else {
+      summariser_.add_unknown({"kernel", request.kernel->name, lines_.symbol_of(*request.kernel)},
+                              count);
+    }
+  });
+  summariser_.write_now();
+  if (graphs > 0) notify_(messages::never_sampled({std::to_string(graphs)}));
+  if (copies > 0) notify_(messages::copies_never_sampled({std::to_string(copies)}));
+}
+
+Recorder::Totals Recorder::totals() const {
+  Totals totals = totals_;
+  totals.kernels += summariser_.kernels();
+  totals.estimated_kernels = summariser_.estimated_kernels();
+  return totals;
+}
+
+}  // namespace gpuprofile::capture

@@ -1,0 +1,211 @@
+#include "capture/collector/pipeline.h"
+
+#include "capture/messages.h"
+#include "capture/stacks/stack_line.h"
+
+namespace gpuprofile::capture {
+
+using namespace std::chrono_literals;
+using Kind = cupti::Activity::Kind;
+
+Pipeline::Pipeline(Session& session, Log& log, RangeTracker open_ranges)
+    : lines(log, session.kernels, session.epoch.monotonic_ns),
+      recorder(session.settings, log, lines, session.notifier()),
+      ranges(std::move(open_ranges)),
+      joiner(ranges, joiner_output()),
+      stalls(joiner, recorder, lines),
+      session_(session),
+      log_(log),
+      calls_(session.settings.trace, log, lines, recorder, session.driver.get(),
+             session.notifier()) {
+  ranges.write_to([this](Record record) {
+    if (auto* range = std::get_if<Range>(&record))
+      range->start_ns = lines.since_epoch(range->start_ns);
+    if (auto* mark = std::get_if<Mark>(&record)) mark->time_ns = lines.since_epoch(mark->time_ns);
+    recorder.check_room();
+    if (recorder.is_detailed()) log_.write(record);
+  });
+  if (session.settings.trace.health && session.tracer != nullptr) {
+    health_.emplace(recorder.is_detailed() ? 0s : session.settings.log.interval,
+                    session.epoch.monotonic_ns,
+                    [&session](Record record) { session.mailbox.post(std::move(record)); });
+  }
+}
+
+Joiner::Output Pipeline::joiner_output() {
+  return {
+      .launch = [this](Launch&& launch) { route(std::move(launch)); },
+      .call =
+          [this](const Origin& call, int result, const CallLeft::Details* details) {
+            if (result == 0) stalls.saw_wait(call);
+            calls_.add(call, result, details, joiner.graph_launches() + joiner.other_launches());
+          },
+      .polls = [this](const Origin& run, int64_t count) { calls_.add_polls(run, count); },
+      .unrecorded = [this](const Origin& call,
+                           uint32_t correlation) { count_unrecorded(call, correlation); },
+      .recorded_graph = [this](const Request& call) { recorder.add_recorded_graph(call); },
+      .missing = [this](const Request& request) { count_missing(request); },
+      .stack =
+          [this](const StackTaken& taken, std::span<const uintptr_t> addresses) {
+            // Past the size limit, or in a summary, each kernel still gets its first.
+            if (!recorder.is_detailed() && !taken.first) return;
+            Stack stack = locate_frames(addresses);
+            stack.symbol = lines.symbol_of(*taken.kernel);
+            stack.id = lines.id_of(taken.correlation);
+            log_.write(stack);
+          },
+      .fact = [this](const cupti::Fact& fact, const Origin& when) { observed(fact, when); },
+  };
+}
+
+void Pipeline::observed(const cupti::Fact& fact, const Origin& when) {
+  if (const auto* green = std::get_if<cupti::GreenContextCreated>(&fact)) lines.limit_sms(*green);
+  if (const auto* change = std::get_if<cupti::GraphMemoryChanged>(&fact))
+    calls_.add_graph_memory(when, *change);
+  if (std::holds_alternative<cupti::LaunchesFromDevice>(fact) &&
+      !std::exchange(saw_device_launches_, true)) {
+    log_.write(Unseen{lines.since_epoch(when.enter_ns), Unseen::device_launch});
+    session_.notify(messages::device_launches());
+  }
+}
+
+void Pipeline::count_conditional(const cupti::Activity& kernel) {
+  const int64_t capacity = session_.tracer->conditional_capacity();
+  // The rest is for the launches that have been made by the time that CUPTI stops.
+  const int64_t limit = (capacity + 1) * 3 / 8;
+  const int64_t count = ++conditional_kernels_[kernel.context];
+  if (count == capacity) joiner.give_up_conditional();
+  if (count != limit || std::exchange(exhausted_, true)) return;
+  session_.window.exhaust();
+  log_.write(Unseen{lines.since_epoch(kernel.start_ns), Unseen::conditional_limit});
+  session_.notify(messages::conditional_limit({std::to_string(limit)}));
+}
+
+void Pipeline::count_unrecorded(const Origin& call, uint32_t correlation) {
+  stalls.saw_untraced(call, correlation);
+  if (session_.settings.trace.is_sampled()) return recorder.add_unrecorded(call);
+  const bool copies = call.function->copies_or_sets();
+  // Otherwise a window closed just as the call was made.
+  if (exhausted_ && (!copies || session_.settings.trace.copies)) count_missing(call);
+}
+
+void Pipeline::count_missing(const Request& request) {
+  if (session_.settings.trace.is_sampled()) return recorder.add_unrecorded(request);
+  if (request.kernel != nullptr && !request.kernel->traced) return;
+  // With no records at all, or with dropped ones, the cause has been named already.
+  if (++missing_ > dropped_ && saw_kernel_ && !exhausted_ && !session_.counting_excludes_tracing())
+    session_.notify(messages::records_missing());
+}
+
+int64_t Pipeline::lost() const {
+  return std::max(dropped_, missing_) + (session_.counting ? session_.counting->lost_nodes() : 0);
+}
+
+void Pipeline::drain() {
+  // In this order, so that each activity's call has been seen.
+  Mailbox::Mail mail = session_.mailbox.take();
+  list_devices();
+  for (const Record& record : mail.records) write_posted(record);
+  session_.journals.drain(
+      [&](int64_t thread, const HostEvent& event) { joiner.add(thread, event); },
+      [&](int64_t thread) { ranges.end_thread(thread, session_.window.phase()); });
+  joiner.release(400ms);
+  for (auto& batch : mail.batches) {
+    for (cupti::Activity& activity : batch) {
+      if (session_.counting && !session_.counting->identify(activity)) continue;
+      joiner.add(activity);
+      if (activity.is_conditional()) count_conditional(activity);
+    }
+  }
+  if (session_.counting) {
+    if (recorder.is_full()) session_.counting->stop_choosing();
+    session_.counting->release(
+        /*at_once=*/untimed_.has_value() && session_.fault != 0,
+        [&](const Launch& launch, const Counts& counts) { record(launch, counts); });
+  }
+  if (session_.sampling)
+    session_.sampling->read([&](const Sample& sample) { write_sample(sample); });
+
+  dropped_ += mail.lost;
+  if (mail.lost > 0) session_.notify(messages::records_lost());
+  if (session_.journals.overflowed() || joiner.overflowed())
+    session_.notify(messages::host_events_lost());
+  if (ranges.overflowed())
+    session_.notify(messages::too_many_ranges({std::to_string(RangeTracker::max_open)}));
+}
+
+std::vector<Launch> Pipeline::drain_forced() {
+  untimed_.emplace();
+  drain();
+  std::vector<Launch> untimed = *std::exchange(untimed_, std::nullopt);
+  joiner.release_conditional();
+  return untimed;
+}
+
+void Pipeline::finish_sampling() {
+  if (session_.sampling)
+    session_.sampling->finish([&](const Sample& sample) { write_sample(sample); });
+}
+
+void Pipeline::close() {
+  health_.reset();
+  drain();
+  joiner.release(-1s);
+  joiner.release_conditional();
+  ranges.end_process(session_.window.phase());
+  recorder.close();
+  calls_.close();
+  if (cuda_error_ != 0)
+    session_.notify(messages::cuda_failed({session_.driver->error_name(cuda_error_)}));
+  drain();
+}
+
+void Pipeline::list_devices() {
+  if (!session_.driver || devices_listed_) return;
+  std::vector<cupti::Gpu> gpus;
+  cuda_error_ = session_.driver->list_gpus(gpus).code;
+  devices_listed_ = cuda_error_ == 0;
+  for (const cupti::Gpu& gpu : gpus) {
+    lines.write(gpu);
+    devices_.push_back(gpu.description);
+  }
+}
+
+void Pipeline::write_posted(const Record& record) {
+  log_.write(record);
+  if (const auto* note = std::get_if<Note>(&record); note != nullptr && note->level != "info")
+    say(note->text);
+  const auto* context = std::get_if<Context>(&record);
+  if (context == nullptr || !health_) return;
+  for (const Device& device : devices_) {
+    if (device.device == context->device) health_->watch(device);
+  }
+}
+
+void Pipeline::write_sample(Sample sample) {
+  sample.start_ns = lines.since_epoch(sample.start_ns);
+  if (!recorder.is_full()) log_.write(sample);
+}
+
+void Pipeline::route(Launch&& launch) {
+  const Kind kind = launch.activity.kind;
+  saw_kernel_ |= kind == Kind::kernel || kind == Kind::graph;
+  if (launch.origin && !launch.origin->recorded) return;
+  if (kind == Kind::copy) calls_.add_copy(launch);
+  if (kind == Kind::kernel && launch.origin && launch.origin->counted)
+    return session_.counting->hold(std::move(launch));
+  record(launch, {});
+}
+
+void Pipeline::record(const Launch& launch, const Counts& counts) {
+  if (untimed_ && !launch.activity.timed()) return untimed_->push_back(launch);
+  if (counts.disturbed && session_.counting_excludes_tracing() && !std::exchange(counted_, true))
+    log_.write(Unseen{0, Unseen::counted_only});
+  const bool has_line = recorder.add(launch, counts);
+  if (session_.counting && launch.activity.kind == Kind::kernel) {
+    session_.counting->weigh(lines.known(launch.activity), launch.activity.gpu_ns().value_or(0));
+  }
+  if (launch.activity.timed()) stalls.saw_finished(launch, has_line);
+}
+
+}  // namespace gpuprofile::capture

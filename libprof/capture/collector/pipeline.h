@@ -1,0 +1,76 @@
+// The path from the journals and CUPTI's records to the log's lines.
+#pragma once
+
+#include "capture/collector/join/joiner.h"
+#include "capture/collector/lines/call_lines.h"
+#include "capture/collector/lines/recorder.h"
+#include "capture/collector/stalls/stall_watch.h"
+#include "capture/session.h"
+#include "capture/sources/health/health_watch.h"
+#include "sink/log.h"
+
+namespace gpuprofile::capture {
+
+/// Used by the collector, which decides when it runs.
+class Pipeline {
+ public:
+  Pipeline(Session& session, Log& log, RangeTracker open_ranges);
+
+  /// Deals with all that has been posted and journalled.
+  void drain();
+  /// The same after a forced flush. Returns the launches that it left without times.
+  std::vector<Launch> drain_forced();
+  /// Writes the last samples, and takes no more.
+  void finish_sampling();
+  /// Writes what was being kept for later.
+  void close();
+
+  /// Whether CUPTI has ever reported a kernel.
+  bool saw_kernel() const { return saw_kernel_; }
+  /// Whether CUPTI is recording kernels inside conditional nodes, whose number must be watched.
+  bool counts_conditional() const { return !exhausted_ && joiner.may_have_conditional_work(); }
+  int64_t lost() const;
+  /// The driver's error, if the devices could not be listed.
+  int cuda_error() const { return cuda_error_; }
+
+  LaunchLines lines;
+  Recorder recorder;
+  RangeTracker ranges;
+  Joiner joiner;
+  StallWatch stalls;
+
+ private:
+  Joiner::Output joiner_output();
+  void count_unrecorded(const Origin& call, uint32_t correlation);
+  void count_missing(const Request& request);
+  void observed(const cupti::Fact& fact, const Origin& when);
+  void count_conditional(const cupti::Activity& kernel);
+  void list_devices();
+  void write_posted(const Record& record);
+  void write_sample(Sample sample);
+  void route(Launch&& launch);
+  void record(const Launch& launch, const Counts& counts);
+
+  Session& session_;
+  Log& log_;
+  CallLines calls_;
+  std::optional<HealthWatch> health_;
+  std::vector<Device> devices_;
+  bool devices_listed_ = false;
+  int cuda_error_ = 0;
+  /// Set during `drain_forced`.
+  std::optional<std::vector<Launch>> untimed_;
+  bool saw_kernel_ = false;
+  bool saw_device_launches_ = false;
+  /// A launch has been counted in the place of tracing.
+  bool counted_ = false;
+  /// By context.
+  std::map<uint32_t, int64_t> conditional_kernels_;
+  /// CUPTI has been stopped, as it has no room for more of those.
+  bool exhausted_ = false;
+  int64_t dropped_ = 0;
+  /// Launches that had no record, the dropped ones among them.
+  int64_t missing_ = 0;
+};
+
+}  // namespace gpuprofile::capture

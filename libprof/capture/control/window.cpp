@@ -1,0 +1,71 @@
+#include "capture/control/window.h"
+
+#include <utility>
+
+#include "sink/quiet_thread.h"
+
+namespace gpuprofile::capture {
+
+void Window::change(bool& condition, bool value) {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(condition, value) == value) return;
+  if (!started_) started_ns_ = 0;
+  if (started_ && in_range_ && started_ns_ == 0) started_ns_ = monotonic_ns();
+  const bool open = started_ && in_range_ && available_;
+  const bool wanted = open && !exhausted_ && (!resting_ || rest_interrupted_);
+  if (wanted) {
+    unwanted_since_ns_ = 0;
+  } else if (wants_work_) {
+    unwanted_since_ns_ = monotonic_ns();
+  }
+  // First, so that each call that is noted as wanted gets its record.
+  if (available_) record(wanted || is_winding_down());
+  wants_work_ = wanted;
+  if (open != is_open()) ++phase_;
+}
+
+void Window::exhaust() {
+  change(exhausted_, true);
+  const std::scoped_lock lock(mutex_);
+  if (recording_) graphs_may_run_.lower();
+}
+
+void Window::forbid_tracing() {
+  const std::scoped_lock lock(mutex_);
+  tracing_allowed_ = false;
+  whole_graphs_ = false;
+}
+
+void Window::wait_until_stopped() {
+  // Not for ever, as the work that CUPTI waits for may itself be waiting for this launch.
+  if (!graphs_may_run_.wait(std::chrono::seconds(5))) graphs_may_run_.raise();
+}
+
+void Window::wind_down(int64_t delivered_ns) {
+  const std::scoped_lock lock(mutex_);
+  if (!may_wind_down(delivered_ns)) return;
+  unwanted_since_ns_ = 0;
+  record(false);
+}
+
+void Window::switch_off() {
+  const std::scoped_lock lock(mutex_);
+  unwanted_since_ns_ = 0;
+  whole_graphs_ = false;
+  record(false);
+}
+
+void Window::record(bool work) {
+  // CUPTI may start a thread.
+  const SignalsBlocked blocked;
+  if (work) recording_ = true;
+  const bool traced = work && tracing_allowed_;
+  record_({.kernels = traced,
+           .copies = traced && settings_.copies,
+           .whole_graphs = whole_graphs_,
+           .migrations = traced && driver_started_ && settings_.migrations});
+  recording_ = work;
+  if (!work) graphs_may_run_.raise();
+}
+
+}  // namespace gpuprofile::capture

@@ -1,0 +1,104 @@
+// Whether launches are being logged just now.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+
+#include "capture/wakeup.h"
+#include "cupti/tracer.h"
+#include "settings/settings.h"
+
+namespace gpuprofile::capture {
+
+/// Any thread may use it. The window is open while tracing has been started, the chosen range (if
+/// any) is open, and no other profiler has CUPTI.
+///
+/// CUPTI starts recording as the window opens, but stops only at `wind_down`. A graph that runs
+/// again after CUPTI has stopped writes over the times of its last traced launch, so that launch
+/// must have been delivered by then, or be one that is not wanted.
+class Window {
+ public:
+  /// `record` tells CUPTI. Only one call of it runs at a time.
+  Window(const TraceSettings& settings, std::function<void(const cupti::Recording&)> record)
+      : settings_(settings), record_(std::move(record)), in_range_(settings.range.empty()) {
+    graphs_may_run_.raise();
+  }
+
+  /// Counts the changes, so it is odd while the window is open.
+  uint32_t phase() const { return phase_.load(std::memory_order_relaxed); }
+  bool is_open() const { return phase() % 2 == 1; }
+  bool ever_opened() const { return phase() > 0; }
+  static bool was_open_between(uint32_t phase, uint32_t later) {
+    return phase % 2 == 1 || later != phase;
+  }
+
+  /// Whether the work of a call made now is wanted: the window is open, and sampling is not
+  /// resting.
+  bool wants_work() const { return wants_work_.load(std::memory_order_relaxed); }
+  /// When tracing was last started, or the chosen range first opened after that. Else 0.
+  int64_t started_ns() const { return started_ns_; }
+
+  void set_started(bool started) { change(started_, started); }
+  void set_in_range(bool in_range) { change(in_range_, in_range); }
+  void set_available(bool available) { change(available_, available); }
+  void set_resting(bool resting) { change(resting_, resting); }
+  void set_rest_interrupted(bool interrupted) { change(rest_interrupted_, interrupted); }
+  /// For good: CUPTI must record nothing more, though calls are still noted.
+  void exhaust();
+  /// Before a graph's launch. After `exhaust`, waits until CUPTI has stopped, for at most 5 s.
+  void admit_graph() {
+    if (!graphs_may_run_.raised()) wait_until_stopped();
+  }
+  /// Before the window opens: CUPTI is to record nothing, though work is wanted as usual.
+  void forbid_tracing();
+  void allow_tracing() { change(tracing_allowed_, true); }
+  /// Unified memory can only be watched once the driver has started.
+  void set_driver_started() { change(driver_started_, true); }
+
+  /// A call made now may leave a record. This is true from just before the window opens.
+  bool is_recording() const { return recording_; }
+  /// CUPTI is recording work that is not wanted.
+  bool is_winding_down() const { return unwanted_since_ns_ != 0; }
+  /// That began before `delivered_ns`.
+  bool may_wind_down(int64_t delivered_ns) const {
+    return is_winding_down() && unwanted_since_ns_ <= delivered_ns;
+  }
+  /// Stops it, if so.
+  void wind_down(int64_t delivered_ns);
+  /// For another profiler's sake: stops all recording.
+  void switch_off();
+
+ private:
+  void change(bool& condition, bool value);
+  void record(bool work);
+  void wait_until_stopped();
+
+  const TraceSettings& settings_;
+  std::function<void(const cupti::Recording&)> record_;
+
+  // Read at every launch, and so kept apart from anything that is often written.
+  alignas(64) std::atomic<uint32_t> phase_ = 0;
+  std::atomic<bool> wants_work_ = false;
+  std::atomic<bool> recording_ = false;
+  Wakeup graphs_may_run_;
+  std::atomic<int64_t> started_ns_ = 0;
+  std::atomic<int64_t> unwanted_since_ns_ = 0;
+
+  /// No callback that CUPTI may run inside `record_` takes this lock.
+  alignas(64) std::mutex mutex_;
+  bool started_ = false;
+  bool in_range_;
+  bool available_ = false;
+  bool resting_ = false;
+  bool rest_interrupted_ = false;
+  bool exhausted_ = false;
+  bool driver_started_ = false;
+  bool tracing_allowed_ = true;
+  /// Switching this on crashes CUPTI once a graph has been traced by its nodes, so it is on from
+  /// the start and is never switched on again.
+  bool whole_graphs_ = settings_.graphs == GraphDetail::whole;
+};
+
+}  // namespace gpuprofile::capture

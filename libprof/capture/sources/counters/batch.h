@@ -1,0 +1,45 @@
+// Consecutive counted launches of one context, read together.
+#pragma once
+
+#include <vector>
+
+#include "capture/sources/counters/shared.h"
+#include "capture/sources/counters/spread.h"
+#include "cupti/counters/range_profiler.h"
+
+namespace gpuprofile::capture {
+
+/// Starting and stopping the profiler costs up to 25 times as much as a counted launch, so it stays
+/// on for as long as the batch is open. For one thread at a time. Throws Failure.
+class Batch {
+ public:
+  /// With a `spread`, each batch is one of its passes.
+  Batch(SharedCounting& shared, cupti::Context context, const metrics::Plan& plan, bool replay,
+        Spread* spread);
+  /// Launches that are still in it are logged without counters.
+  ~Batch();
+
+  bool is_open() const { return open_; }
+  /// Full, or as old as the log's flush interval.
+  bool is_due() const;
+
+  void open();
+  void add(const Candidate& launch);
+  /// Gives each launch's counters to the ledger. Waits for all the context's work.
+  void close();
+
+ private:
+  void read(size_t expected_ranges);
+  void give_up(std::string_view why);
+
+  SharedCounting& shared_;
+  const metrics::Plan& plan_;
+  bool replay_;
+  Spread* spread_;
+  cupti::RangeProfiler profiler_;
+  bool open_ = false;
+  int64_t opened_ns_ = 0;
+  std::vector<LaunchKey> launches_;
+};
+
+}  // namespace gpuprofile::capture

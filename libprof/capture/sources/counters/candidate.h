@@ -1,0 +1,30 @@
+// A launch of a kernel that counting is to decide on.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "capture/sources/counters/chooser.h"
+
+namespace gpuprofile::capture {
+
+/// The nodes of a graph share their launch's correlation id.
+struct LaunchKey {
+  uint32_t correlation = 0;
+  /// As in an Activity.
+  uint64_t node = 0;
+
+  auto operator<=>(const LaunchKey&) const = default;
+};
+
+struct Candidate {
+  const KnownKernel* kernel = nullptr;
+  cupti::LaunchRequest request;
+  LaunchKey key;
+  Chooser::Sighting sighting;
+};
+
+/// Why a launch is not counted, as one of the words in `uncounted`. None if it can be.
+using Refusal = std::optional<std::string_view>;
+
+}  // namespace gpuprofile::capture

@@ -1,0 +1,107 @@
+// Which launches are to be counted.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <unordered_map>
+
+#include "capture/program/known_kernels.h"
+#include "capture/sources/counters/budget.h"
+#include "cupti/events.h"
+#include "settings/counter_settings.h"
+
+namespace gpuprofile::capture {
+
+/// Any thread may use it.
+class Chooser {
+ public:
+  /// Beyond these, a new kernel or shape is not counted.
+  static constexpr size_t max_shapes = 1U << 16U;
+
+  /// The history of a kernel, or of one of its shapes. Moments are numbers of launches of any
+  /// kernel, since counting itself stretches the times between them.
+  struct History {
+    bool accepted = false;
+    int64_t launches = 0;
+    int64_t last_seen = 0;
+    int64_t longest_gap = 0;
+    int64_t times_counted = 0;
+    /// The first of its launches that `every` may count.
+    int64_t next_due = 0;
+    int64_t last_turn = 0;
+    /// For a budget: the GPU time of all its launches.
+    int64_t gpu_ns = 0;
+  };
+
+  /// One launch.
+  struct Sighting {
+    /// These last for ever. Both are null for a launch that is never counted.
+    History* kernel = nullptr;
+    History* shape = nullptr;
+    /// Among the launches of that shape, from 1.
+    int64_t ordinal = 0;
+    int64_t moment = 0;
+    bool due = false;
+  };
+
+  /// Why no launch has been due.
+  enum class Obstacle : uint8_t { none, filter, budget };
+
+  explicit Chooser(const CounterSettings& settings)
+      : settings_(settings), budget_(settings.launches.share) {}
+
+  Sighting see(const KnownKernel& kernel, const cupti::LaunchRequest& request);
+  /// Uses up the launch's turn. False if another has used it since `see`.
+  bool claim(const Sighting& sighting);
+  /// Takes back a claim that came to nothing.
+  void refund(const Sighting& sighting);
+  /// For a launch that cannot be counted, so that a budget goes on to other kernels.
+  void pass_over(const Sighting& sighting);
+  /// Whether by `now` that launch's shape has had ample time to come again.
+  bool is_overdue(const Sighting& earlier, const Sighting& now);
+  /// Whether by `now` launches of that shape have been away for much longer than they ever were.
+  bool has_stopped(const Sighting& earlier, const Sighting& now);
+  /// Whether the one's shape has gone without a turn for longer than the other's.
+  bool has_waited_longer(const Sighting& one, const Sighting& other);
+  /// No later launch is due. False if it had stopped before.
+  bool stop() { return !stopped_.exchange(true); }
+  Obstacle obstacle();
+  bool overflowed() const { return overflowed_; }
+
+  bool has_budget() const { return settings_.launches.rule == LaunchChoice::Rule::budget; }
+  /// Always true without a budget.
+  bool can_afford() const { return budget_.can_afford(monotonic_ns()); }
+  void charge(Duration held);
+  void add_gpu_time(const std::unordered_map<const KnownKernel*, int64_t>& gpu_ns);
+
+ private:
+  struct Shape {
+    const KnownKernel* kernel = nullptr;
+    Extent grid{};
+    Extent block{};
+    int64_t smem_dynamic = 0;
+    auto operator<=>(const Shape&) const = default;
+  };
+
+  // With the lock.
+  void note_launch(History& history) const;
+  void end_turn(History& kernel);
+  bool is_absent(const History& kernel) const;
+  bool is_due(const Sighting& sighting);
+  bool is_next_in_line(const History& kernel);
+
+  const CounterSettings& settings_;
+  Budget budget_;
+  std::atomic<bool> overflowed_ = false;
+  std::atomic<bool> stopped_ = false;
+
+  std::mutex mutex_;
+  int64_t now_ = 0;
+  bool any_was_due_ = false;
+  std::unordered_map<const KnownKernel*, History> kernels_;
+  std::map<Shape, History> shapes_;
+  /// The kernel that a budget is waiting for.
+  const History* awaited_ = nullptr;
+};
+
+}  // namespace gpuprofile::capture

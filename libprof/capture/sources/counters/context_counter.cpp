@@ -1,0 +1,275 @@
+#include "capture/sources/counters/context_counter.h"
+
+#include <algorithm>
+#include <limits>
+#include <thread>
+
+#include "capture/sources/counters/hazards.h"
+#include "capture/sources/counters/messages.h"
+#include "cupti/counters/messages.h"
+#include "cupti/own_calls.h"
+#include "sink/quiet_thread.h"
+
+namespace gpuprofile::capture {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Earlier work may be waiting for something that the program does only after this launch.
+constexpr Duration patience_with_other_work = 1s;
+constexpr Duration watch_interval = 20ms;
+constexpr int64_t never = std::numeric_limits<int64_t>::max();
+
+int64_t after(Duration time) { return monotonic_ns() + time.count(); }
+
+bool poll_until(int64_t deadline_ns, auto done) {
+  while (!done()) {
+    if (monotonic_ns() >= deadline_ns) return false;
+    std::this_thread::sleep_for(10us);
+  }
+  return true;
+}
+
+}  // namespace
+
+bool ContextCounter::awaits(const Candidate& launch) const {
+  const Chooser::Sighting& seen = launch.sighting;
+  return seen.due ||
+         (seen.shape != nullptr && seen.shape == leader_ && shared_.chooser.can_afford());
+}
+
+bool ContextCounter::begin(const Candidate& launch) {
+  std::unique_lock turn(turn_);
+  const bool may_fit = launch.sighting.shape != nullptr && leader_ != nullptr;
+  const Refusal refusal = launch.sighting.due || may_fit ? decide([&] { return admit(launch); })
+                                                         : uncounted::not_chosen;
+  if (refusal) {
+    shared_.refuse(launch, *refusal);
+    close();
+    ++passing_;
+    turn.unlock();
+    shared_.give_way_if_over();
+    return false;
+  }
+  shared_.ledger.counting(launch.key);
+  turn.release();
+  return true;
+}
+
+void ContextCounter::end_counted(bool launched) {
+  const std::lock_guard turn(turn_, std::adopt_lock);
+  if (launched) {
+    batch_->add(admitted_.launch);
+    if (admitted_.record) shared_.hooks.post_activity(*admitted_.record);
+  } else {
+    shared_.ledger.forget(admitted_.launch.key);
+  }
+  leader_ = spread_ ? spread_->leader() : nullptr;
+  // A budget must know the whole cost before it chooses again.
+  if (batch_->is_due() || shared_.chooser.has_budget()) close();
+  if (std::exchange(started_, true))
+    shared_.chooser.charge(Duration(monotonic_ns() - admitted_.since_ns));
+}
+
+Refusal ContextCounter::make_room_for(std::span<const Candidate> nodes) {
+  const std::lock_guard turn(turn_);
+  return decide([&]() -> Refusal {
+    const auto is_hazard = [&](const Candidate& node) {
+      return node.kernel != nullptr && may_communicate(node, *gpu_);
+    };
+    if (std::ranges::any_of(nodes, is_hazard)) return uncounted::communicates;
+    return wait_until_alone() ? Refusal() : uncounted::other_work;
+  });
+}
+
+void ContextCounter::begin_uncounted() {
+  const std::lock_guard turn(turn_);
+  close();
+  ++passing_;
+}
+
+void ContextCounter::close_batch() {
+  const std::lock_guard turn(turn_);
+  close();
+}
+
+bool ContextCounter::close_batch_by(int64_t deadline_ns) {
+  if (!poll_until(deadline_ns, [&] { return turn_.try_lock(); })) return false;
+  const std::lock_guard turn(turn_, std::adopt_lock);
+  close_if_idle_by(deadline_ns);
+  return !is_open();
+}
+
+void ContextCounter::retire() {
+  const std::lock_guard turn(turn_);
+  // After the exit handlers, the libraries that would be called may be gone.
+  if (shared_.finished) return;
+  close();
+  batch_.reset();
+  spread_.reset();
+  gpu_.reset();
+  plan_ = nullptr;
+  overdue_ = false;
+  resume_ns_ = 0;
+}
+
+Refusal ContextCounter::decide(const std::function<Refusal()>& check) {
+  Refusal refusal = uncounted::unavailable;
+  attempt([&] {
+    const Refusal unready = get_ready();
+    refusal = unready ? unready : check();
+  });
+  if (gpu_) shared_.libraries_reached(batch_ ? "counting" : "loaded");
+  return refusal;
+}
+
+Refusal ContextCounter::get_ready() {
+  if (shared_.is_over() || monotonic_ns() < resume_ns_) return uncounted::unavailable;
+  if (shared_.captures > 0) return uncounted::capture;
+  if (!gpu_) gpu_.emplace(shared_.library, context_);
+  if (plan_ == nullptr) {
+    const SignalsBlocked in_cuptis_threads;
+    plan_ = &shared_.plan_for(gpu_->device());
+    if (plan_->schedule) {
+      choose_method();
+    } else {
+      shared_.hindered = true;
+    }
+  }
+  return plan_->schedule ? Refusal() : uncounted::unavailable;
+}
+
+void ContextCounter::choose_method() {
+  const CounterSettings& settings = shared_.settings.counters;
+  const size_t passes = plan_->schedule->passes();
+  // With replay a launch costs more, but starting and stopping are free. One pass reruns nothing.
+  const bool sparse =
+      settings.launches.rule == LaunchChoice::Rule::every || shared_.chooser.has_budget();
+  // Without replay a launch is timed by serial tracing, which CUPTI refuses beside whole graphs.
+  const bool whole_graphs = shared_.settings.trace.graphs == GraphDetail::whole;
+  const bool needs_replay = whole_graphs || shared_.excludes_tracing;
+  replays_ = passes > 1 ? settings.replay : sparse || needs_replay;
+  if (passes == 1 || replays_) return;
+  if (needs_replay) {
+    throw Failure(messages::counters_need_replay(
+        {std::to_string(passes), shared_.excludes_tracing
+                                     ? "CUPTI " + shared_.library.release.text()
+                                     : "[trace] graphs = whole"}));
+  }
+  spread_.emplace(shared_.chooser, passes);
+  shared_.tell_once(messages::uncounted_spread({std::to_string(passes)}));
+}
+
+Refusal ContextCounter::admit(const Candidate& launch) {
+  if (may_communicate(launch, *gpu_)) return uncounted::communicates;
+  // The oldest ways to launch do not say what they launch.
+  if (launch.request.function == nullptr && replays_) {
+    shared_.chooser.pass_over(launch.sighting);
+    return uncounted::unavailable;
+  }
+  if (spread_) shared_.spread_passes = plan_->schedule->passes();
+  if (spread_ && !fits_spread(launch.sighting)) return uncounted::spread;
+  if (!wait_until_alone()) return uncounted::other_work;
+  // Asked with the turn, so that no batch opens once a closed window has found none.
+  if (!shared_.window.wants_work()) return uncounted::not_chosen;
+  const bool claimed_before = spread_ && !spread_->in_first_pass();
+  if (!claimed_before && !shared_.chooser.claim(launch.sighting)) return uncounted::not_chosen;
+
+  admitted_ = {launch, monotonic_ns()};
+  if (replays_) {
+    cupti::Activity& record = admitted_.record.emplace(gpu_->describe(launch.request));
+    record.name = launch.kernel->mangled;
+    record.correlation = launch.key.correlation;
+    record.set_node(launch.key.node);
+  }
+  open();
+  return {};
+}
+
+bool ContextCounter::fits_spread(const Chooser::Sighting& launch) {
+  if (is_open()) {
+    if (spread_->continues(launch)) return true;
+    batch_->close();
+  }
+  // Only a new profiler begins at the first pass again, and ending one waits for the GPU.
+  if (spread_->is_stranded(launch) && wait_until_alone()) batch_.reset();
+  leader_ = spread_->leader();
+  if (spread_->begins(launch)) return true;
+  spread_->turn_away(launch);
+  return false;
+}
+
+bool ContextCounter::wait_until_alone() {
+  if (overdue_ && !gpu_->reached_mark()) return false;
+  const int64_t deadline_ns = after(patience_with_other_work);
+  const bool no_calls = poll_until(deadline_ns, [&] { return passing_ == 0; });
+  overdue_ = !wait_until_idle(deadline_ns);
+  if (no_calls && !overdue_) return true;
+  shared_.chooser.charge(patience_with_other_work);
+  return false;
+}
+
+bool ContextCounter::wait_until_idle(int64_t deadline_ns) {
+  gpu_->mark();
+  return poll_until(deadline_ns, [&] { return gpu_->reached_mark(); });
+}
+
+void ContextCounter::open() {
+  if (is_open()) return;
+  const SignalsBlocked in_cuptis_threads;
+  if (!batch_) batch_.emplace(shared_, context_, *plan_, replays_, spread_ ? &*spread_ : nullptr);
+  batch_->open();
+  if (watched_) return;
+  start_quiet_thread("gpuprofile-cnt", [this] { watch(); });
+  watched_ = true;
+}
+
+void ContextCounter::close() {
+  if (!is_open()) return;
+  attempt([&] {
+    const cupti::GpuContext::Current current(*gpu_);
+    batch_->close();
+  });
+}
+
+void ContextCounter::close_if_idle_by(int64_t deadline_ns) {
+  if (!is_open()) return;
+  attempt([&] {
+    const cupti::GpuContext::Current current(*gpu_);
+    if (wait_until_idle(deadline_ns)) batch_->close();
+  });
+}
+
+// Dropping the batch disables the profiler, so that the program's kernels run freely again.
+void ContextCounter::attempt(const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const Failure& failure) {
+    shared_.tell_once(failure.note());
+    shared_.has_outcome = true;
+    batch_.reset();
+    shared_.hindered = true;
+    const bool busy = failure.note().code == messages::counters_busy.code;
+    resume_ns_ = busy ? after(Counting::retry_when_busy) : never;
+  }
+}
+
+// Reads a batch that the program has left open. The thread ends with the batch, so it never keeps
+// a process alive.
+void ContextCounter::watch() {
+  const cupti::OwnCalls own;
+  try {
+    while (!shared_.finished) {
+      std::this_thread::sleep_for(watch_interval);
+      const std::unique_lock turn(turn_, std::try_to_lock);
+      if (!turn || shared_.finished) continue;
+      if (is_open() && batch_->is_due()) close_if_idle_by(after(1ms));
+      watched_ = is_open();
+      if (!watched_) return;
+    }
+  } catch (const std::exception& error) {
+    shared_.tell_once(messages::counters_failed({error.what()}));
+  }
+}
+
+}  // namespace gpuprofile::capture

@@ -1,0 +1,95 @@
+// Takes one context's launches in turn, so that each counted kernel runs alone.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+
+#include "capture/sources/counters/batch.h"
+#include "capture/sources/counters/shared.h"
+#include "cupti/counters/gpu_context.h"
+
+namespace gpuprofile::capture {
+
+/// While a batch is open, every kernel of the context is counted. So a counted launch keeps the
+/// turn until its call returns, and any other launch closes the batch first. Any thread may use
+/// it. It is never destroyed, since a thread of its own may be watching it.
+class ContextCounter {
+ public:
+  ContextCounter(SharedCounting& shared, cupti::Context context)
+      : shared_(shared), context_(context) {}
+
+  /// Whether this launch is due, or could begin the next pass of a spread.
+  bool awaits(const Candidate& launch) const;
+
+  /// Before a launch. If true, it is now being counted, and the same thread must call
+  /// `end_counted` after it. Otherwise it must call `end_uncounted`.
+  bool begin(const Candidate& launch);
+  void end_counted(bool launched);
+
+  /// Around a call whose work must not be counted.
+  void begin_uncounted();
+  void end_uncounted() { --passing_; }
+  /// If so, a counted kernel is not traced.
+  bool replays() const { return replays_; }
+
+  /// Before a graph is run node by node: waits until the context is idle, if all its nodes are
+  /// safe.
+  Refusal make_room_for(std::span<const Candidate> nodes);
+
+  /// Reads what is pending, however long that takes.
+  void close_batch();
+  /// The same, if the context falls idle in time. True if no batch is open then.
+  bool close_batch_by(int64_t deadline_ns);
+  /// The context is about to end. A later one may get its handle.
+  void retire();
+
+ private:
+  /// The launch that has the turn.
+  struct Admitted {
+    Candidate launch;
+    int64_t since_ns = 0;
+    /// In the place of the record that tracing does not make of a replayed kernel.
+    std::optional<cupti::Activity> record;
+  };
+
+  // With the turn.
+  Refusal decide(const std::function<Refusal()>& check);
+  Refusal get_ready();
+  void choose_method();
+  Refusal admit(const Candidate& launch);
+  bool fits_spread(const Chooser::Sighting& launch);
+  bool wait_until_alone();
+  bool wait_until_idle(int64_t deadline_ns);
+  void open();
+  void close();
+  void close_if_idle_by(int64_t deadline_ns);
+  void attempt(const std::function<void()>& step);
+  bool is_open() const { return batch_ && batch_->is_open(); }
+
+  void watch();
+
+  SharedCounting& shared_;
+  cupti::Context context_;
+  /// Uncounted calls that are in the driver now.
+  std::atomic<int> passing_ = 0;
+  std::atomic<bool> replays_ = false;
+  /// The spread's, for those without the turn.
+  std::atomic<const Chooser::History*> leader_ = nullptr;
+
+  std::mutex turn_;
+  std::optional<cupti::GpuContext> gpu_;
+  const metrics::Plan* plan_ = nullptr;
+  std::optional<Spread> spread_;
+  std::optional<Batch> batch_;
+  Admitted admitted_;
+  /// The first counted launch starts the profiler, which no budget could pay for.
+  bool started_ = false;
+  /// The work up to the context's mark has outlasted one wait, and is not waited for again.
+  bool overdue_ = false;
+  bool watched_ = false;
+  /// After a failure, nothing is counted before this time.
+  int64_t resume_ns_ = 0;
+};
+
+}  // namespace gpuprofile::capture

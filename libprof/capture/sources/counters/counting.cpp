@@ -1,0 +1,255 @@
+#include "capture/sources/counters/counting.h"
+
+#include <algorithm>
+#include <map>
+
+#include "capture/sources/counters/context_counter.h"
+#include "capture/sources/counters/graph_counter.h"
+#include "capture/sources/counters/messages.h"
+#include "capture/sources/counters/shared.h"
+#include "cupti/counters/messages.h"
+#include "cupti/counters/range_profiler.h"
+#include "cupti/own_calls.h"
+
+namespace gpuprofile::capture {
+namespace {
+
+using cupti::CallKind;
+
+/// How long a record waits for its counters while a later kernel of its batch runs.
+constexpr Duration patience_with_long_kernels = std::chrono::seconds(10);
+
+/// What `enter` began on this thread, for `leave` to end.
+struct Visit {
+  ContextCounter* counter = nullptr;
+  bool counted = false;
+};
+constinit thread_local Visit visit;
+
+}  // namespace
+
+struct Counting::State {
+  struct Known {
+    ContextCounter counter;
+    GraphCounter graphs;
+    int captures = 0;
+    /// Whether its device is among those chosen, once that has been asked.
+    std::optional<bool> chosen;
+
+    Known(SharedCounting& common, cupti::Context context)
+        : counter(common, context), graphs(common, counter) {}
+  };
+
+  /// Null for a device that is not counted on.
+  Known* chosen(cupti::Context context) {
+    std::unique_lock lock(mutex);
+    Known& found = known(context);
+    if (!found.chosen) {
+      lock.unlock();
+      const OptionalInt device = shared.hooks.device_of(context);
+      lock.lock();
+      found.chosen = shared.settings.counters.wants_device(device.value_or(-1));
+      chose_a_device = chose_a_device.value_or(false) || *found.chosen;
+    }
+    return *found.chosen ? &found : nullptr;
+  }
+
+  /// With the lock.
+  Known& known(cupti::Context context) {
+    return contexts.try_emplace(context, shared, context).first->second;
+  }
+
+  std::vector<Known*> all() {
+    const std::lock_guard lock(mutex);
+    std::vector<Known*> every;
+    every.reserve(contexts.size());
+    for (auto& [context, found] : contexts) every.push_back(&found);
+    return every;
+  }
+
+  void add_captures(cupti::Context context, int change) {
+    const std::lock_guard lock(mutex);
+    int& captures = known(context).captures;
+    change = std::max(change, -captures);
+    captures += change;
+    shared.captures += change;
+  }
+
+  bool count(ContextCounter& counter, const cupti::Call& call, const KnownKernel& kernel) {
+    Candidate launch{&kernel, call.request(), {call.correlation}};
+    launch.sighting = shared.chooser.see(kernel, launch.request);
+    visit = {&counter, counter.begin(launch)};
+    return visit.counted || launch.sighting.due;
+  }
+
+  static void let_pass(ContextCounter& counter) {
+    counter.begin_uncounted();
+    visit = {&counter, false};
+  }
+
+  SharedCounting shared;
+  std::mutex mutex;
+  /// Entries are never removed, so their addresses last.
+  std::map<cupti::Context, Known> contexts;
+  /// Empty until a device has been used.
+  std::optional<bool> chose_a_device;
+  /// The collector's own: GPU time that the chooser has not been told of.
+  std::unordered_map<const KnownKernel*, int64_t> gpu_ns;
+};
+
+Counting::Counting(const Settings& settings, const cupti::Library& library, KnownKernels& kernels,
+                   const Window& window, Hooks hooks)
+    : state_(new State{{settings, library, kernels, window, std::move(hooks)}}) {
+  state_->shared.close_every_batch = [state = state_.get()] {
+    for (State::Known* context : state->all()) context->counter.close_batch();
+  };
+  if (settings.counters.sampling_interval)
+    state_->shared.tell_once(messages::sampling_with_counters());
+  if (excludes_tracing())
+    state_->shared.tell_once(messages::counted_launches_only({library.release.text()}));
+}
+
+// A thread of ours may still be watching a batch, so the state stays.
+Counting::~Counting() {
+  state_->shared.finished = true;
+  std::ignore = state_.release();
+}
+
+bool Counting::excludes_tracing() const { return state_->shared.excludes_tracing; }
+
+bool Counting::enter(const cupti::Call& call, const KnownKernel* kernel, bool wanted) {
+  if (call.kind() == CallKind::graph_change) {
+    for (State::Known* context : state_->all())
+      context->graphs.changed(cupti::graph_changed_by(call));
+  }
+  if (call.context == nullptr) return false;
+  state_->shared.give_way_if_over();
+  if (call.kind() == CallKind::capture_begin) {
+    state_->add_captures(call.context, 1);
+    state_->shared.close_every_batch();
+  }
+  State::Known* context = state_->chosen(call.context);
+  if (context == nullptr) return false;
+  switch (call.kind()) {
+    case CallKind::kernel_launch:
+      if (wanted && kernel != nullptr && kernel->traced)
+        return state_->count(context->counter, call, *kernel);
+      break;
+    case CallKind::graph_launch:
+      if (wanted) return true;
+      break;
+    case CallKind::copy:
+    case CallKind::memset:
+      if (!cupti::counts_copies(state_->shared.library, context->counter.replays())) return false;
+      break;
+    // Closing the batch later would wait for as long as the stream does.
+    case CallKind::stream_hold:
+      break;
+    case CallKind::stream_join:
+      if (state_->all().size() == 1) return false;
+      break;
+    default:
+      return false;
+  }
+  State::let_pass(context->counter);
+  return false;
+}
+
+void Counting::enter_graph(const cupti::Call& call) {
+  State::Known* context = state_->chosen(call.context);
+  context->graphs.count(call);
+  state_->shared.give_way_if_over();
+  State::let_pass(context->counter);
+}
+
+void Counting::leave(const cupti::Call& call) {
+  if (const Visit begun = std::exchange(visit, {}); begun.counted) {
+    begun.counter->end_counted(call.result == 0 || call.reports_fault());
+  } else if (begun.counter != nullptr) {
+    begun.counter->end_uncounted();
+  }
+  if (call.context == nullptr) return;
+  const bool never_began = call.kind() == CallKind::capture_begin && call.result != 0;
+  const bool ended = call.kind() == CallKind::capture_end && cupti::capture_has_ended(call.result);
+  if (never_began || ended) state_->add_captures(call.context, -1);
+  if (call.result == 0 && call.function->instantiates() && !state_->shared.finished) {
+    if (State::Known* context = state_->chosen(call.context)) context->graphs.instantiated(call);
+  }
+}
+
+void Counting::context_ending(cupti::Context context) {
+  std::unique_lock lock(state_->mutex);
+  State::Known& ending = state_->known(context);
+  ending.chosen.reset();
+  state_->shared.captures -= std::exchange(ending.captures, 0);
+  lock.unlock();
+  if (!state_->shared.finished) ending.graphs.forget_all();
+  ending.counter.retire();
+}
+
+bool Counting::identify(cupti::Activity& activity) {
+  return state_->shared.ledger.identify(activity);
+}
+
+int64_t Counting::lost_nodes() const { return state_->shared.lost_nodes; }
+
+void Counting::weigh(const KnownKernel& kernel, int64_t gpu_ns) {
+  if (state_->shared.chooser.has_budget()) state_->gpu_ns[&kernel] += gpu_ns;
+}
+
+void Counting::hold(Launch launch) {
+  state_->shared.explain(launch.activity);
+  state_->shared.ledger.hold(std::move(launch));
+}
+
+void Counting::release(bool at_once,
+                       const std::function<void(const Launch&, const Counts&)>& emit) {
+  SharedCounting& shared = state_->shared;
+  const Duration patience =
+      shared.finished || at_once ? Duration::zero() : patience_with_long_kernels;
+  if (shared.ledger.release(patience, emit)) shared.tell_once(messages::uncounted_unread());
+  shared.chooser.add_gpu_time(std::exchange(state_->gpu_ns, {}));
+  if (shared.chooser.overflowed())
+    shared.tell_once(messages::uncounted_shapes({std::to_string(Chooser::max_shapes)}));
+}
+
+// The next launch closes an open batch, as any uncounted one does, or else its watcher will.
+void Counting::stop_choosing() {
+  SharedCounting& shared = state_->shared;
+  if (!shared.chooser.stop()) return;
+  shared.hindered = true;
+  shared.has_outcome = true;
+  shared.tell_once(messages::counting_stopped());
+}
+
+bool Counting::close_batches() {
+  const int64_t deadline_ns = monotonic_ns() + Duration(std::chrono::milliseconds(1)).count();
+  return std::ranges::all_of(state_->all(), [&](State::Known* context) {
+    return context->counter.close_batch_by(deadline_ns);
+  });
+}
+
+void Counting::finish(Duration patience) {
+  const cupti::OwnCalls own;
+  const int64_t deadline_ns = monotonic_ns() + patience.count();
+  state_->shared.finished = true;
+  for (State::Known* context : state_->all()) context->counter.close_batch_by(deadline_ns);
+}
+
+void Counting::explain_if_none_chosen() {
+  SharedCounting& shared = state_->shared;
+  const Chooser::Obstacle obstacle = shared.chooser.obstacle();
+  if (obstacle == Chooser::Obstacle::filter) {
+    shared.tell_once(messages::nothing_counted({"kernels"}));
+  } else if (obstacle == Chooser::Obstacle::budget) {
+    shared.tell_once(messages::too_short_for_budget());
+  } else if (!shared.has_outcome && shared.spread_passes > 0) {
+    shared.tell_once(messages::too_few_to_spread({std::to_string(shared.spread_passes + 1)}));
+  } else if (!shared.has_outcome && shared.ran_beside_capture) {
+    shared.tell_once(messages::only_beside_captures());
+  }
+  const std::lock_guard lock(state_->mutex);
+  if (state_->chose_a_device == false) shared.tell_once(messages::nothing_counted({"devices"}));
+}
+
+}  // namespace gpuprofile::capture

@@ -1,0 +1,49 @@
+// Counting the kernels of one context's graphs.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "capture/sources/counters/context_counter.h"
+#include "cupti/counters/graph_copy.h"
+
+namespace gpuprofile::capture {
+
+/// A launch in which no node is to be counted is left alone. Any other is run node by node. Any
+/// thread may use it.
+class GraphCounter {
+ public:
+  GraphCounter(SharedCounting& shared, ContextCounter& counter)
+      : shared_(shared), counter_(counter) {}
+
+  void instantiated(const cupti::Call& call);
+  /// Its copy would no longer do what it does.
+  void changed(const void* graph);
+  void forget_all();
+
+  /// On entering a graph's launch.
+  void count(const cupti::Call& launch);
+
+ private:
+  struct Known {
+    std::mutex mutex;
+    std::optional<cupti::GraphCopy> copy;
+    /// Why there is no copy.
+    Note problem;
+    /// One for each node: null for a copy or a memset.
+    std::vector<const KnownKernel*> kernels;
+  };
+
+  std::shared_ptr<Known> find(const void* graph);
+  std::vector<Candidate> see_nodes(const Known& graph, const cupti::Call& launch);
+  bool is_ready(Known& graph, std::span<const Candidate> nodes);
+  bool run_nodes(const cupti::GraphCopy& graph, std::span<const Candidate> nodes);
+
+  SharedCounting& shared_;
+  ContextCounter& counter_;
+  std::mutex mutex_;
+  std::map<const void*, std::shared_ptr<Known>> graphs_;
+};
+
+}  // namespace gpuprofile::capture

@@ -1,0 +1,44 @@
+// Calls that were not counted, where only their records will show which kernels they ran.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <string_view>
+#include <unordered_map>
+
+namespace gpuprofile::capture {
+
+/// By correlation id, and only the latest. Any thread may use it.
+class RefusedCalls {
+ public:
+  void add(uint32_t call, std::string_view why) {
+    const std::lock_guard lock(mutex_);
+    if (reasons_.insert_or_assign(call, why).second) order_.push_back(call);
+    if (order_.size() <= max_calls) return;
+    reasons_.erase(order_.front());
+    order_.pop_front();
+  }
+
+  /// For an id that has come round again.
+  void forget(uint32_t call) {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = reasons_.find(call); found != reasons_.end()) found->second = {};
+  }
+
+  /// Empty if it was not refused.
+  std::string_view reason(uint32_t call) {
+    const std::lock_guard lock(mutex_);
+    const auto found = reasons_.find(call);
+    return found == reasons_.end() ? std::string_view() : found->second;
+  }
+
+ private:
+  static constexpr size_t max_calls = 1U << 16U;
+
+  std::mutex mutex_;
+  std::unordered_map<uint32_t, std::string_view> reasons_;
+  std::deque<uint32_t> order_;
+};
+
+}  // namespace gpuprofile::capture

@@ -1,0 +1,75 @@
+#include "capture/sources/counters/shared.h"
+
+#include "capture/sources/counters/messages.h"
+
+namespace gpuprofile::capture {
+namespace {
+
+const Message* explanation(std::string_view reason) {
+  if (reason == uncounted::communicates) return &messages::uncounted_communicates;
+  return reason == uncounted::other_work ? &messages::uncounted_other_work : nullptr;
+}
+
+}  // namespace
+
+const metrics::Plan& SharedCounting::plan_for(int device) {
+  const std::lock_guard lock(plans_mutex_);
+  const std::string chip = cupti::chip_name(library, device);
+  if (const auto found = plans_.find(chip); found != plans_.end()) return found->second;
+
+  const metrics::Plan& plan =
+      plans_.emplace(chip, metrics::make_plan(settings.counters, library, chip)).first->second;
+  for (const Note& note : plan.notes) hooks.post(note);
+  for (const metrics::PlannedCounter& counter : plan.counters) {
+    if (is_new("counter " + counter.description.name)) hooks.post(counter.description);
+  }
+  return plan;
+}
+
+void SharedCounting::tell_once(const Note& note) {
+  if (is_new(note.code)) hooks.post(note);
+}
+
+void SharedCounting::refuse(const Candidate& launch, std::string_view why) {
+  if (!launch.sighting.due || why == uncounted::not_chosen) return;
+  ledger.not_counted(launch.key, why);
+  if (why == uncounted::communicates) chooser.pass_over(launch.sighting);
+  // A launch that is itself being captured does not run, and loses nothing.
+  if (why == uncounted::capture) refused_calls.add(launch.key.correlation, why);
+  if (const Message* message = explanation(why)) tell_once((*message)({launch.kernel->name}));
+}
+
+void SharedCounting::refuse_graph(uint32_t call, const Note& why) {
+  refused_calls.add(call, uncounted::graph);
+  tell_once(why);
+}
+
+void SharedCounting::explain(const cupti::Activity& record) {
+  const std::string_view why = refused_calls.reason(record.correlation);
+  if (why.empty()) return;
+  const KnownKernel& kernel = kernels.find(record.name);
+  if (!settings.counters.kernels.accepts(kernel.name, kernel.signature)) return;
+  if (why == uncounted::graph) {
+    if (record.node != 0) ledger.not_counted({record.correlation, record.node}, why);
+  } else if (!ran_beside_capture.exchange(true)) {
+    tell_once(messages::uncounted_capture({kernel.name}));
+  }
+}
+
+void SharedCounting::libraries_reached(const std::string& stage) {
+  if (is_new("stage " + stage)) hooks.libraries_loaded();
+}
+
+void SharedCounting::give_way_if_over() {
+  if (is_tracing() || !is_over()) return;
+  close_every_batch();
+  hooks.allow_tracing();
+  has_given_way_ = true;
+}
+
+bool SharedCounting::is_new(const std::string& topic) {
+  const std::lock_guard lock(told_mutex_);
+  return told_.insert(topic).second;
+}
+
+}  // namespace gpuprofile::capture

@@ -1,0 +1,93 @@
+#include "capture/stacks/stack_line.h"
+
+#include <link.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstdlib>
+#include <cstring>
+
+#include "base/hex.h"
+
+namespace gpuprofile::capture {
+namespace {
+
+struct Place {
+  uintptr_t address = 0;
+  std::string module;
+  std::string build_id;
+  uintptr_t offset = 0;
+};
+
+std::span<const ElfW(Phdr)> segments_of(const dl_phdr_info& object) {
+  return {object.dlpi_phdr, object.dlpi_phnum};
+}
+
+std::string build_id_of(const dl_phdr_info& object) {
+  for (const ElfW(Phdr) & segment : segments_of(object)) {
+    if (segment.p_type != PT_NOTE) continue;
+    const auto padded = [](size_t bytes) { return (bytes + 3) / 4 * 4; };
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
+    std::span notes(reinterpret_cast<const unsigned char*>(object.dlpi_addr + segment.p_vaddr),
+                    segment.p_memsz);
+    for (ElfW(Nhdr) note; notes.size() >= sizeof note;) {
+      std::memcpy(&note, notes.data(), sizeof note);
+      const size_t start = sizeof note + padded(note.n_namesz);
+      if (start + padded(note.n_descsz) > notes.size()) break;
+      if (note.n_type == NT_GNU_BUILD_ID) return hex_text(notes.subspan(start, note.n_descsz));
+      notes = notes.subspan(start + padded(note.n_descsz));
+    }
+  }
+  return "";
+}
+
+int fill_places(dl_phdr_info* object, size_t /*size*/, void* argument) {
+  for (Place& place : *static_cast<std::vector<Place>*>(argument)) {
+    const uintptr_t offset = place.address - object->dlpi_addr;
+    const bool inside = std::ranges::any_of(segments_of(*object), [&](const ElfW(Phdr) & segment) {
+      return segment.p_type == PT_LOAD && offset - segment.p_vaddr < segment.p_memsz;
+    });
+    if (inside)
+      place = {place.address, *object->dlpi_name != '\0' ? object->dlpi_name : "/proc/self/exe",
+               build_id_of(*object), offset};
+  }
+  return 0;
+}
+
+bool is_below_the_program(const Place& place) {
+  const std::string_view file = basename(place.module.c_str());
+  return file.starts_with("libcuda.so") || file.starts_with("libcupti");
+}
+
+std::string absolute(const std::string& path) {
+  // Others are left alone, since their file server may be slow.
+  if (path.starts_with('/') && path != "/proc/self/exe") return path;
+  std::array<char, PATH_MAX> real{};
+  return realpath(path.c_str(), real.data()) != nullptr ? real.data() : path;
+}
+
+}  // namespace
+
+Stack locate_frames(std::span<const uintptr_t> addresses) {
+  std::vector<Place> places;
+  for (const uintptr_t address : addresses) places.push_back({address});
+  dl_iterate_phdr(fill_places, &places);
+
+  Stack stack;
+  for (const Place& place : places) {
+    const bool ours = place.module == places.front().module;
+    if (place.module.empty() || (stack.frames.empty() && (ours || is_below_the_program(place))))
+      continue;
+    const auto known = std::ranges::find(stack.modules, place.module);
+    stack.frames.push_back(known - stack.modules.begin());
+    stack.offsets.push_back(static_cast<int64_t>(place.offset));
+    if (known != stack.modules.end()) continue;
+    stack.modules.push_back(place.module);
+    stack.build_ids.push_back(place.build_id);
+  }
+  for (std::string& module : stack.modules) module = absolute(module);
+  return stack;
+}
+
+}  // namespace gpuprofile::capture

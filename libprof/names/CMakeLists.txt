@@ -1,0 +1,1 @@
+gpuprofile_part(names PUBLIC record PRIVATE demangler)

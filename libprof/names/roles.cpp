@@ -1,0 +1,59 @@
+#include "names/roles.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+
+#include "base/suggest.h"
+
+namespace gpuprofile {
+namespace {
+
+/// The first that matches counts. docs/jobs.md lists them.
+constexpr auto telling_words = std::to_array<std::pair<std::string_view, Role>>({
+    {"sendrecv", Role::point_to_point},
+    {"send_recv", Role::point_to_point},
+    {"allreduce", Role::rendezvous},
+    {"all_reduce", Role::rendezvous},
+    {"allgather", Role::rendezvous},
+    {"all_gather", Role::rendezvous},
+    {"reducescatter", Role::rendezvous},
+    {"reduce_scatter", Role::rendezvous},
+    {"alltoall", Role::rendezvous},
+    {"all_to_all", Role::rendezvous},
+    {"cross_device_reduce", Role::rendezvous},
+    {"nccl", Role::exchange},
+    {"msccl", Role::exchange},
+    {"nvshmem", Role::exchange},
+});
+
+/// As the "a" of all_reduce, 9allreduce, ringAllReduce and MPIAllReduce, but not of small_reduce.
+bool starts_word(std::string_view name, size_t at) {
+  const auto is_lower = [&](size_t i) {
+    return i < name.size() && name[i] >= 'a' && name[i] <= 'z';
+  };
+  const auto is_upper = [&](size_t i) {
+    return i < name.size() && name[i] >= 'A' && name[i] <= 'Z';
+  };
+  if (at == 0) return true;
+  if (is_upper(at - 1)) return is_upper(at) && is_lower(at + 1);
+  return !is_lower(at - 1) || is_upper(at);
+}
+
+}  // namespace
+
+bool has_word(std::string_view name, std::string_view word) {
+  const std::string lower = lower_case(name);
+  size_t at = lower.find(word);
+  while (at != std::string::npos && !starts_word(name, at)) at = lower.find(word, at + 1);
+  return at != std::string::npos;
+}
+
+Role role_of(std::string_view kernel_name) {
+  const auto* found = std::ranges::find_if(
+      telling_words, [&](const auto& row) { return has_word(kernel_name, row.first); });
+  return found == telling_words.end() ? Role::compute : found->second;
+}
+
+}  // namespace gpuprofile

@@ -1,0 +1,1 @@
+gpuprofile_part(cli PUBLIC text)

@@ -1,0 +1,24 @@
+#include "cli/output.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include "text/columns.h"
+
+namespace gpuprofile::tool {
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write the output");
+  }
+}
+
+void print_to_stderr(std::string_view text) {
+  // There is nowhere left to say that this failed.
+  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
+}
+
+void tell(std::string_view text) { print_to_stderr("gpuprofile: " + printable(text) + "\n"); }
+
+}  // namespace gpuprofile::tool

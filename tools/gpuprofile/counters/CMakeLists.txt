@@ -1,0 +1,1 @@
+gpuprofile_part(counters PUBLIC cli metrics PRIVATE doctor)

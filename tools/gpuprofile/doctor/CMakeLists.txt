@@ -1,0 +1,1 @@
+gpuprofile_part(doctor PUBLIC cli settings PRIVATE input running cupti sink)

@@ -1,0 +1,1 @@
+gpuprofile_part(export PUBLIC input PRIVATE analysis nvprof zlib)

@@ -1,0 +1,118 @@
+// export --format chrome: a timeline for Perfetto and Holistic Trace Analysis.
+#include <algorithm>
+
+#include "export/chrome/labels.h"
+#include "export/chrome/trace_writer.h"
+#include "export/exporter.h"
+#include "model/durations.h"
+#include "model/spill/spilling_sorter.h"
+
+namespace gpuprofile::tool::chrome {
+namespace {
+
+/// Lines come in any order, and lanes can only be found in that of time. So labels wait on disk
+/// while their slices are sorted.
+class ChromeExporter : public Exporter {
+ public:
+  explicit ChromeExporter(OutputFile& out) : out_(out) {}
+
+  void add(std::string_view proc, const Record& record) override {
+    process_ = processes_.id_of(proc);
+    std::visit(
+        [&](const auto& typed) {
+          processes_.add(process_, typed);
+          if constexpr (requires { label_of(typed); }) draw(typed);
+        },
+        record);
+  }
+
+  void finish() override {
+    write_labels();
+    TraceWriter writer(out_, processes_);
+    std::string label;
+    slices_.drain([&](const Slice& slice) {
+      label.resize(slice.label_bytes);
+      labels_.read(slice.label_offset, std::as_writable_bytes(std::span(label)));
+      writer.write(slice, label);
+    });
+    writer.finish();
+  }
+
+ private:
+  static constexpr size_t batch_bytes = 64U << 10U;
+
+  void draw(const std::derived_from<Operation> auto& work) {
+    const OptionalInt gpu_ns = measured_ns(work);
+    if (!work.start_ns || !gpu_ns) return;
+    // An arrow has one head, so a graph's nodes get none.
+    const uint64_t arrow = work.launch_ns && !work.node ? ++arrows_ : 0;
+    keep({.track = on_device(TrackKind::stream, work.device, work.stream),
+          .start_ns = *work.start_ns,
+          .length_ns = *gpu_ns,
+          .arrow = arrow},
+         label_of(work));
+    if (!work.launch_ns) return;
+    keep({.track = on_thread(work.thread),
+          .start_ns = *work.launch_ns,
+          .length_ns = length_of(work.cpu_ns),
+          .arrow = arrow,
+          .shared_launch = work.node ? work.id : std::nullopt},
+         label_of_launch(work, launcher_of(work)));
+  }
+
+  void draw(const Range& range) {
+    keep({on_thread(range.thread), range.start_ns,
+          range.cpu_ns ? length_of(range.cpu_ns) : Slice::unended},
+         label_of(range));
+  }
+  void draw(const Mark& mark) { keep({on_thread(mark.thread), mark.time_ns}, label_of(mark)); }
+  void draw(const Call& call) {
+    keep({on_thread(call.thread), call.start_ns, length_of(call.cpu_ns)}, label_of(call));
+  }
+  void draw(const Migration& moved) {
+    keep({on_device(TrackKind::migrations, moved.device), moved.start_ns, length_of(moved.gpu_ns)},
+         label_of(moved));
+  }
+  void draw(const Health& health) {
+    keep({on_device(TrackKind::counters, health.device), health.time_ns}, label_of(health));
+  }
+  void draw(const Sample& sample) {
+    keep({on_device(TrackKind::counters, sample.device), sample.start_ns}, label_of(sample));
+  }
+
+  Track on_thread(OptionalInt thread) const {
+    return {.process = process_, .number = thread.value_or(0)};
+  }
+  Track on_device(TrackKind kind, OptionalInt device, OptionalInt stream = std::nullopt) const {
+    return {process_, kind, device.value_or(0), stream.value_or(0)};
+  }
+
+  void keep(Slice slice, const Members& label) {
+    slice.label_offset = labels_.size() + unwritten_.size();
+    slice.label_bytes = label.text().size();
+    slices_.add(slice);
+    unwritten_ += label.text();
+    if (unwritten_.size() >= batch_bytes) write_labels();
+  }
+
+  void write_labels() {
+    labels_.append(std::as_bytes(std::span(unwritten_)));
+    unwritten_.clear();
+  }
+
+  OutputFile& out_;
+  Processes processes_;
+  /// Of the record that is being added.
+  ProcessId process_ = 0;
+  SpillingSorter<Slice> slices_;
+  SpillFile labels_;
+  std::string unwritten_;
+  uint64_t arrows_ = 0;
+};
+
+}  // namespace
+}  // namespace gpuprofile::tool::chrome
+
+std::unique_ptr<gpuprofile::tool::Exporter> gpuprofile::tool::export_chrome(OutputFile& out) {
+  return std::make_unique<chrome::ChromeExporter>(out);
+}

@@ -1,0 +1,73 @@
+#include "export/omissions.h"
+
+#include "cli/output.h"
+#include "model/durations.h"
+#include "text/formatted.h"
+
+namespace gpuprofile::tool {
+
+void Omissions::add(std::string_view proc, const Record& record, bool is_kept) {
+  const ProcessId process = processes_.id_of(proc);
+  const Overloaded cases{
+      [&](const Summary& summary) {
+        if (!is_kept) return;
+        summarised_ += summary.count;
+        estimated_ += summary.estimated.value_or(0);
+      },
+      [&](const Recent& recent) { unfinished_.add(process, recent); },
+      [&](const Unfinished& line) {
+        if (is_kept) unfinished_.add(process, line);
+      },
+      [&]<class T>(const T& work) {
+        if constexpr (std::derived_from<T, Operation>) {
+          unfinished_.add(process, work);
+          if (is_kept) count(work);
+        }
+      },
+  };
+  std::visit(cases, record);
+}
+
+void Omissions::count(const Operation& work) {
+  ++launches_;
+  untimed_ +=
+      (format_.needs_times && !measured_ns(work)) || (format_.needs_starts && !work.start_ns);
+}
+
+Total Omissions::never_ended() {
+  unfinished_.finish();
+  Total launches = 0;
+  for (ProcessId id = 0; id < processes_.size(); ++id) launches += unfinished_.of(id).size();
+  return launches;
+}
+
+void Omissions::explain(const Cut& cut, const Inputs& inputs) {
+  const auto launches = [](Total number) { return counted(number, "launch", "launches"); };
+  const auto tell_no_place = [&](Total number, std::string_view which) {
+    if (number > 0)
+      tell(formatted("{} has no place for the {} {}.", format_.name, launches(number), which));
+  };
+  if (inputs.skipped_lines > 0)
+    tell(counted(inputs.skipped_lines, "line") + " of the logs could not be read.");
+  if (cut.unplaced() > 0) {
+    tell(formatted("--from and --to left out {} whose start the log does not give.",
+                   launches(cut.unplaced())));
+  }
+  if (!format_.takes_summaries) {
+    tell_no_place(summarised_, "that the logs give only as totals");
+  } else if (cut.straddling() > 0) {
+    tell(
+        formatted("summaries are kept whole, so {} in this export may lie outside --from and --to.",
+                  launches(cut.straddling())));
+  }
+  if (format_.takes_summaries && estimated_ > 0) {
+    tell(formatted("only a sample was traced, so this export's times for {} are estimates.",
+                   launches(estimated_)));
+  }
+  tell_no_place(untimed_, format_.needs_starts ? "whose start or time the logs do not give"
+                                               : "whose time the logs do not give");
+  tell_no_place(never_ended(), "that never ended. See `gpuprofile report`");
+  if (launches_ + summarised_ == 0) tell("no launch was found to export.");
+}
+
+}  // namespace gpuprofile::tool

@@ -1,0 +1,35 @@
+// The file that `report --html` writes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "export/output_file.h"
+#include "html/tracks.h"
+#include "input/find_logs.h"
+
+namespace gpuprofile::tool {
+
+class HtmlOutput {
+ public:
+  /// Throws before any log is read if the page could not be written, or would replace other data.
+  HtmlOutput(const std::string& path, const std::vector<FoundLog>& logs);
+
+  void add(std::string_view proc, const Record& record) {
+    tracks_.add(processes_.id_of(proc), record);
+  }
+  void write(const Report& report);
+  bool is_stdout() const { return path_ == "-" || path_ == "/dev/stdout"; }
+
+ private:
+  std::string path_;
+  OutputFile file_;
+  /// Numbers the processes as the profile does, since it meets them in the same order.
+  Processes processes_;
+  html::Tracks tracks_;
+};
+
+/// Whether each is a file with not a byte in it, as when a job is killed at its start.
+bool are_all_empty(const std::vector<FoundLog>& logs);
+
+}  // namespace gpuprofile::tool

@@ -1,0 +1,84 @@
+#include "input/integrity/log_merger.h"
+
+#include <utility>
+
+#include "format/launch_row.h"
+#include "text/formatted.h"
+
+namespace gpuprofile::tool {
+namespace {
+
+/// If a log is removed while it is written, the library begins the next file with these again.
+bool is_preamble(const Record& record) {
+  return holds_any<Process, Device, Context, Symbol, Counter, Note>(record);
+}
+
+}  // namespace
+
+void LogMerger::add(Source& source, std::string_view proc, const Record& record) {
+  const ProcessId id = id_of(proc, source);
+  Merged& process = processes_[id];
+  Source::LogCopy& copy = copy_in(source, id, record);
+  if (const auto* line = std::get_if<Process>(&record); line != nullptr && !copy.is_table) {
+    process.has_own_log = true;
+    process.pid = line->pid;
+  }
+  const bool is_made_up = copy.is_table && !holds_any<Kernel, Copy, Memset, Graph>(record);
+  if (is_made_up && process.has_own_log) return;
+
+  if (copy.finder.is_repeat(fingerprint_of(record), fingerprints_)) {
+    if (!is_preamble(record)) count_repeat(process, source);
+    return;
+  }
+  if (!is_made_up) process.kernels.add(record);
+  sink_(proc, record);
+}
+
+ProcessId LogMerger::id_of(std::string_view proc, const Source& source) {
+  if (!processes_.empty() && processes_[last_id_].proc == proc) return last_id_;
+  const auto [found, is_new] = ids_.try_emplace(std::string(proc), processes_.size());
+  if (is_new) processes_.push_back({.proc = found->first, .first_path = source.path_});
+  return last_id_ = found->second;
+}
+
+LogMerger::Source::LogCopy& LogMerger::copy_in(Source& source, ProcessId id, const Record& record) {
+  auto found = source.copies_.find(id);
+  if (found == source.copies_.end())
+    found = source.copies_.emplace(id, Source::LogCopy{RepeatFinder(id)}).first;
+  Source::LogCopy& copy = found->second;
+  if (const auto* line = std::get_if<Process>(&record)) {
+    if (std::exchange(copy.has_process_line, true)) copy.finder = RepeatFinder(id);
+    copy.is_table = line->format == table_format;
+  }
+  return copy;
+}
+
+void LogMerger::count_repeat(Merged& process, const Source& source) {
+  if (std::exchange(process.is_repeated, true) || repeated_processes_++ > 0) return;
+  example_ = source.path_ == process.first_path
+                 ? "twice in " + source.path_
+                 : formatted("in {} and in {}", process.first_path, source.path_);
+}
+
+std::string LogMerger::repeats() const {
+  if (repeated_processes_ == 0) return "";
+  if (repeated_processes_ == 1)
+    return formatted("the same process is {}. It counts once.", example_);
+  return formatted(
+      "{} processes are there more than once, such as one that is {}. Each counts once.",
+      grouped(repeated_processes_), example_);
+}
+
+std::vector<std::string> LogMerger::mismatches() const {
+  std::vector<std::string> sentences;
+  for (const Merged& process : processes_) {
+    const std::string mismatch = process.kernels.mismatch();
+    if (mismatch.empty()) continue;
+    sentences.push_back(formatted("{}: the log{} {}", process.first_path,
+                                  process.pid ? formatted(" of pid {}", *process.pid) : "",
+                                  mismatch));
+  }
+  return sentences;
+}
+
+}  // namespace gpuprofile::tool

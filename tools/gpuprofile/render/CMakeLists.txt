@@ -1,1 +1,0 @@
-gpuprofile_part(render PUBLIC analysis text)

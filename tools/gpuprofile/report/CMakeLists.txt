@@ -1,0 +1,1 @@
+gpuprofile_part(report PUBLIC analysis cli PRIVATE names)

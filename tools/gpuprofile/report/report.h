@@ -1,0 +1,36 @@
+// Where the time went, as text and as JSON.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "analysis/findings.h"
+#include "analysis/profile.h"
+#include "cli/command.h"
+#include "model/inputs.h"
+
+namespace gpuprofile::tool {
+
+struct View;
+
+struct Report {
+  static constexpr size_t default_top = 15;
+
+  const Profile& profile;
+  const Inputs& inputs;
+  std::vector<Finding> findings = findings_of(profile);
+  /// How many rows a table of the text gets. JSON has them all.
+  size_t top = default_top;
+  /// Null for the usual report.
+  const View* view = nullptr;
+};
+
+/// The option that sets Report::top.
+Option top_option();
+
+std::string report_text(const Report& report, bool colour);
+std::string report_json(const Report& report);
+
+}  // namespace gpuprofile::tool

@@ -1,0 +1,118 @@
+// Why the GPU was idle, and its longest gaps.
+#include <algorithm>
+
+#include "analysis/gap_doubt.h"
+#include "report/sections/causes.h"
+#include "report/sections/section.h"
+#include "report/sections/times.h"
+#include "report/views/view.h"
+#include "text/formatted.h"
+#include "text/table.h"
+
+namespace gpuprofile::tool {
+namespace {
+
+void causes_text(const Report& report, TerminalText& out) {
+  const IdleTime& idle = report.profile.get<Timeline>().idle();
+  const Total all_ns = idle.totals().total();
+  if (all_ns == 0) return;
+  const std::string mark = about(report.profile.get<RankWork>().estimated());
+  Table table{
+      .title = (idle.unseen_ns() > 0 ? "Idle or unknown " : "Idle ") + mark + time_text(all_ns),
+      .columns = {{"share", Align::left}, {"total"}, {"", Align::left, 64}}};
+  for (const Cause cause : causes_by_time(idle.totals())) {
+    std::string meaning(meaning_of(cause));
+    if (cause == Cause::launch && 2 * idle.queued_ns() > idle.totals()[cause])
+      meaning = formatted("between launches; for {} the next was already queued",
+                          time_text(idle.queued_ns()));
+    if (cause == Cause::unknown && 2 * idle.unseen_ns() > idle.totals()[cause])
+      meaning = "the GPU may have run work that has no record";
+    table.rows.push_back({.name = std::string(name_of(cause)),
+                          .cells = {share_cell(ratio(idle.totals()[cause], all_ns)),
+                                    {mark + time_text(idle.totals()[cause])},
+                                    {meaning, Style::faint}}});
+  }
+  if (const std::string_view doubt = doubt_about_gaps(report.profile); !doubt.empty())
+    add_remark(table.rows.back(), formatted("{}, so not all of this is the program's own", doubt));
+  table.draw(out);
+}
+
+void causes_json(const Report& report, JsonWriter& out) {
+  const IdleTime& idle = report.profile.get<Timeline>().idle();
+  out.key("idle").objects(causes_by_time(idle.totals()), [&](Cause cause) {
+    out.field("cause", name_of(cause));
+    out.field("total_ns", idle.totals()[cause]);
+    if (cause == Cause::launch) out.field("queued_ns", idle.queued_ns());
+    if (cause == Cause::unknown) out.field("unseen_ns", idle.unseen_ns());
+  });
+}
+
+/// Empty unless a call is the gap's main cause.
+std::string call_in(const Gap& gap, const Timeline& timeline) {
+  const Cause cause = gap.causes.largest();
+  if (cause == Cause::wait && gap.wait) return timeline.names()[gap.wait->name].text;
+  return cause <= Cause::load && gap.call ? timeline.names()[*gap.call].text : "";
+}
+
+Row gap_row(const Gap& gap, const Profile& profile) {
+  const auto& timeline = profile.get<Timeline>();
+  const auto name = [&](const Event& work) { return Cell{timeline.names()[work.name].text}; };
+  Row row{.name = time_text(gap.length_ns),
+          .cells = {{time_text(gap.start_ns)},
+                    {std::string(name_of(gap.causes.largest()))},
+                    name(gap.before),
+                    name(gap.after)}};
+  std::string remark = call_in(gap, timeline);
+  const auto add = [&](const std::string& part) { remark += (remark.empty() ? "" : ", ") + part; };
+  if (gap.queued) add("already queued");
+  if (gap.range != RangeTree::root) add("in range " + timeline.ranges().path_text(gap.range));
+  if (profile.get<Processes>().size() > 1) add(profile.get<Processes>()[gap.after.process].label());
+  if (!remark.empty()) add_remark(row, remark);
+  return row;
+}
+
+void draw_gaps(const Report& report, TerminalText& out, size_t rows, Total shortest_ns) {
+  constexpr size_t name_width = 30;
+  Table table{.title = "Longest gaps",
+              .columns = {{"at"},
+                          {"cause", Align::left},
+                          {"after", Align::left, name_width},
+                          {"before", Align::left, name_width}}};
+  for (const Gap& gap : report.profile.get<Timeline>().idle().longest()) {
+    if (table.rows.size() < rows && gap.length_ns >= shortest_ns)
+      table.rows.push_back(gap_row(gap, report.profile));
+  }
+  if (!table.rows.empty()) table.draw(out);
+}
+
+void gaps_text(const Report& report, TerminalText& out) {
+  draw_gaps(report, out, std::min<size_t>(report.top, 3), longest_launch_ns);
+}
+
+void gaps_json(const Report& report, JsonWriter& out) {
+  const auto& timeline = report.profile.get<Timeline>();
+  out.key("gaps").objects(timeline.idle().longest(), [&](const Gap& gap) {
+    write_whose(out, report.profile.get<Processes>()[gap.after.process]);
+    out.field("device", int64_t{gap.after.device});
+    out.field("start_ns", gap.start_ns);
+    out.field("idle_ns", gap.length_ns);
+    out.field("cause", name_of(gap.causes.largest()));
+    out.text_or_null("call", call_in(gap, timeline));
+    out.field("previous", timeline.names()[gap.before.name].text);
+    out.field("next", timeline.names()[gap.after.name].text);
+    write_path(out, timeline.ranges(), gap.range);
+  });
+}
+
+void gaps_view_text(const Report& report, TerminalText& out) {
+  causes_text(report, out);
+  draw_gaps(report, out, report.top, 0);
+}
+
+}  // namespace
+
+const Section sections::idle = {.text = causes_text, .json = causes_json};
+const Section sections::gaps = {.text = gaps_text, .json = gaps_json};
+const Section views::gap = {.text = gaps_view_text, .json = no_further_keys};
+
+}  // namespace gpuprofile::tool

@@ -1,0 +1,158 @@
+// The kernels that took the most time, each with its counters.
+#include <algorithm>
+
+#include "report/sections/launch_lines.h"
+#include "report/sections/section.h"
+#include "report/sections/times.h"
+#include "text/columns.h"
+#include "text/formatted.h"
+#include "text/table.h"
+
+namespace gpuprofile::tool {
+namespace {
+
+constexpr size_t max_counter_name = 52;
+
+/// "4096" or "32×32", without the dimensions of 1 at the end.
+std::string extent_text(const std::optional<Extent>& extent) {
+  if (!extent) return "-";
+  const auto [x, y, z] = *extent;
+  if (z != 1) return formatted("{}×{}×{}", x, y, z);
+  return y != 1 ? formatted("{}×{}", x, y) : formatted("{}", x);
+}
+
+std::string shape_text(const KernelSummary& kernel) {
+  const auto& [grid, block] = kernel.shape;
+  if (!grid && !block) return "-";
+  return formatted("{} / {}{}", extent_text(grid), extent_text(block),
+                   kernel.shape_varies ? " *" : "");
+}
+
+std::string basis_of(const CombinedCounter& counter) {
+  if (counter.launches == 1) return "in 1 launch";
+  std::string text = formatted("{} of {}", counter.combine, grouped(counter.launches));
+  if (counter.combine != "sum") return text + " launches";
+  return formatted("{}, {} each", text,
+                   number_text(counter.value / static_cast<double>(counter.launches)));
+}
+
+/// The number, and its unit.
+std::pair<std::string, std::string> reading_of(const CombinedCounter& counter) {
+  if (counter.unit != "byte/second") return {number_text(counter.value), counter.unit};
+  const std::string text = bandwidth_text(counter.value);
+  return {text.substr(0, text.find(' ')), text.substr(text.find(' ') + 1)};
+}
+
+void add_counters(const KernelSummary& kernel, Row& row) {
+  size_t names = 0;
+  size_t numbers = 0;
+  size_t units = 0;
+  for (const CombinedCounter& counter : kernel.counters) {
+    const auto [number, unit] = reading_of(counter);
+    names = std::max(names, std::min(width_of(printable(counter.name)), max_counter_name));
+    numbers = std::max(numbers, number.size());
+    units = std::max(units, width_of(printable(unit)));
+  }
+  for (const CombinedCounter& counter : kernel.counters) {
+    const auto [number, unit] = reading_of(counter);
+    const std::string reading =
+        formatted("{}{}  {} {}  ", detail_indent, padded(counter.name, names),
+                  padded(number, numbers, Align::right), padded(unit, units));
+    const std::string basis = basis_of(counter);
+    if (width_of(reading) + basis.size() <= TerminalText::width) {
+      row.details.push_back({{reading}, {basis, Style::faint}});
+    } else {
+      row.details.push_back({{reading}, {counter.combine, Style::faint}});
+    }
+  }
+}
+
+Row kernel_row(const KernelSummary& kernel, const KernelTotals& all) {
+  const Durations& times = kernel.times;
+  Row row{.name = kernel.name,
+          .cells = {share_cell(ratio(times.total_ns(), all.total_ns())),
+                    total_cell(times),
+                    {grouped(times.count())},
+                    time_cell(times.mean_ns()),
+                    time_cell(times.percentile_ns(50)),
+                    time_cell(times.percentile_ns(99)),
+                    {shape_text(kernel)}}};
+  if (kernel.name != kernel.base_name && !kernel.build) {
+    add_remark(row,
+               kernel.signature == kernel.base_name ? "symbol " + kernel.symbol : kernel.signature);
+  }
+  add_doubts(row, times);
+  if (kernel.disturbed > 0) {
+    add_remark(row,
+               "counting disturbed the time of " + counted(kernel.disturbed, "launch", "launches"));
+  }
+  add_counters(kernel, row);
+  return row;
+}
+
+Row row_of_rest(std::span<const KernelSummary> rest, Total all_ns) {
+  Total ns = 0;
+  Total launches = 0;
+  for (const KernelSummary& kernel : rest) {
+    ns += kernel.times.total_ns();
+    launches += kernel.times.count();
+  }
+  return {.name = formatted("({} more)", grouped(rest.size())),
+          .cells = {share_cell(ratio(ns, all_ns)), {time_text(ns)}, {grouped(launches)}}};
+}
+
+void kernels_text(const Report& report, TerminalText& out) {
+  const auto& all = report.profile.get<KernelTotals>();
+  if (all.sorted().empty()) return;
+  const auto shown = all.sorted().first(std::min(report.top, all.sorted().size()));
+  const auto rest = all.sorted().subspan(shown.size());
+
+  Table table{.title = "Kernels",
+              .columns = {{"share", Align::left},
+                          {"total"},
+                          {"count"},
+                          {"mean"},
+                          {"p50"},
+                          {"p99"},
+                          {"grid / block", Align::left}}};
+  for (const KernelSummary& kernel : shown)
+    add_launch_lines(table.rows.emplace_back(kernel_row(kernel, all)), report.profile, kernel);
+  if (!rest.empty()) table.rows.push_back(row_of_rest(rest, all.total_ns()));
+  table.draw(out);
+  if (std::ranges::any_of(shown, &KernelSummary::shape_varies)) {
+    out.line({{"  * the shape of the longest launch; others differ", Style::faint}});
+  }
+}
+
+void write_counters(const KernelSummary& kernel, JsonWriter& out) {
+  for (const CombinedCounter& counter : kernel.counters) {
+    out.key(counter.name).object([&] {
+      out.field("value", counter.value);
+      out.text_or_null("unit", counter.unit);
+      out.field("combine", counter.combine);
+      out.field("launches", counter.launches);
+    });
+  }
+}
+
+void kernels_json(const Report& report, JsonWriter& out) {
+  out.key("kernels").objects(report.profile.get<KernelTotals>().sorted(), [&](const auto& kernel) {
+    out.field("name", kernel.name);
+    out.field("base_name", kernel.base_name);
+    out.field("signature", kernel.signature);
+    out.text_or_null("symbol", kernel.symbol);
+    write_durations(out, kernel.times);
+    out.field("disturbed", kernel.disturbed);
+    out.field("grid", kernel.shape.grid);
+    out.field("block", kernel.shape.block);
+    out.field("shape_varies", kernel.shape_varies);
+    write_launch_lines(out, report.profile, kernel);
+    out.key("counters").object([&] { write_counters(kernel, out); });
+  });
+}
+
+}  // namespace
+
+const Section sections::kernels = {.text = kernels_text, .json = kernels_json};
+
+}  // namespace gpuprofile::tool

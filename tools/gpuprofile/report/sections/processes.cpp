@@ -1,0 +1,112 @@
+// Each process, and how busy it kept its devices.
+#include "analysis/cluster/rank_time.h"
+#include "report/sections/ranks.h"
+#include "report/sections/section.h"
+#include "text/table.h"
+
+namespace gpuprofile::tool {
+namespace {
+
+Row process_row(const Profile& profile, const ProcessSummary& summary) {
+  if (!has_timeline(profile, summary.id)) return {.name = summary.label(), .cells = {{"-"}}};
+  const Usage usage = profile.get<BusyTime>().of(summary.id);
+  return {.name = summary.label(),
+          .cells = {share_cell(ratio(usage.busy_ns, usage.span_ns)),
+                    {time_text(usage.busy_ns)},
+                    {time_text(usage.span_ns)},
+                    {trouble_of(summary), Style::alert}}};
+}
+
+void processes_text(const Report& report, TerminalText& out) {
+  const auto processes = report.profile.get<Processes>().sorted();
+  if (processes.size() < 2) return;
+  if (listing_of(runs_of(report.profile.get<Processes>())) != Listing::processes) return;
+  Table table{.title = "Processes",
+              .columns = {{"GPU use", Align::left}, {"busy"}, {"span"}, {"", Align::left}}};
+  for (const ProcessSummary* summary : processes) {
+    if (table.rows.size() == report.top) break;
+    table.rows.push_back(process_row(report.profile, *summary));
+  }
+  table.draw(out);
+  mention_rest(out, processes.size(), report.top);
+}
+
+void write_device(const Device& device, JsonWriter& out) {
+  out.field("device", device.device);
+  out.text_or_null("name", device.name);
+  out.text_or_null("uuid", device.uuid);
+}
+
+void write_unfinished(const Stuck& stuck, JsonWriter& out) {
+  out.field("name", stuck.name);
+  out.field("reason", stuck.reason);
+  out.field("id", stuck.id);
+  out.field("launch_ns", stuck.launch_ns);
+  out.field("device", stuck.device);
+  out.field("stream", stuck.stream);
+  out.field("graph", stuck.graph);
+  out.field("node", stuck.node);
+}
+
+void write_work(const Profile& profile, ProcessId process, JsonWriter& out) {
+  const Usage usage = profile.get<BusyTime>().of(process);
+  const RankTime time = rank_time_of(profile, process);
+  const Work& work = profile.get<RankWork>().of(process);
+  const auto if_known = [&](std::optional<Total> ns) {
+    return has_timeline(profile, process) ? ns : std::nullopt;
+  };
+  out.field("busy_ns", if_known(usage.busy_ns));
+  out.field("span_ns", if_known(usage.span_ns));
+  out.field("compute_ns", if_known(time.compute_ns));
+  out.field("communication_ns", if_known(time.communication_ns));
+  out.field("overlap_ns", if_known(time.overlap_ns));
+  out.field("idle_ns", if_known(time.idle_ns));
+  out.field("launches", work.launches);
+  out.field("kernel_ns", work.kernel_ns);
+  out.field("estimated", work.estimated);
+}
+
+/// By ProcessId, its run's place in the report's `runs`.
+std::vector<int64_t> run_numbers(const Processes& processes) {
+  std::vector<int64_t> numbers(processes.size());
+  for (int64_t number = 0; const Run& run : runs_of(processes)) {
+    for (const ProcessSummary* member : run.members) numbers[member->id] = number;
+    ++number;
+  }
+  return numbers;
+}
+
+void processes_json(const Report& report, JsonWriter& out) {
+  const std::vector<int64_t> runs = run_numbers(report.profile.get<Processes>());
+  out.key("processes").objects(report.profile.get<Processes>().sorted(), [&](const auto* summary) {
+    const Process& process = summary->process;
+    out.text_or_null("host", process.host);
+    out.field("pid", process.pid);
+    out.field("rank", process.rank);
+    out.field("world_size", process.world_size);
+    out.text_or_null("rank_source", process.rank_source);
+    out.text_or_null("job", process.job);
+    out.text_or_null("job_step", process.job_step);
+    out.field("restarts", process.restarts);
+    out.field("run", runs[summary->id]);
+    out.text_or_null("user", process.user);
+    out.key("command").list(process.command);
+    out.field("complete", summary->exited());
+    out.text_or_null("signal", summary->end ? summary->end->signal : "");
+    out.field("lost", summary->end ? OptionalInt(summary->end->lost) : std::nullopt);
+    out.field("epoch_ns", process.epoch_ns);
+    out.field("last_seen_ns", summary->last_seen_ns);
+    out.key("unfinished")
+        .objects(report.profile.get<UnfinishedWork>().of(summary->id),
+                 [&](const Stuck& stuck) { write_unfinished(stuck, out); });
+    write_work(report.profile, summary->id, out);
+    out.key("devices").objects(summary->devices,
+                               [&](const auto& numbered) { write_device(numbered.second, out); });
+  });
+}
+
+}  // namespace
+
+const Section sections::processes = {.text = processes_text, .json = processes_json};
+
+}  // namespace gpuprofile::tool

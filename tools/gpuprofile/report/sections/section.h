@@ -1,0 +1,45 @@
+// Each part of the report is one file here, and a row in report/report.cpp.
+#pragma once
+
+#include "report/report.h"
+#include "text/json_writer.h"
+#include "text/terminal_text.h"
+
+namespace gpuprofile::tool {
+
+struct Section {
+  /// Adds no text if it has nothing to say.
+  void (*text)(const Report&, TerminalText&);
+  /// Adds its keys to the report's object, always the same ones.
+  void (*json)(const Report&, JsonWriter&);
+};
+
+namespace sections {
+
+extern const Section overview;
+extern const Section kernels;
+extern const Section copies;
+extern const Section processes;
+extern const Section findings;
+extern const Section warnings;
+extern const Section inputs;
+extern const Section steps;
+extern const Section idle;
+extern const Section gaps;
+extern const Section memory;
+extern const Section health;
+extern const Section missing;
+extern const Section limits;
+extern const Section samples;
+extern const Section graphs;
+extern const Section ranks;
+
+}  // namespace sections
+
+/// The keys that kernels and copies share: `count`, `total_ns`, `p50_ns` and the like.
+void write_durations(JsonWriter& json, const Durations& times);
+
+/// Says how many rows or paragraphs did not fit in `Report::top`, if any.
+void mention_rest(TerminalText& out, size_t all, size_t shown);
+
+}  // namespace gpuprofile::tool

@@ -1,0 +1,172 @@
+// The repeating step: a line of the usual report, and report --by step.
+#include <algorithm>
+
+#include "report/sections/causes.h"
+#include "report/sections/section.h"
+#include "report/sections/times.h"
+#include "report/views/view.h"
+#include "text/formatted.h"
+#include "text/table.h"
+
+namespace gpuprofile::tool {
+namespace {
+
+using ProcessSteps = std::pair<const ProcessSummary*, const Steps*>;
+
+std::vector<ProcessSteps> all_steps(const Profile& profile) {
+  std::vector<ProcessSteps> found;
+  for (const ProcessSummary* summary : profile.get<Processes>().sorted()) {
+    const Steps* steps = profile.get<Timeline>().steps_of(summary->id);
+    if (steps != nullptr) found.emplace_back(summary, steps);
+  }
+  return found;
+}
+
+/// "200 steps, each from one memcpyHtoD to the next"
+std::string steps_title(const Profile& profile, const ProcessSteps& of) {
+  const auto& [process, steps] = of;
+  const auto& timeline = profile.get<Timeline>();
+  const auto marks = [&](const Steps& each) {
+    if (each.range) return "from range " + timeline.ranges().path_text(*each.range);
+    const std::string& anchor = timeline.names()[*each.anchor].text;
+    return each.stride == 1 ? formatted("each from one {} to the next", anchor)
+                            : formatted("each with {} launches of {}", each.stride, anchor);
+  };
+  return formatted(
+      "{} steps{}{}, {}", grouped(steps->count), steps->side_by_side ? " side by side" : "",
+      profile.get<Processes>().size() > 1 ? " in " + process->label() : "", marks(*steps));
+}
+
+void steps_line(const Report& report, TerminalText& out) {
+  const std::vector<ProcessSteps> all = all_steps(report.profile);
+  if (all.empty()) return;
+  const Steps& steps = *all[0].second;
+  // A loop around one launch says no more than the table of kernels does.
+  if (steps.anchor && steps.typical.operations == 1) return;
+  const Step& typical = steps.typical;
+  out.gap();
+  out.paragraph({formatted(
+      "{}: typically {}, {} busy{}", steps_title(report.profile, all[0]),
+      time_text(typical.time_ns), percent_text(ratio(typical.busy_ns(), typical.time_ns)),
+      steps.outlier_count > 0 ? formatted("; {} slow (--by step)", grouped(steps.outlier_count))
+                              : "")});
+}
+
+/// What accounts for a fifth or more of a step's extra time.
+std::string differences(const SlowStep& step, const Step& typical, const Names& names) {
+  const Total least_ns = (step.time_ns - typical.time_ns) / 5;
+  std::string text;
+  const auto add = [&](const std::string& part) { text += (text.empty() ? "" : "; ") + part; };
+  for (const Cause cause : causes_by_time(step.idle)) {
+    const Total extra_ns = step.idle[cause] - typical.idle[cause];
+    if (extra_ns >= least_ns)
+      add(formatted("{} more idle ({})", time_text(extra_ns), name_of(cause)));
+  }
+  const Total extra_busy_ns = step.busy_ns() - typical.busy_ns();
+  if (step.grown && step.grown_ns >= least_ns) {
+    add(formatted("{} more in {}", time_text(step.grown_ns), names[*step.grown].text));
+  } else if (extra_busy_ns >= least_ns) {
+    add(formatted("{} more GPU work", time_text(extra_busy_ns)));
+  }
+  return text;
+}
+
+Row step_row(std::string_view kind, const Step& step) {
+  const Total idle_ns = step.idle.total();
+  return {.name = std::string(kind),
+          .cells = {{std::to_string(step.number)},
+                    {time_text(step.start_ns)},
+                    {time_text(step.time_ns)},
+                    share_cell(ratio(step.busy_ns(), step.time_ns)),
+                    {grouped(step.operations)},
+                    {time_text(idle_ns)},
+                    {idle_ns > 0 ? std::string(name_of(step.idle.largest())) : ""}}};
+}
+
+void draw_steps(const Report& report, const ProcessSteps& of, TerminalText& out) {
+  const Steps& steps = *of.second;
+  out.gap();
+  out.paragraph({formatted("{}: {} to {}", steps_title(report.profile, of), time_text(steps.min_ns),
+                           time_text(steps.max_ns))});
+  if (steps.measured < steps.count)
+    out.paragraph({formatted("The first {} are measured.", grouped(steps.measured)), Style::faint});
+  Table table{.title = "Steps",
+              .columns = {{"step"},
+                          {"at"},
+                          {"time"},
+                          {"busy", Align::left},
+                          {"operations"},
+                          {"idle"},
+                          {"mostly", Align::left}},
+              .rows = {step_row("typical", steps.typical)}};
+  size_t shown = 0;
+  for (const auto& [kind, list] :
+       {std::pair("warm-up", &steps.warm_up), std::pair("outlier", &steps.outliers)}) {
+    for (const SlowStep& step : std::span(*list).first(std::min(list->size(), report.top))) {
+      Row& row = table.rows.emplace_back(step_row(kind, step));
+      const std::string text =
+          differences(step, steps.typical, report.profile.get<Timeline>().names());
+      if (!text.empty()) add_remark(row, text);
+      ++shown;
+    }
+  }
+  table.draw(out);
+  mention_rest(out, steps.warm_up_count + steps.outlier_count, shown);
+}
+
+void steps_view(const Report& report, TerminalText& out) {
+  const std::vector<ProcessSteps> all = all_steps(report.profile);
+  for (const ProcessSteps& of : std::span(all).first(std::min(all.size(), report.top)))
+    draw_steps(report, of, out);
+  mention_rest(out, all.size(), report.top);
+  if (!all.empty()) return;
+  out.gap();
+  out.paragraph(
+      {report.profile.get<Timeline>().has_summaries()
+           ? "No steps: summarised work has no order. Run with [log] detail = launches."
+           : "No steps: no range and no run of kernels repeats. Put an NVTX range named \"step\" "
+             "around the body of the loop."});
+}
+
+void write_step(JsonWriter& out, const Step& step) {
+  out.field("step", step.number);
+  out.field("start_ns", step.start_ns);
+  out.field("time_ns", step.time_ns);
+  out.field("busy_ns", step.busy_ns());
+  out.field("operations", step.operations);
+  out.key("idle").objects(causes_by_time(step.idle), [&](Cause cause) {
+    out.field("cause", name_of(cause));
+    out.field("total_ns", step.idle[cause]);
+  });
+}
+
+void steps_json(const Report& report, JsonWriter& out) {
+  const auto& timeline = report.profile.get<Timeline>();
+  out.key("steps").objects(all_steps(report.profile), [&](const ProcessSteps& of) {
+    const Steps& steps = *of.second;
+    const auto write_slow = [&](const SlowStep& step) {
+      write_step(out, step);
+      out.field("difference", differences(step, steps.typical, timeline.names()));
+    };
+    write_whose(out, *of.first);
+    out.field("device", int64_t{steps.device});
+    write_path(out, timeline.ranges(), steps.range.value_or(RangeTree::root));
+    out.text_or_null("begins_with", steps.anchor ? timeline.names()[*steps.anchor].text : "");
+    out.field("count", steps.count);
+    out.field("measured", steps.measured);
+    out.field("min_ns", steps.min_ns);
+    out.field("max_ns", steps.max_ns);
+    out.key("typical").object([&] { write_step(out, steps.typical); });
+    out.field("warm_up_count", steps.warm_up_count);
+    out.key("warm_up").objects(steps.warm_up, write_slow);
+    out.field("outlier_count", steps.outlier_count);
+    out.key("outliers").objects(steps.outliers, write_slow);
+  });
+}
+
+}  // namespace
+
+const Section sections::steps = {.text = steps_line, .json = steps_json};
+const Section views::step = {.text = steps_view, .json = no_further_keys};
+
+}  // namespace gpuprofile::tool

@@ -1,0 +1,1 @@
+gpuprofile_part(running PUBLIC cli PRIVATE model settings)

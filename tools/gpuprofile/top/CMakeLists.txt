@@ -1,0 +1,1 @@
+gpuprofile_part(top PUBLIC input PRIVATE report)
