@@ -6,7 +6,6 @@
 #include <cstdlib>
 
 #include "capture/collector/collector.h"
-#include "capture/collector/lines/call_lines.h"
 #include "capture/collector/program_threads.h"
 #include "capture/messages.h"
 #include "capture/program/call_notes.h"
@@ -71,7 +70,7 @@ void Session::start_tracing() {
   // Kept even if it cannot subscribe, since CUPTI may have its callbacks by then.
   static auto* const candidate = new cupti::Tracer(*library, *this, counting != nullptr);
   if (host.cupti_taken) {
-    notify(messages::paused({epoch.seconds_text()}));
+    notify(epoch.note_at(monotonic_ns(), messages::paused));
     yield_until_ns = INT64_MAX;
     yielded.raise();
   } else {
@@ -138,11 +137,7 @@ void Session::resume() {
   const bool was_open = window.is_open();
   change();
   if (window.is_open() == was_open || closed.raised()) return;
-  // No call of the driver's has the correlation id 0.
-  Journal& journal = journals.mine();
-  const int64_t now_ns = monotonic_ns();
-  journal.add(now_ns, CallEntered{.request = {was_open ? &window_closing : &window_opening}});
-  journal.add(now_ns, CallLeft{});
+  journals.mine().add(monotonic_ns(), WindowChanged{.opens = !was_open});
 }
 
 void Session::annotate(const cupti::Annotation& annotation) {
@@ -243,7 +238,7 @@ void Session::context_ending(cupti::Context context) {
       !window.is_open())
     return;
   mailbox.post(Call{.name = "cuCtxDestroy",
-                    .kind = "free",
+                    .kind = CallType::free,
                     .start_ns = monotonic_ns() - epoch.monotonic_ns,
                     .thread = journals.mine().thread(),
                     .device = device});

@@ -35,10 +35,10 @@ const char* copy_name(size_t kind) {
   return names.at(kind < names.size() ? kind : 0);
 }
 
-const char* memory_name(size_t kind) {
-  constexpr std::array names{"",      "pageable", "pinned", "device",
-                             "array", "managed",  "device", "managed"};
-  return names.at(kind < names.size() ? kind : 0);
+Memory memory_of(size_t kind) {
+  using enum Memory;
+  constexpr std::array kinds{none, pageable, pinned, device, array, managed, device, managed};
+  return kinds.at(kind < kinds.size() ? kind : 0);
 }
 
 /// Copies each kernel name once for a buffer. The same address in a later buffer may hold another
@@ -95,8 +95,8 @@ Activity from_copy(const CopyKind& record) {
   Activity activity = common(Activity::Kind::copy, record);
   activity.name = copy_name(record.copyKind);
   activity.bytes = static_cast<int64_t>(record.bytes);
-  activity.from = memory_name(record.srcKind);
-  activity.to = memory_name(record.dstKind);
+  activity.from = memory_of(record.srcKind);
+  activity.to = memory_of(record.dstKind);
   activity.async = (record.flags & CUPTI_ACTIVITY_FLAG_MEMCPY_ASYNC) != 0;
   if constexpr (std::is_same_v<CopyKind, PeerCopyRecord>) {
     activity.peers = {static_cast<uint16_t>(record.srcDeviceId),
@@ -119,18 +119,20 @@ Activity graph(const GraphRecord& record) {
 }
 
 std::optional<Activity> migration(const MigrationRecord& record) {
-  constexpr std::array names{"", "to_device", "to_host", "cpu_fault", "gpu_fault"};
+  using enum MigrationKind;
+  constexpr std::array kinds{none, to_device, to_host, cpu_fault, gpu_fault};
   const size_t kind = record.counterKind;
-  if (kind == 0 || kind >= names.size()) return {};
+  if (kind == 0 || kind >= kinds.size()) return {};
   // A fault on the CPU has no end, and its value is the faulting instruction's address.
   const bool on_cpu = kind == CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT;
-  const bool to_host = kind == CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH;
+  const bool from_gpu = kind == CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH;
   return Activity{.kind = Activity::Kind::migration,
                   .start_ns = static_cast<int64_t>(record.start),
                   .end_ns = static_cast<int64_t>(on_cpu ? record.start : record.end),
-                  .device = to_host ? record.srcId : record.dstId,
-                  .name = names.at(kind),
-                  .bytes = on_cpu ? 1 : static_cast<int64_t>(record.value)};
+                  .device = from_gpu ? record.srcId : record.dstId,
+                  .name = word_for(kinds.at(kind)),
+                  .bytes = on_cpu ? 1 : static_cast<int64_t>(record.value),
+                  .migration = kinds.at(kind)};
 }
 
 uint32_t kind_of(const void* record) {

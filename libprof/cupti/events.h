@@ -105,21 +105,31 @@ struct DriverFunction {
   bool per_thread_stream = false;
   LaunchRequest (*read_request)(const void* parameters) = nullptr;
   Allocation (*read_allocation)(const void* parameters, bool succeeded) = nullptr;
-  /// What it allocates or frees: "device", "managed" or "pinned".
-  std::string_view memory;
+  /// What it allocates or frees.
+  Memory memory{};
   VmmStep vmm_step{};
   Effect effect{};
 
-  bool launches() const { return kind <= CallKind::memset; }
-  bool copies_or_sets() const { return kind == CallKind::copy || kind == CallKind::memset; }
-  bool only_explains_idle() const { return kind >= CallKind::poll && kind <= CallKind::load; }
+  template <CallKind... kinds>
+  bool is() const {
+    return ((kind == kinds) || ...);
+  }
+  bool copies_or_sets() const { return is<CallKind::copy, CallKind::memset>(); }
+  bool launches() const {
+    return is<CallKind::kernel_launch, CallKind::graph_launch>() || copies_or_sets();
+  }
+  bool only_explains_idle() const {
+    return is<CallKind::poll, CallKind::alloc, CallKind::free, CallKind::load>();
+  }
+  bool only_concerns_counting() const {
+    return is<CallKind::graph_change, CallKind::stream_hold, CallKind::stream_join>();
+  }
   bool is_logged(bool all_calls) const {
-    return kind < CallKind::graph_change && (all_calls || !only_explains_idle());
+    return kind != CallKind::other && !only_concerns_counting() &&
+           (all_calls || !only_explains_idle());
   }
   bool instantiates() const { return effect == Effect::instantiates_graph; }
-  bool concerns_counting() const {
-    return (kind >= CallKind::graph_change && kind != CallKind::other) || instantiates();
-  }
+  bool concerns_counting() const { return only_concerns_counting() || instantiates(); }
 };
 
 /// A call to the driver, as seen on the calling thread when it enters and again when it leaves.
@@ -186,9 +196,9 @@ using Fact = std::variant<NodeCreated, GraphInstantiated, GraphUpdated, GreenCon
 
 /// Work that the GPU did, or that CUPTI gave up waiting for.
 struct Activity {
-  enum class Kind : uint8_t { kernel, copy, memset, graph, migration };
+  using Kind = OperationKind;
 
-  Kind kind{};
+  Kind kind = Kind::kernel;
   uint32_t correlation = 0;
   /// On the monotonic clock. Both are 0 if the work was not timed.
   int64_t start_ns = 0;
@@ -222,8 +232,9 @@ struct Activity {
 
   // Copies, memsets and migrations. For page faults, `bytes` is their number.
   int64_t bytes = 0;
-  const char* from = "";
-  const char* to = "";
+  Memory from{};
+  Memory to{};
+  MigrationKind migration{};
   /// The devices at the two ends of a peer copy.
   std::optional<std::array<uint16_t, 2>> peers;
   bool async = false;

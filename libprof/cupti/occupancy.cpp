@@ -24,10 +24,12 @@ cudaOccDeviceProp properties_of(const SmLimits& sm) {
   return device;
 }
 
-std::string_view limit_of(const cudaOccResult& result) {
-  if (result.limitingFactors & (OCC_LIMIT_WARPS | OCC_LIMIT_BLOCKS)) return "block_size";
-  if (result.limitingFactors & OCC_LIMIT_SHARED_MEMORY) return "shared_memory";
-  return result.limitingFactors & OCC_LIMIT_REGISTERS ? "registers" : "";
+OccupancyLimit limit_of(const cudaOccResult& result) {
+  if (result.limitingFactors & (OCC_LIMIT_WARPS | OCC_LIMIT_BLOCKS))
+    return OccupancyLimit::block_size;
+  if (result.limitingFactors & OCC_LIMIT_SHARED_MEMORY) return OccupancyLimit::shared_memory;
+  return result.limitingFactors & OCC_LIMIT_REGISTERS ? OccupancyLimit::registers
+                                                      : OccupancyLimit::none;
 }
 
 }  // namespace
@@ -53,7 +55,7 @@ std::optional<Occupancy> occupancy_of(const SmLimits& sm, const BlockNeeds& bloc
 
   const int warps = blocks * ((block.threads + warp_size - 1) / warp_size);
   const double share = static_cast<double>(warps * warp_size) / sm.threads;
-  return Occupancy{share, blocks, share < 1 ? limit_of(result) : ""};
+  return Occupancy{share, blocks, share < 1 ? limit_of(result) : OccupancyLimit::none};
 }
 
 }  // namespace gpuprofile::cupti

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string_view>
 
+#include "record/kinds.h"
+
 namespace gpuprofile::cupti {
 
 /// What one SM has. Shared memory is in bytes.
@@ -36,8 +38,7 @@ struct Occupancy {
   /// Resident warps over the most that an SM can hold.
   double share = 0;
   int blocks_per_sm = 0;
-  /// What keeps the share below 1: "registers", "shared_memory" or "block_size".
-  std::string_view limit;
+  OccupancyLimit limit{};
 };
 
 /// Empty for a GPU that NVIDIA's calculator does not know.

@@ -10,6 +10,7 @@ namespace gpuprofile::csv {
 namespace {
 
 void append(std::string& out, std::string_view text) { cells::append_text(out, text); }
+void append(std::string& out, WordEnum auto kind) { out += word_for(kind); }
 void append(std::string& out, bool flag) { out += flag ? '1' : '0'; }
 void append(std::string& out, OptionalInt number) {
   if (number) cells::append_integer(out, *number);

@@ -12,10 +12,10 @@ namespace gpuprofile::jsonl {
 
 /// The value of "type" for each alternative of Record, in its order.
 inline constexpr auto type_names = std::to_array<std::string_view>(
-    {"kernel",    "copy",  "memset",    "range",      "process", "device",  "symbol",
-     "counter",   "note",  "end",       "unfinished", "context", "graph",   "recent",
-     "call",      "stack", "migration", "health",     "sample",  "summary", "interval",
-     "heartbeat", "mark",  "thread",    "unseen"});
+    {"kernel",    "copy",  "memset",    "range",      "process",    "device",  "symbol",
+     "counter",   "note",  "end",       "unfinished", "context",    "graph",   "recent",
+     "call",      "stack", "migration", "health",     "sample",     "summary", "interval",
+     "heartbeat", "mark",  "thread",    "unseen",     "window_edge"});
 static_assert(type_names.size() == std::variant_size_v<Record>);
 
 /// T, const or not.
@@ -134,6 +134,11 @@ void fields(Is<Unseen> auto& r, auto&& f) {
   f("reason", r.reason);
 }
 
+void fields(Is<WindowEdge> auto& r, auto&& f) {
+  f("time_ns", r.time_ns);
+  f("opens", r.opens);
+}
+
 void fields(Is<Call> auto& r, auto&& f) {
   f("name", r.name);
   f("kind", r.kind);
@@ -164,7 +169,7 @@ void fields(Is<Stack> auto& r, auto&& f) {
 }
 
 void fields(Is<Migration> auto& r, auto&& f) {
-  f("name", r.name);
+  f("name", r.kind);
   f("start_ns", r.start_ns);
   f("gpu_ns", r.gpu_ns);
   f("device", r.device);
@@ -280,6 +285,7 @@ void fields(Is<Note> auto& r, auto&& f) {
   f("level", r.level);
   f("code", r.code);
   f("text", r.text);
+  f("time_ns", r.time_ns);
 }
 
 void fields(Is<End> auto& r, auto&& f) {

@@ -51,7 +51,14 @@ class Line {
   static bool present(const std::optional<T>& maybe) {
     return maybe && present(*maybe);
   }
-  static bool present(const auto& list) { return !list.empty(); }
+  template <WordEnum E>
+  static bool present(const E& kind) {
+    return !word_for(kind).empty();
+  }
+  template <class List>
+  static bool present(const List& list) {
+    return !list.empty();
+  }
 
   void value(bool /*flag*/) { raw("true"); }
   void value(int64_t number) { digits(number); }
@@ -66,6 +73,10 @@ class Line {
   }
   void value(const std::string& text) { value(std::string_view(text)); }
   void value(std::string_view text);
+  template <WordEnum E>
+  void value(const E& kind) {
+    value(word_for(kind));
+  }
   template <class T>
   void value(const std::optional<T>& maybe) {
     if (maybe) value(*maybe);

@@ -12,14 +12,13 @@ inline constexpr int64_t table_format = 0;
 
 /// What the writers and readers of tables have in common. Like a record, it holds views.
 struct LaunchRow : Kernel {
-  /// "kernel", "copy", "memset" or "graph".
-  std::string_view type;
+  OperationKind type{};
   std::string_view signature;
   std::string_view mangled;
 
   OptionalInt bytes;
-  std::string_view from;
-  std::string_view to;
+  Memory from{};
+  Memory to{};
   bool async = false;
 
   std::string_view proc;

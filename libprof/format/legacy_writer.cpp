@@ -31,8 +31,8 @@ OptionalInt direction_code(const LaunchRow& copy) {
 }
 
 OptionalInt host_memory_code(const LaunchRow& copy) {
-  if (copy.from == "pageable" || copy.to == "pageable") return 0;
-  if (copy.from == "pinned" || copy.to == "pinned") return 1;
+  if (copy.from == Memory::pageable || copy.to == Memory::pageable) return 0;
+  if (copy.from == Memory::pinned || copy.to == Memory::pinned) return 1;
   return direction_code(copy) == 3 ? OptionalInt(2) : std::nullopt;
 }
 
@@ -61,7 +61,7 @@ OptionalInt kernel_number(const Kernel& kernel, Column column) {
 
 /// Times are in nanoseconds, and occupancy in thousandths.
 OptionalInt number_in(const LaunchRow& row, Column column, int64_t epoch_ns) {
-  const bool is_copy = row.type == "copy";
+  const bool is_copy = row.type == OperationKind::copy;
   switch (column) {
     case timestamp:
       return row.launch_ns ? row.launch_ns : row.start_ns;
@@ -82,7 +82,7 @@ OptionalInt number_in(const LaunchRow& row, Column column, int64_t epoch_ns) {
     case transfer_host_memory:
       return is_copy ? host_memory_code(row) : std::nullopt;
     default:
-      return row.type == "kernel" ? kernel_number(row, column) : std::nullopt;
+      return row.type == OperationKind::kernel ? kernel_number(row, column) : std::nullopt;
   }
 }
 

@@ -8,14 +8,14 @@ const LaunchRow* RowMaker::take(std::string_view proc, const Record& record) {
                  [&](const Process& process) { owner(proc).process = process; },
                  [&](const Device& device) { owner(proc).gpus[device.device] = device.name; },
                  [&](const Symbol& symbol) { symbols_[symbol.symbol] = symbol; },
-                 [&](const Kernel& kernel) { row = begin(proc, "kernel", kernel); },
-                 [&](const Graph& graph) { row = begin(proc, "graph", {graph}); },
+                 [&](const Kernel& kernel) { row = begin(proc, OperationKind::kernel, kernel); },
+                 [&](const Graph& graph) { row = begin(proc, OperationKind::graph, {graph}); },
                  [&](const Memset& memset) {
-                   row = begin(proc, "memset", {memset});
+                   row = begin(proc, OperationKind::memset, {memset});
                    row_.bytes = memset.bytes;
                  },
                  [&](const Copy& copy) {
-                   row = begin(proc, "copy", {copy});
+                   row = begin(proc, OperationKind::copy, {copy});
                    row_.bytes = copy.bytes;
                    row_.from = copy.from;
                    row_.to = copy.to;
@@ -32,8 +32,7 @@ RowMaker::Owner& RowMaker::owner(std::string_view proc) {
   return found != owners_.end() ? found->second : owners_[std::string(proc)];
 }
 
-const LaunchRow* RowMaker::begin(std::string_view proc, std::string_view type,
-                                 const Kernel& launch) {
+const LaunchRow* RowMaker::begin(std::string_view proc, OperationKind type, const Kernel& launch) {
   const auto& [process, gpus] = owner(proc);
   row_ = {launch, type};
   row_.proc = proc;

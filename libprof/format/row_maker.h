@@ -22,7 +22,7 @@ class RowMaker {
   };
 
   Owner& owner(std::string_view proc);
-  const LaunchRow* begin(std::string_view proc, std::string_view type, const Kernel& launch);
+  const LaunchRow* begin(std::string_view proc, OperationKind type, const Kernel& launch);
 
   std::map<std::string, Owner, std::less<>> owners_;
   std::map<std::string, Symbol, std::less<>> symbols_;

@@ -7,16 +7,17 @@ namespace gpuprofile::metrics {
 namespace {
 
 using Pair = std::pair<std::string_view, std::string_view>;
+using Rule = std::pair<std::string_view, Combine>;
 
 /// By a metric's ending; the others are means. `.avg` is over the chip's units, not over time, so
 /// it adds up.
 constexpr std::array rules{
-    Pair{".sum", "sum"},
-    Pair{".avg", "sum"},
-    Pair{".max", "max"},
-    Pair{".min", "min"},
-    Pair{".peak_sustained_active", "sum"},
-    Pair{".peak_sustained_elapsed", "sum"},
+    Rule{".sum", Combine::sum},
+    Rule{".avg", Combine::sum},
+    Rule{".max", Combine::max},
+    Rule{".min", Combine::min},
+    Rule{".peak_sustained_active", Combine::sum},
+    Rule{".peak_sustained_elapsed", Combine::sum},
 };
 
 /// A metric's ending, and the ending of the same metric that grows with its denominator.
@@ -92,17 +93,17 @@ const Expression& unscaled(const Expression& expression) {
 
 }  // namespace
 
-std::string_view combine_rule(const Expression& expression) {
+Combine combine_rule(const Expression& expression) {
   const Expression& core = unscaled(expression);
   if (core.is('+') || core.is('-')) {
-    const bool adds_up =
-        combine_rule(core.operands[0]) == "sum" && combine_rule(core.operands[1]) == "sum";
-    return adds_up ? "sum" : "mean";
+    const bool adds_up = combine_rule(core.operands[0]) == Combine::sum &&
+                         combine_rule(core.operands[1]) == Combine::sum;
+    return adds_up ? Combine::sum : Combine::mean;
   }
   for (const auto& [ending, rule] : rules) {
     if (core.token.ends_with(ending)) return rule;
   }
-  return "mean";
+  return Combine::mean;
 }
 
 std::optional<Expression> denominator(const Expression& expression, const Names& names) {

@@ -9,8 +9,8 @@
 
 namespace gpuprofile::metrics {
 
-/// "sum", "max", "min" or "mean", for an expression in today's metrics.
-std::string_view combine_rule(const Expression& expression);
+/// For an expression in today's metrics.
+Combine combine_rule(const Expression& expression);
 
 /// What a ratio was divided by, up to a constant factor: a mean with that as its weight is the
 /// ratio of the totals. Empty where that is the launch's time, or the chip does not tell.

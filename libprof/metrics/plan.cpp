@@ -18,8 +18,7 @@ namespace {
 
 PlannedCounter plan_counter(const std::string& text, Expression value, const Names& names,
                             const cupti::Catalogue& catalogue) {
-  Counter description{
-      .name = text, .combine = std::string(combine_rule(value)), .expression = value.text()};
+  Counter description{.name = text, .combine = combine_rule(value), .expression = value.text()};
   if (const OldName* old = names.old_name(text); old != nullptr && !old->expressions.empty()) {
     description.unit = old->unit;
   } else if (value.kind == Expression::Kind::name) {

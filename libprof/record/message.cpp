@@ -3,8 +3,7 @@
 namespace gpuprofile {
 
 Note Message::operator()(std::initializer_list<std::string_view> arguments) const {
-  constexpr std::array level_names{"info", "warning", "error"};
-  Note note{.level = level_names.at(static_cast<size_t>(level)), .code = std::string(code)};
+  Note note{.level = level, .code = std::string(code)};
   std::string_view rest = text;
   for (const std::string_view argument : arguments) {
     const size_t slot = rest.find("{}");

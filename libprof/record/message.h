@@ -10,9 +10,6 @@
 
 namespace gpuprofile {
 
-/// An `info` goes to the log only. The others also go to stderr.
-enum class Level : uint8_t { info, warning, error };
-
 struct Message {
   Level level;
   std::string_view code;

@@ -15,6 +15,8 @@
 #include <variant>
 #include <vector>
 
+#include "record/kinds.h"
+
 namespace gpuprofile {
 
 inline constexpr int64_t log_format = 1;
@@ -129,8 +131,7 @@ struct Kernel : Operation {
   OptionalInt carveout;
   std::optional<double> occupancy;
   OptionalInt blocks_per_sm;
-  /// What keeps occupancy below 1: "registers", "shared_memory" or "block_size".
-  std::string_view occupancy_limit;
+  OccupancyLimit occupancy_limit{};
   CounterValues counters;
   /// For each counter that is a ratio, its denominator in this launch.
   CounterValues weights;
@@ -142,8 +143,8 @@ struct Kernel : Operation {
 
 struct Copy : Operation {
   OptionalInt bytes;
-  std::string_view from;
-  std::string_view to;
+  Memory from{};
+  Memory to{};
   OptionalInt from_device;
   OptionalInt to_device;
   bool async = false;
@@ -164,8 +165,7 @@ struct Recent : Operation {
 /// The oldest launch of a stream that has not ended. It has no times on the GPU.
 struct Unfinished : Operation {
   std::string_view symbol;
-  /// "stalled", "fault" or "exit".
-  std::string_view reason;
+  UnfinishedReason reason{};
   /// Launches before it on its stream were not traced, and any of those may be the one.
   bool behind_untraced = false;
 };
@@ -199,19 +199,21 @@ struct ThreadName {
 
 /// From this time on, the GPU may run work that has no record.
 struct Unseen {
-  static constexpr std::string_view device_launch = "device_launch";
-  static constexpr std::string_view conditional_limit = "conditional_limit";
-  static constexpr std::string_view counted_only = "counted_only";
-
   int64_t time_ns = 0;
-  std::string_view reason;
+  UnseenReason reason{};
+};
+
+/// Tracing started or stopped. A log tells of that in a `call` or a `note` line, from which the
+/// reader makes this record.
+struct WindowEdge {
+  OptionalInt time_ns;
+  bool opens = false;
 };
 
 /// A call to the driver that waits, allocates, frees or loads, or a launch that failed.
 struct Call {
   std::string_view name;
-  /// "wait", "alloc", "free", "load" or "launch"; or "window", where tracing starts or stops.
-  std::string_view kind;
+  CallType kind{};
   int64_t start_ns = 0;
   OptionalInt cpu_ns;
   OptionalInt thread;
@@ -221,8 +223,7 @@ struct Call {
   std::string_view error;
 
   // Allocating and freeing.
-  /// "device", "managed" or "pinned".
-  std::string_view memory;
+  Memory memory{};
   OptionalInt device;
   OptionalInt address;
   OptionalInt bytes;
@@ -250,8 +251,7 @@ struct Stack {
 
 /// Unified memory moving, or the page faults that make it move.
 struct Migration {
-  /// "to_device", "to_host", "gpu_fault" or "cpu_fault".
-  std::string_view name;
+  MigrationKind kind{};
   int64_t start_ns = 0;
   OptionalInt gpu_ns;
   OptionalInt device;
@@ -286,8 +286,7 @@ struct Sample {
 
 /// The totals of launches that have no lines of their own.
 struct Summary {
-  /// "kernel", "copy", "memset" or "graph".
-  std::string_view kind;
+  OperationKind kind{};
   std::string_view name;
   std::string_view symbol;
   OptionalInt device;
@@ -332,17 +331,16 @@ struct Heartbeat {
 struct Counter {
   std::string name;
   std::string unit;
-  /// Across launches: "sum", "max", "min", or "mean", which is weighted by the launch's entry in
-  /// `weights` or else by its time.
-  std::string combine;
+  Combine combine{};
   std::string expression;
 };
 
 struct Note {
-  /// "info", "warning" or "error".
-  std::string level;
+  Level level{};
   std::string code;
   std::string text;
+  /// For a note that tracing starts or stops: when.
+  OptionalInt time_ns;
 };
 
 struct End {
@@ -353,9 +351,10 @@ struct End {
   std::string signal;
 };
 
-using Record = std::variant<Kernel, Copy, Memset, Range, Process, Device, Symbol, Counter, Note,
-                            End, Unfinished, Context, Graph, Recent, Call, Stack, Migration, Health,
-                            Sample, Summary, Interval, Heartbeat, Mark, ThreadName, Unseen>;
+using Record =
+    std::variant<Kernel, Copy, Memset, Range, Process, Device, Symbol, Counter, Note, End,
+                 Unfinished, Context, Graph, Recent, Call, Stack, Migration, Health, Sample,
+                 Summary, Interval, Heartbeat, Mark, ThreadName, Unseen, WindowEdge>;
 
 template <class... Types>
 bool holds_any(const Record& record) {

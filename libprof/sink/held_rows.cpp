@@ -12,8 +12,8 @@ void HeldRows::add(const LaunchRow& row) {
             .ranges = {row.ranges.begin(), row.ranges.end()},
             .counters = {row.counters.begin(), row.counters.end()}};
   const auto keep = [&](std::string_view& text) { text = held.texts.emplace_front(text); };
-  for (std::string_view* text : {&held.row.name, &held.row.symbol, &held.row.from, &held.row.to})
-    keep(*text);
+  keep(held.row.name);
+  keep(held.row.symbol);
   std::ranges::for_each(held.ranges, keep);
   std::ranges::for_each(held.counters, keep, &CounterValue::name);
   held.row.ranges = held.ranges;

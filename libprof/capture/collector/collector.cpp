@@ -118,12 +118,12 @@ void Collector::relieve_stall() {
   if (untimed.empty()) return;
   session_.notify(
       messages::forced_out({name, std::to_string(waited / 1s), std::to_string(untimed.size())}));
-  stalls.give_up(std::move(untimed), "");
+  stalls.give_up(std::move(untimed), UnfinishedReason::none);
 }
 
 void Collector::report_fault() {
   if (session_.fault == 0 || session_.fault_logged.raised() || !has_cupti()) return;
-  const std::string names = pipeline_.stalls.give_up(force_flush(), "fault");
+  const std::string names = pipeline_.stalls.give_up(force_flush(), UnfinishedReason::fault);
   session_.notify(messages::gpu_fault({session_.driver->error_name(session_.fault),
                                        names.empty() ? "work that was not traced" : names}));
   pipeline_.recorder.write_latest();
@@ -165,11 +165,11 @@ void Collector::stop_recording() {
 }
 
 void Collector::give_cupti_up() {
-  session_.notify(messages::paused({session_.epoch.seconds_text()}));
+  session_.notify(session_.epoch.note_at(monotonic_ns(), messages::paused));
   if (session_.counting) session_.counting->finish(session_.settings.log.exit_wait);
   stop_recording();
   pipeline_.finish_sampling();
-  pipeline_.stalls.give_up(force_flush(), "");
+  pipeline_.stalls.give_up(force_flush(), UnfinishedReason::none);
   // While their ids still hold.
   pipeline_.recorder.write_latest();
   pipeline_.lines.restart_ids();
@@ -184,8 +184,9 @@ void Collector::take_cupti_back() {
   if (is_cupti_wanted()) return session_.yielded.raise();
   try {
     session_.tracer->subscribe(session_.settings.trace.calls);
+    const int64_t now_ns = monotonic_ns();
     session_.window.set_available(true);
-    session_.notify(messages::resumed({session_.epoch.seconds_text()}));
+    session_.notify(session_.epoch.note_at(now_ns, messages::resumed));
   } catch (const Failure& failure) {
     session_.notify(failure.note());
     session_.yield_until_ns = INT64_MAX;
@@ -241,8 +242,8 @@ void Collector::close() {
     std::vector<Launch> untimed = force_flush();
     const std::string count = std::to_string(untimed.size());
     // A program that is stopped from outside is not to blame for the work that it had queued.
-    const std::string names =
-        pipeline_.stalls.give_up(std::move(untimed), terminated ? "" : "exit");
+    const std::string names = pipeline_.stalls.give_up(
+        std::move(untimed), terminated ? UnfinishedReason::none : UnfinishedReason::exit);
     if (!names.empty()) session_.notify(messages::unfinished_at_exit({names, count}));
     if (session_.fault == 0 || session_.counting_excludes_tracing())
       pipeline_.joiner.give_up(began_ns);
@@ -262,7 +263,8 @@ void Collector::close() {
   const Duration unused(std::max<int64_t>(gpu_deadline_ns - monotonic_ns(), 0));
   const bool written = log_.close(end, Session::writer_wait, unused);
   for (const Record& record : session_.mailbox.take().records) {
-    if (const auto* note = std::get_if<Note>(&record); note != nullptr && note->level != "info")
+    if (const auto* note = std::get_if<Note>(&record);
+        note != nullptr && note->level != Level::info)
       say(note->text);
   }
   if (!written || session_.settings.log.quiet || session_.tracer == nullptr ||

@@ -41,6 +41,7 @@ Joiner::Output Pipeline::joiner_output() {
             calls_.add(call, result, details, joiner.graph_launches() + joiner.other_launches());
           },
       .polls = [this](const Origin& run, int64_t count) { calls_.add_polls(run, count); },
+      .window = [this](const Origin& moment, bool opens) { calls_.add_window(moment, opens); },
       .unrecorded = [this](const Origin& call,
                            uint32_t correlation) { count_unrecorded(call, correlation); },
       .recorded_graph = [this](const Request& call) { recorder.add_recorded_graph(call); },
@@ -64,7 +65,7 @@ void Pipeline::observed(const cupti::Fact& fact, const Origin& when) {
     calls_.add_graph_memory(when, *change);
   if (std::holds_alternative<cupti::LaunchesFromDevice>(fact) &&
       !std::exchange(saw_device_launches_, true)) {
-    log_.write(Unseen{lines.since_epoch(when.enter_ns), Unseen::device_launch});
+    log_.write(Unseen{lines.since_epoch(when.enter_ns), UnseenReason::device_launch});
     session_.notify(messages::device_launches());
   }
 }
@@ -77,7 +78,7 @@ void Pipeline::count_conditional(const cupti::Activity& kernel) {
   if (count == capacity) joiner.give_up_conditional();
   if (count != limit || std::exchange(exhausted_, true)) return;
   session_.window.exhaust();
-  log_.write(Unseen{lines.since_epoch(kernel.start_ns), Unseen::conditional_limit});
+  log_.write(Unseen{lines.since_epoch(kernel.start_ns), UnseenReason::conditional_limit});
   session_.notify(messages::conditional_limit({std::to_string(limit)}));
 }
 
@@ -173,7 +174,7 @@ void Pipeline::list_devices() {
 
 void Pipeline::write_posted(const Record& record) {
   log_.write(record);
-  if (const auto* note = std::get_if<Note>(&record); note != nullptr && note->level != "info")
+  if (const auto* note = std::get_if<Note>(&record); note != nullptr && note->level != Level::info)
     say(note->text);
   const auto* context = std::get_if<Context>(&record);
   if (context == nullptr || !health_) return;
@@ -200,7 +201,7 @@ void Pipeline::route(Launch&& launch) {
 void Pipeline::record(const Launch& launch, const Counts& counts) {
   if (untimed_ && !launch.activity.timed()) return untimed_->push_back(launch);
   if (counts.disturbed && session_.counting_excludes_tracing() && !std::exchange(counted_, true))
-    log_.write(Unseen{0, Unseen::counted_only});
+    log_.write(Unseen{0, UnseenReason::counted_only});
   const bool has_line = recorder.add(launch, counts);
   if (session_.counting && launch.activity.kind == Kind::kernel) {
     session_.counting->weigh(lines.known(launch.activity), launch.activity.gpu_ns().value_or(0));

@@ -44,27 +44,27 @@ void Schedule::tick(int64_t graph_launches, int64_t other_launches) {
   if (now_ns >= start_at_ns_) {
     start_at_ns_ = INT64_MAX;
     window_.set_started(true);
-    notify_(messages::window_opened({epoch_.seconds_text(), "[trace] start"}));
+    notify_(epoch_.note_at(now_ns, messages::window_opened, "[trace] start"));
   }
   const int64_t started_ns = window_.started_ns();
   if (settings_.duration && started_ns != 0 && now_ns - started_ns >= settings_.duration->count()) {
     window_.set_started(false);
-    notify_(messages::window_closed({epoch_.seconds_text(), "[trace] duration"}));
+    notify_(epoch_.note_at(now_ns, messages::window_closed, "[trace] duration"));
   }
-  if (is_due(next_look_ns_, look_interval)) obey_requests();
+  if (is_due(next_look_ns_, look_interval)) obey_requests(now_ns);
   if (share_ < 1)
     sample(now_ns, graph_launches * graph_effort + (settings_.sample < 1 ? other_launches : 0));
 }
 
-void Schedule::obey_requests() {
+void Schedule::obey_requests(int64_t now_ns) {
   if (!is_private_folder(folder_, getuid())) return;
   for (const bool start : {false, true}) {
     const std::string& request = requests_.at(start ? 1 : 0);
     if (request.ends_with('/') || access(request.c_str(), F_OK) != 0) continue;
     start_at_ns_ = INT64_MAX;
     window_.set_started(start);
-    notify_(start ? messages::window_opened({epoch_.seconds_text(), "`gpuprofile start`"})
-                  : messages::window_closed({epoch_.seconds_text(), "`gpuprofile stop`"}));
+    notify_(start ? epoch_.note_at(now_ns, messages::window_opened, "`gpuprofile start`")
+                  : epoch_.note_at(now_ns, messages::window_closed, "`gpuprofile stop`"));
     unlink(request.c_str());
   }
 }

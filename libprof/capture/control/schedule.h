@@ -20,7 +20,7 @@ class Schedule {
   void tick(int64_t graph_launches, int64_t other_launches);
 
  private:
-  void obey_requests();
+  void obey_requests(int64_t now_ns);
   void sample(int64_t now_ns, int64_t effort);
 
   const TraceSettings& settings_;

@@ -63,10 +63,15 @@ struct Annotated {
   uint32_t name_bytes = 0;
 };
 
+/// A call of the program's has opened or closed the window.
+struct WindowChanged {
+  bool opens = false;
+};
+
 /// Stored as it is, with its text behind it.
 struct HostEvent {
-  using What =
-      std::variant<CallEntered, CallLeft, CallIgnored, Polled, StackTaken, Annotated, cupti::Fact>;
+  using What = std::variant<CallEntered, CallLeft, CallIgnored, Polled, StackTaken, Annotated,
+                            WindowChanged, cupti::Fact>;
 
   int64_t time_ns = 0;
   What what;

@@ -63,8 +63,7 @@ TEST(KernelTotals, TotalsAreExactPastSixtyFourBits) {
 }
 
 /// Of a launch of 100 ns with the value 10, and one of 300 ns with the value 50.
-double combined(const std::string& how, CounterValues first_weights = {},
-                CounterValues second_weights = {}) {
+double combined(Combine how, CounterValues first_weights = {}, CounterValues second_weights = {}) {
   const std::array<CounterValue, 2> values = {{{"c", 10}, {"c", 50}}};
   Kernel first = launch(0, 100);
   Kernel second = launch(0, 300);
@@ -78,18 +77,18 @@ double combined(const std::string& how, CounterValues first_weights = {},
 }
 
 TEST(Counters, AreCombinedAsTheirLineSays) {
-  EXPECT_EQ(combined("sum"), 60);
-  EXPECT_EQ(combined("min"), 10);
-  EXPECT_EQ(combined("max"), 50);
-  EXPECT_EQ(combined("mean"), ((10 * 100) + (50 * 300)) / 400);
+  EXPECT_EQ(combined(Combine::sum), 60);
+  EXPECT_EQ(combined(Combine::min), 10);
+  EXPECT_EQ(combined(Combine::max), 50);
+  EXPECT_EQ(combined(Combine::mean), ((10 * 100) + (50 * 300)) / 400);
 }
 
 TEST(Counters, ARatioIsWeightedByItsDenominator) {
   const std::array nine = {CounterValue{"c", 9}};
   const std::array one = {CounterValue{"c", 1}};
   const std::array zero = {CounterValue{"c", 0}};
-  EXPECT_EQ(combined("mean", nine, one), ((10 * 9) + 50) / 10);
-  EXPECT_EQ(combined("mean", zero, zero), (10 + 50) / 2);
+  EXPECT_EQ(combined(Combine::mean, nine, one), ((10 * 9) + 50) / 10);
+  EXPECT_EQ(combined(Combine::mean, zero, zero), (10 + 50) / 2);
 }
 
 TEST(CopyTotals, BandwidthLeavesOutTheBytesOfCopiesWithNoTime) {

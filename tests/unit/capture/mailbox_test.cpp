@@ -7,8 +7,8 @@ namespace {
 
 TEST(Mailbox, ANoteThatKeepsComingLeavesRoomForOthers) {
   Mailbox mailbox;
-  for (int i = 0; i < 5000; ++i) mailbox.post(Note{"warning", "paused", std::to_string(i)});
-  mailbox.post(Note{"error", "gpu_fault", "the GPU faulted"});
+  for (int i = 0; i < 5000; ++i) mailbox.post(Note{Level::warning, "paused", std::to_string(i)});
+  mailbox.post(Note{Level::error, "gpu_fault", "the GPU faulted"});
   const std::vector<Record> notes = mailbox.take().records;
   ASSERT_EQ(notes.size(), 1001);
   EXPECT_EQ(std::get<Note>(notes.back()).code, "gpu_fault");

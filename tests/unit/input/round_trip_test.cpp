@@ -28,6 +28,11 @@ class Filler {
   static void fill(bool& flag) { flag = *rc::gen::arbitrary<bool>(); }
   static void fill(int64_t& number) { number = *rc::gen::arbitrary<int64_t>(); }
 
+  template <WordEnum E>
+  static void fill(E& kind) {
+    kind = (*rc::gen::elementOf(words_of(kind))).first;
+  }
+
   static void fill(double& number) {
     const auto any_bits =
         std::bit_cast<double>(*rc::gen::resize(100, rc::gen::arbitrary<uint64_t>()));

@@ -45,15 +45,15 @@ LaunchRow any_launch() {
     *time = below(1'000'000'000'000'000);
   row.stream = below(1000);
   if (*rc::gen::arbitrary<bool>()) {
-    row.type = "copy";
+    row.type = OperationKind::copy;
     row.name = "memcpyDtoH";
-    row.from = "device";
-    row.to = *rc::gen::element<std::string_view>("pageable", "pinned");
+    row.from = Memory::device;
+    row.to = *rc::gen::element(Memory::pageable, Memory::pinned);
     row.bytes = below(INT64_MAX);
     row.async = *rc::gen::arbitrary<bool>();
     return row;
   }
-  row.type = "kernel";
+  row.type = OperationKind::kernel;
   row.name = "scale";
   row.mangled = "_Z5scaleIfEvPT_i";
   for (auto* extent : {&row.grid, &row.block})
@@ -86,7 +86,7 @@ RC_GTEST_FIXTURE_PROP(Tables, OurCsvReadsBackTheSame, ()) {
   const std::vector<std::string> names{awkward_text(), "Occupancy"};
   const std::array counters{CounterValue{names[0], *rc::gen::arbitrary<double>()},
                             CounterValue{names[1], static_cast<double>(below(1'000'000)) / 1000}};
-  if (row.type == "kernel") {
+  if (row.type == OperationKind::kernel) {
     row.counters = counters;
     row.symbol = text();
     row.signature = text();
@@ -107,7 +107,7 @@ RC_GTEST_FIXTURE_PROP(Tables, TheOldLogReadsBackTheSame, (bool is_csv)) {
   LaunchRow row = any_launch();
   const std::array counters{CounterValue{"branch", static_cast<double>(below(1LL << 53))},
                             CounterValue{"ipc", static_cast<double>(below(4000)) / 1000}};
-  if (row.type == "kernel") row.counters = counters;
+  if (row.type == OperationKind::kernel) row.counters = counters;
   const legacy::Layout layout{.columns = legacy::columns(legacy::column_count) - 1,
                               .counters = {"branch", "ipc"},
                               .csv = is_csv,

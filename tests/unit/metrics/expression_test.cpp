@@ -80,11 +80,17 @@ RC_GTEST_PROP(Expression, ReadsBackFromItsText, ()) {
 }
 
 TEST(Combining, CountsAddUpAndRatiosDoNot) {
-  const std::map<std::string, std::string> rules{
-      {"a.sum", "sum"},          {"a.avg", "sum"},          {"32 * (a.sum + b.sum) / 2", "sum"},
-      {"a.max", "max"},          {"a.min * 4", "min"},      {"a.sum.per_second", "mean"},
-      {"a.pct", "mean"},         {"a.sum / b.sum", "mean"}, {"1 / a.sum", "mean"},
-      {"a.sum + b.pct", "mean"},
+  const std::map<std::string, Combine> rules{
+      {"a.sum", Combine::sum},
+      {"a.avg", Combine::sum},
+      {"32 * (a.sum + b.sum) / 2", Combine::sum},
+      {"a.max", Combine::max},
+      {"a.min * 4", Combine::min},
+      {"a.sum.per_second", Combine::mean},
+      {"a.pct", Combine::mean},
+      {"a.sum / b.sum", Combine::mean},
+      {"1 / a.sum", Combine::mean},
+      {"a.sum + b.pct", Combine::mean},
   };
   for (const auto& [text, rule] : rules) {
     EXPECT_EQ(combine_rule(parse_expression(text)), rule) << text;

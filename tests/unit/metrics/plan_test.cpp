@@ -62,8 +62,9 @@ TEST(Plan, TakesAnyLetterCaseAndKeepsTheNameAsWritten) {
   const Plan plan = plan_for({"DRAM__Bytes_Read.SUM", "GLD_REQUEST", "gld_request"});
   ASSERT_EQ(plan.counters.size(), 2);
   const Counter& bytes = plan.counters[0].description;
-  EXPECT_THAT((std::array{bytes.name, bytes.unit, bytes.combine, bytes.expression}),
-              ElementsAre("DRAM__Bytes_Read.SUM", "byte", "sum", "dram__bytes_read.sum"));
+  EXPECT_THAT(
+      (std::array{bytes.name, bytes.unit, std::string(word_for(bytes.combine)), bytes.expression}),
+      ElementsAre("DRAM__Bytes_Read.SUM", "byte", "sum", "dram__bytes_read.sum"));
   EXPECT_EQ(plan.counters[1].description.expression, "smsp__inst_executed_op_global_ld.sum");
 }
 

@@ -32,20 +32,20 @@ std::string about_gaps(const Profile& profile) {
 }
 
 std::string about_device_launches(const Profile& profile) {
-  if (!profile.get<Timeline>().has_unseen(Unseen::device_launch)) return "";
+  if (!profile.get<Timeline>().has_unseen(UnseenReason::device_launch)) return "";
   return "The program can launch kernels or graphs from the GPU, and CUPTI has no record of those. "
          "They are in no total, and the time in which they may have run counts as unknown. To time "
          "them, put CUDA events round the launch that starts them.";
 }
 
 std::string about_conditional_limit(const Profile& profile) {
-  if (!profile.get<Timeline>().has_unseen(Unseen::conditional_limit)) return "";
+  if (!profile.get<Timeline>().has_unseen(UnseenReason::conditional_limit)) return "";
   return "Tracing stopped early, as CUPTI had no room for more kernels inside conditional nodes. "
          "The time after that counts as unknown. Run again with [trace] graphs = whole.";
 }
 
 std::string about_counted_only(const Profile& profile) {
-  if (!profile.get<Timeline>().has_unseen(Unseen::counted_only)) return "";
+  if (!profile.get<Timeline>().has_unseen(UnseenReason::counted_only)) return "";
   return "This CUPTI cannot both count and trace, so the totals are of the counted launches alone, "
          "and the time between them counts as unknown. Run again without counters for the rest.";
 }
@@ -159,7 +159,7 @@ std::string about_energy(const Profile& profile) {
 std::string about_migrations(const Profile& profile) {
   const bool managed =
       std::ranges::any_of(profile.get<Processes>().sorted(), [&](const ProcessSummary* each) {
-        return std::ranges::count(profile.get<MemoryUse>().of(each->id), "managed",
+        return std::ranges::count(profile.get<MemoryUse>().of(each->id), Memory::managed,
                                   &MemoryPool::kind) > 0;
       });
   const bool asked =

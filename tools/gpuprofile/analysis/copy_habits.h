@@ -11,8 +11,8 @@ namespace gpuprofile::tool {
 /// Up to this size, a copy's time is nearly all overhead.
 inline constexpr int64_t tiny_copy_bytes = 16 << 10;
 
-inline bool is_on_host(std::string_view memory) {
-  return memory == "pageable" || memory == "pinned";
+inline bool is_on_host(Memory memory) {
+  return memory == Memory::pageable || memory == Memory::pinned;
 }
 inline bool crosses_the_bus(const Copy& copy) {
   return is_on_host(copy.from) != is_on_host(copy.to);
@@ -34,7 +34,8 @@ class CopyHabits {
       constexpr int64_t longest_call_ns = 10'000;
       const int64_t call_ns = std::min(copy.cpu_ns.value_or(0), longest_call_ns);
       if (!copy.graph) count(tiny_, copy, std::max(*gpu_ns, call_ns));
-    } else if (crosses_the_bus(copy) && (copy.from == "pageable" || copy.to == "pageable")) {
+    } else if (crosses_the_bus(copy) &&
+               (copy.from == Memory::pageable || copy.to == Memory::pageable)) {
       count(pageable_, copy, *gpu_ns);
     }
   }

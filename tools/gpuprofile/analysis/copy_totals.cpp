@@ -23,7 +23,9 @@ void CopyTotals::add_transfer(const Operation& operation, OptionalInt bytes) {
 }
 
 void CopyTotals::add(ProcessId /*process*/, const Summary& summary) {
-  if ((summary.kind != "copy" && summary.kind != "memset") || summary.count < 1) return;
+  if ((summary.kind != OperationKind::copy && summary.kind != OperationKind::memset) ||
+      summary.count < 1)
+    return;
   CopySummary& copy = entry(copies_, summary.name);
   copy.name = summary.name;
   copy.times.add(summary);

@@ -21,7 +21,7 @@ CountedLaunch resources_of(const Kernel& launch) {
           .regs = launch.regs,
           .smem_bytes = Total{launch.smem_static.value_or(0)} + launch.smem_dynamic.value_or(0),
           .occupancy = launch.occupancy,
-          .occupancy_limit = std::string(launch.occupancy_limit)};
+          .occupancy_limit = launch.occupancy_limit};
 }
 
 }  // namespace
@@ -79,14 +79,14 @@ std::vector<CombinedCounter> CounterTotals::combined(const CounterMeanings& mean
       counter.combine = found->combine;
       counter.expression = found->expression;
     }
-    if (counter.combine == "sum") {
+    if (counter.combine == Combine::sum) {
       counter.value = static_cast<double>(sums.sum);
-    } else if (counter.combine == "max") {
+    } else if (counter.combine == Combine::max) {
       counter.value = sums.max;
-    } else if (counter.combine == "min") {
+    } else if (counter.combine == Combine::min) {
       counter.value = sums.min;
     } else {
-      counter.combine = "mean";
+      counter.combine = Combine::mean;
       counter.value = counter.mean;
     }
     list.push_back(std::move(counter));

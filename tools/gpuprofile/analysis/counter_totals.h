@@ -17,8 +17,7 @@ namespace gpuprofile::tool {
 struct CombinedCounter {
   std::string name;
   std::string unit;
-  /// How `value` was made: "sum", "max", "min" or "mean".
-  std::string combine;
+  Combine combine{};
   double value = 0;
   /// How many were counted.
   int64_t launches = 0;
@@ -39,7 +38,7 @@ struct CountedLaunch {
   OptionalInt regs;
   Total smem_bytes = 0;
   std::optional<double> occupancy;
-  std::string occupancy_limit;
+  OccupancyLimit occupancy_limit{};
 
   auto operator<=>(const CountedLaunch&) const = default;
 };

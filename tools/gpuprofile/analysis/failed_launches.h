@@ -25,7 +25,7 @@ class FailedLaunches {
   static constexpr size_t max_distinct = 1000;
 
   void add(ProcessId /*process*/, const Call& call) {
-    if (call.kind != "launch" || call.error.empty()) return;
+    if (call.kind != CallType::launch || call.error.empty()) return;
     ++counts_[{.name = std::string(call.kernel.empty() ? call.name : call.kernel),
                .error = std::string(call.error),
                .grid = call.grid,

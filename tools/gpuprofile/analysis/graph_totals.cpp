@@ -16,7 +16,8 @@ void GraphTotals::add(ProcessId /*process*/, const Graph& launch) {
 }
 
 void GraphTotals::add(ProcessId /*process*/, const Summary& summary) {
-  if (summary.kind == "graph" && summary.count > 0) times_of(std::nullopt).add(summary);
+  if (summary.kind == OperationKind::graph && summary.count > 0)
+    times_of(std::nullopt).add(summary);
 }
 
 std::vector<const GraphSummary*> GraphTotals::sorted() const {

@@ -90,7 +90,7 @@ void KernelTotals::add(ProcessId process, const Kernel& launch) {
 }
 
 void KernelTotals::add(ProcessId /*process*/, const Summary& summary) {
-  if (summary.kind == "kernel" && summary.count > 0) add_to_family(summary);
+  if (summary.kind == OperationKind::kernel && summary.count > 0) add_to_family(summary);
 }
 
 // Where two lines disagree, the greater wins, so that their order does not matter.

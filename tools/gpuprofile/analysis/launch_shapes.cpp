@@ -20,10 +20,10 @@ int64_t capped_blocks(const Extent& grid) {
 
 void add_limit(LaunchShapes::Shape& shape, const Kernel& kernel) {
   if (!(kernel.occupancy > 0 && kernel.occupancy <= LaunchShapes::low_occupancy)) return;
-  if (kernel.occupancy_limit == "registers") {
+  if (kernel.occupancy_limit == OccupancyLimit::registers) {
     shape.limit = LaunchShapes::Limit::registers;
     shape.taken = kernel.regs.value_or(0);
-  } else if (kernel.occupancy_limit == "shared_memory") {
+  } else if (kernel.occupancy_limit == OccupancyLimit::shared_memory) {
     shape.limit = LaunchShapes::Limit::shared_memory;
     shape.taken =
         saturated(Total{kernel.smem_static.value_or(0)} + kernel.smem_dynamic.value_or(0));

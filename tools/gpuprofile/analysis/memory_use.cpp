@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "analysis/logged_settings.h"
-#include "analysis/timeline/windows.h"
 #include "model/durations.h"
 
 namespace gpuprofile::tool {
@@ -207,15 +206,12 @@ class MemoryUse::Walk {
 
 void MemoryUse::add(ProcessId process, const Call& call) {
   const auto device = static_cast<int32_t>(call.device.value_or(0));
-  if (call.kind == "window") partial_.insert(process);
-  if (const OptionalInt opened_ns = window_opened_ns(call))
-    return changes_.add({.process = process, .time_ns = *opened_ns, .action = Action::unseen});
   if (call.name == "cuCtxDestroy") {
     return changes_.add(
         {.process = process, .time_ns = call.start_ns, .action = Action::reset, .device = device});
   }
-  const bool allocates = call.kind == "alloc" && call.bytes > 0;
-  if (!allocates && (call.kind != "free" || !call.error.empty())) return;
+  const bool allocates = call.kind == CallType::alloc && call.bytes > 0;
+  if (!allocates && (call.kind != CallType::free || !call.error.empty())) return;
   if (call.name.find("Graph") != std::string_view::npos) {
     const int64_t bytes = std::max<int64_t>(call.bytes.value_or(0), 0);
     return changes_.add({.process = process,
@@ -225,7 +221,8 @@ void MemoryUse::add(ProcessId process, const Call& call) {
                          .device = device,
                          .range = ranges_.id_of(call.ranges)});
   }
-  const auto* kind = std::ranges::find(memory_kinds, call.memory.empty() ? "device" : call.memory);
+  const auto* kind =
+      std::ranges::find(memory_kinds, call.memory == Memory::none ? Memory::device : call.memory);
   if (kind == memory_kinds.end()) return;
   changes_.add(
       {.process = process,
@@ -241,13 +238,13 @@ void MemoryUse::add(ProcessId process, const Call& call) {
 }
 
 void MemoryUse::add(ProcessId process, const Note& note) {
-  constexpr auto interruptions =
-      std::to_array<std::string_view>({"window_closed", "paused", "log_full", "host_events_lost"});
-  if (std::ranges::count(interruptions, note.code) > 0) partial_.insert(process);
-  if (const OptionalInt opened_ns = window_opened_ns(note); opened_ns) {
-    partial_.insert(process);
-    changes_.add({.process = process, .time_ns = *opened_ns, .action = Action::unseen});
-  }
+  if (note.code == "log_full" || note.code == "host_events_lost") partial_.insert(process);
+}
+
+void MemoryUse::add(ProcessId process, const WindowEdge& edge) {
+  partial_.insert(process);
+  if (edge.opens && edge.time_ns)
+    changes_.add({.process = process, .time_ns = *edge.time_ns, .action = Action::unseen});
 }
 
 void MemoryUse::walk(const Processes& processes) {

@@ -16,8 +16,7 @@
 
 namespace gpuprofile::tool {
 
-inline constexpr auto memory_kinds =
-    std::to_array<std::string_view>({"device", "managed", "pinned"});
+inline constexpr std::array memory_kinds{Memory::device, Memory::managed, Memory::pinned};
 
 inline bool is_out_of_memory(std::string_view error) { return error.ends_with("OUT_OF_MEMORY"); }
 
@@ -43,7 +42,7 @@ struct MemoryInUse {
 struct MemoryPool {
   static constexpr size_t slices = 24;
 
-  std::string_view kind;
+  Memory kind{};
   OptionalInt device;
   /// Some calls were not logged. The peak and the counts are then the least that they can have
   /// been, and the other amounts say nothing.
@@ -71,6 +70,7 @@ class MemoryUse {
  public:
   void add(ProcessId process, const Call& call);
   void add(ProcessId process, const Note& note);
+  void add(ProcessId process, const WindowEdge& edge);
   void add(ProcessId process, const Summary& /*summary*/) { partial_.insert(process); }
   /// Once, after the last record.
   void walk(const Processes& processes);

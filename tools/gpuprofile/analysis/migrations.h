@@ -22,7 +22,7 @@ class Migrations {
     const auto sum = [](std::optional<Total>& total, OptionalInt part) {
       if (part >= 0) total = total.value_or(0) + *part;
     };
-    MigrationTotal& total = entry(totals_, migration.name);
+    MigrationTotal& total = entry(totals_, word_for(migration.kind));
     ++total.count;
     sum(total.ns, migration.gpu_ns);
     sum(total.bytes, migration.bytes);

@@ -8,15 +8,15 @@
 namespace gpuprofile::tool {
 namespace {
 
-int gravity(std::string_view reason) {
-  if (reason == "fault") return 2;
-  return reason == "exit" ? 0 : 1;
+int gravity(UnfinishedReason reason) {
+  if (reason == UnfinishedReason::fault) return 2;
+  return reason == UnfinishedReason::exit ? 0 : 1;
 }
 
 }  // namespace
 
 Stuck stuck_of(const Unfinished& line) {
-  return {.reason = std::string(line.reason.empty() ? "stalled" : line.reason),
+  return {.reason = line.reason == UnfinishedReason::none ? UnfinishedReason::stalled : line.reason,
           .name = std::string(line.name),
           .id = line.id,
           .launch_ns = line.launch_ns,

@@ -16,7 +16,7 @@ namespace gpuprofile::tool {
 
 struct Stuck {
   /// "fault", "stalled" or "exit": the gravest of those that its lines give.
-  std::string reason;
+  UnfinishedReason reason{};
   std::string name;
   OptionalInt id;
   OptionalInt launch_ns;

@@ -12,8 +12,8 @@
 namespace gpuprofile::tool {
 
 struct Warning {
-  /// "error" sorts first.
-  std::string level;
+  /// As a word, so that "error" sorts first.
+  std::string_view level;
   std::string code;
   std::string text;
   auto operator<=>(const Warning&) const = default;
@@ -24,8 +24,8 @@ class Warnings {
   static constexpr size_t max_distinct = 1000;
 
   void add(ProcessId /*process*/, const Note& note) {
-    if (note.level == "info") return;
-    ++counts_[{.level = note.level, .code = note.code, .text = note.text}];
+    if (note.level == Level::info) return;
+    ++counts_[{.level = word_for(note.level), .code = note.code, .text = note.text}];
     // Dropping the last in sorted order keeps the same ones whatever the order of the lines.
     if (counts_.size() > max_distinct) counts_.erase(std::prev(counts_.end()));
   }

@@ -47,7 +47,8 @@ void draw_counters(const ConfigReview& review, TerminalText& out) {
   if (review.counters.empty()) return;
   Table table{.title = "Counters", .columns = {{"unit", Align::left}, {"combined", Align::left}}};
   for (const Counter& counter : review.counters) {
-    table.rows.push_back({.name = counter.name, .cells = {{counter.unit}, {counter.combine}}});
+    table.rows.push_back({.name = counter.name,
+                          .cells = {{counter.unit}, {std::string(word_for(counter.combine))}}});
   }
   table.draw(out);
   out.gap();
@@ -94,7 +95,7 @@ std::string review_json(const ConfigReview& review) {
     json.key("counters").objects(review.counters, [&](const Counter& counter) {
       json.field("name", counter.name);
       json.text_or_null("unit", counter.unit);
-      json.field("combine", counter.combine);
+      json.field("combine", word_for(counter.combine));
       json.field("expression", counter.expression);
     });
     json.key("settings").object([&] {

@@ -93,7 +93,7 @@ void read_back(const std::string& log, Trial& trial) {
                         [&](const Note& note) {
                           if (note.code == messages::counted_launches_only.code) {
                             trial.caveat = result_of(note, Verdict::warning);
-                          } else if (note.level != "info") {
+                          } else if (note.level != Level::info) {
                             trial.troubles.push_back(result_of(note, Verdict::failed));
                           }
                         },

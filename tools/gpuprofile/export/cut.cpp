@@ -106,7 +106,7 @@ bool Cut::keeps_name(bool is_kernel, std::string_view name, std::string_view sym
 }
 
 bool Cut::keeps_summary(const Summary& summary) {
-  if (!keeps_name(summary.kind == "kernel", summary.name, summary.symbol) ||
+  if (!keeps_name(summary.kind == OperationKind::kernel, summary.name, summary.symbol) ||
       !overlaps(summary.start_ns, summary.span_ns))
     return false;
   const bool starts_before = from_ns_ && summary.start_ns < *from_ns_;

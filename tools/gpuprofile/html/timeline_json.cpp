@@ -129,7 +129,7 @@ class TimelineWriter {
   void write_curve(const LaneKey& key, const Curve& curve) {
     const std::string& name = tracks_.label(key.id).text;
     const Counter* counter = tracks_.counter(name);
-    const bool is_amount = counter != nullptr && counter->combine == "sum";
+    const bool is_amount = counter != nullptr && counter->combine == Combine::sum;
     std::vector<int64_t> times;
     std::vector<double> values;
     for (const Curve::Point& point : curve.points()) {

@@ -45,7 +45,7 @@ void Tracks::add(ProcessId process, const Record& record) {
         place({process, move.device.value_or(0), LaneKind::migrations},
               {.start_ns = move.start_ns,
                .length_ns = bounded_length(move.gpu_ns.value_or(0)),
-               .label = label_of(move.name)});
+               .label = label_of(word_for(move.kind))});
       },
       [&](const Interval& interval) {
         const int64_t span_ns = bounded_length(interval.span_ns);

@@ -67,7 +67,7 @@ bool Counted::is_in_scope(const LaunchRow& row, OfKernel& kernel) const {
 }
 
 void Counted::add(const LaunchRow& row) {
-  if (row.type != "kernel") return;
+  if (row.type != OperationKind::kernel) return;
   const std::string device = device_label(row.gpu, row.device);
   OfKernel& kernel = devices_[{row.device, device}][activity_name(row)];
   if (!is_in_scope(row, kernel)) return;

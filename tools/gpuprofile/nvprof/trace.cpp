@@ -33,8 +33,9 @@ std::string throughput_cell(OptionalInt bytes, OptionalInt gpu_ns, bool csv) {
 
 std::string activity_name(const LaunchRow& row) {
   constexpr std::string_view copy = "memcpy";
-  if (row.type == "kernel") return std::string(row.signature.empty() ? row.name : row.signature);
-  if (row.type != "copy") return formatted("[CUDA {}]", row.type);
+  if (row.type == OperationKind::kernel)
+    return std::string(row.signature.empty() ? row.name : row.signature);
+  if (row.type != OperationKind::copy) return formatted("[CUDA {}]", word_for(row.type));
   const std::string_view direction = row.name.starts_with(copy) ? row.name.substr(copy.size()) : "";
   return formatted("[CUDA memcpy{}{}]", direction.empty() ? "" : " ", direction);
 }
@@ -57,9 +58,9 @@ void Trace::add(size_t process, const LaunchRow& row) {
                 .block = row.block,
                 .name = kept(activity_name(row)),
                 .device = kept(device_label(row.gpu, row.device)),
-                .from = kept(capitalised(row.from)),
-                .to = kept(capitalised(row.to)),
-                .is_kernel = row.type == "kernel"});
+                .from = kept(capitalised(word_for(row.from))),
+                .to = kept(capitalised(word_for(row.to))),
+                .is_kernel = row.type == OperationKind::kernel});
 }
 
 Sheet Trace::sheet(const Times& starts, const Times& durations) const {

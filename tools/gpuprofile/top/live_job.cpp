@@ -82,7 +82,8 @@ void LiveJob::settle_all() {
 
 void LiveJob::add_summary(ProcessId id, const Summary& summary) {
   if (summary.count < 1) return;
-  Tally& tally = entry(tallies_, summary.kind == "graph" ? "(whole graphs)" : summary.name);
+  Tally& tally =
+      entry(tallies_, summary.kind == OperationKind::graph ? "(whole graphs)" : summary.name);
   tally.count += summary.count;
   tally.estimated |= summary.estimated > 0;
   tally.add_time(unix_ns(id, summary.start_ns),
@@ -101,7 +102,8 @@ void LiveJob::add_interval(ProcessId id, const Interval& interval) {
 void LiveJob::add_unfinished(ProcessId id, const Unfinished& launch) {
   Stuck& stuck = live_[id].stuck[{launch.id, launch.node}];
   // A launch that is still stalled when its process exits has stalled all the same.
-  if (stuck.reason.empty() || launch.reason == "fault") stuck = stuck_of(launch);
+  if (stuck.reason == UnfinishedReason::none || launch.reason == UnfinishedReason::fault)
+    stuck = stuck_of(launch);
 }
 
 /// Its own line ends a stall, and so does later work that ran in its stream.

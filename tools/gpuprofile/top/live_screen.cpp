@@ -53,9 +53,10 @@ Total age_ns(const LiveScreen& screen, const ProcessSummary& summary, OptionalIn
 
 Cell state_of(const LiveScreen& screen, const ProcessSummary& summary) {
   const LiveProcess& live = screen.job[summary.id];
-  for (const std::string_view reason : {"fault", "stalled"}) {
+  for (const auto reason : {UnfinishedReason::fault, UnfinishedReason::stalled}) {
     const auto has_it = [&](const auto& known) { return known.second.reason == reason; };
-    if (std::ranges::any_of(live.stuck, has_it)) return {std::string(reason), Style::alert};
+    if (std::ranges::any_of(live.stuck, has_it))
+      return {std::string(word_for(reason)), Style::alert};
   }
   if (summary.end) return {"ended", Style::faint};
   const Total quiet_ns = age_ns(screen, summary, summary.last_seen_ns);
@@ -111,9 +112,9 @@ ScreenLines alerts(const LiveScreen& screen, const std::vector<ProcessRow>& rows
   };
   for (const auto& [summary, state, use] : rows) {
     for (const auto& [launch, stuck] : screen.job[summary->id].stuck) {
-      if (stuck.reason == "exit") continue;
+      if (stuck.reason == UnfinishedReason::exit) continue;
       const Total ago_ns = stuck.launch_ns ? age_ns(screen, *summary, stuck.launch_ns) : 0;
-      add(stuck.reason,
+      add(std::string(word_for(stuck.reason)),
           formatted("{}{}{}: {}", stuck.name, stuck.range.empty() ? "" : " in " + stuck.range,
                     ago_ns > 0 ? ", launched " + time_text(ago_ns) + " ago" : "",
                     summary->label()));

@@ -33,6 +33,9 @@ void Joiner::add(int64_t thread, const HostEvent& event) {
                  [&](const CallEntered& call) { entered(thread, event.time_ns, call); },
                  [&](const CallLeft& call) { left(event, call); },
                  [&](const StackTaken& stack) { output_.stack(stack, event.text_as<uintptr_t>()); },
+                 [&](const WindowChanged& change) {
+                   output_.window(origin_of(thread, event.time_ns, {}), change.opens);
+                 },
                  [&](const cupti::Fact& fact) { observed(thread, event.time_ns, fact); },
              },
              event.what);

@@ -23,6 +23,7 @@ class Joiner {
     /// A call that has returned, other than a launch that succeeded. Only some have details.
     std::function<void(const Origin&, int result, const CallLeft::Details*)> call;
     std::function<void(const Origin&, int64_t count)> polls;
+    std::function<void(const Origin&, bool opens)> window;
     /// A launch that was made while sampling had CUPTI rest.
     std::function<void(const Origin&, uint32_t correlation)> unrecorded;
     /// A graph's launch that CUPTI recorded. Its work, if any, comes to `launch`.

@@ -11,18 +11,18 @@ using cupti::CallKind;
 /// A call that found nothing to wait for or to load returns sooner than this.
 constexpr Duration trivial = 20us;
 
-std::string_view kind_name(const cupti::DriverFunction& function) {
+CallType type_of(const cupti::DriverFunction& function) {
   switch (function.kind) {
     case CallKind::wait:
-      return "wait";
+      return CallType::wait;
     case CallKind::alloc:
-      return "alloc";
+      return CallType::alloc;
     case CallKind::free:
-      return "free";
+      return CallType::free;
     case CallKind::load:
-      return "load";
+      return CallType::load;
     default:
-      return function.launches() ? "launch" : "";
+      return function.launches() ? CallType::launch : CallType::none;
   }
 }
 
@@ -35,25 +35,22 @@ std::string text_of(const Extent& extent) {
 
 void CallLines::add(const Origin& call, int result, const CallLeft::Details* details,
                     int64_t launches) {
-  if (call.function == &window_opening || call.function == &window_closing) {
-    if (recorder_.is_detailed()) log_.write(line(call, "window"));
-    return;
-  }
   if (details != nullptr && !follow_mappings(call, result, details->allocation)) return;
-  Call written = line(call, kind_name(*call.function));
+  Call written = line(call, type_of(*call.function));
   const bool brief = call.leave_ns - call.enter_ns < trivial.count();
-  if (written.kind.empty() || (written.kind == "load" && brief)) return;
-  if (written.kind == "wait" && std::exchange(launches_at_last_wait_, launches) == launches &&
-      brief)
+  if (written.kind == CallType::none || (written.kind == CallType::load && brief)) return;
+  if (written.kind == CallType::wait &&
+      std::exchange(launches_at_last_wait_, launches) == launches && brief)
     return;
 
   // A failed launch or allocation is logged whatever the detail, as it may be why the job died.
-  const bool alarming = result != 0 && (written.kind == "launch" || written.kind == "alloc");
-  int64_t& failures = written.kind == "launch" ? failed_launches_ : failed_allocations_;
+  const bool alarming =
+      result != 0 && (written.kind == CallType::launch || written.kind == CallType::alloc);
+  int64_t& failures = written.kind == CallType::launch ? failed_launches_ : failed_allocations_;
   if (alarming ? ++failures > max_failures : !is_wanted()) return;
   const std::string error = result != 0 ? driver_->error_name(result) : "";
   written.error = error;
-  if (details != nullptr && !call.function->memory.empty())
+  if (details != nullptr && call.function->memory != Memory::none)
     add_memory(written, call, details->allocation);
   // After a fault every launch fails, and the fault has been reported.
   if (details != nullptr && call.kernel != nullptr &&
@@ -69,7 +66,7 @@ bool CallLines::follow_mappings(const Origin& call, int result,
   if (step == cupti::VmmStep::none) return true;
   if (result != 0) return step == cupti::VmmStep::create;
   for (const cupti::Allocation& freed : mappings_.apply(step, allocation)) {
-    Call written = line(call, "free");
+    Call written = line(call, CallType::free);
     add_memory(written, call, freed);
     if (is_wanted()) log_.write(written);
   }
@@ -79,20 +76,21 @@ bool CallLines::follow_mappings(const Origin& call, int result,
 void CallLines::add_graph_memory(Origin call, const cupti::GraphMemoryChanged& change) {
   if (!is_wanted()) return;
   call.function = change.function;
-  Call written = line(call, change.bytes > 0 ? "alloc" : "free");
+  Call written = line(call, change.bytes > 0 ? CallType::alloc : CallType::free);
   written.cpu_ns.reset();
-  written.memory = "device";
+  written.memory = Memory::device;
   written.device = change.device;
   written.bytes = std::abs(change.bytes);
   log_.write(written);
 }
 
 void CallLines::add_memory(Call& line, const Origin& call, const cupti::Allocation& allocation) {
-  line.memory = allocation.on_host ? "pinned" : call.function->memory;
+  line.memory = allocation.on_host ? Memory::pinned : call.function->memory;
   line.device = allocation.device;
   line.address = unless_zero(static_cast<int64_t>(allocation.address));
-  if (line.kind == "alloc") line.bytes = unless_zero(static_cast<int64_t>(allocation.bytes));
-  if (line.memory == "managed" && !settings_.migrations) notify_(messages::managed_memory());
+  if (line.kind == CallType::alloc)
+    line.bytes = unless_zero(static_cast<int64_t>(allocation.bytes));
+  if (line.memory == Memory::managed && !settings_.migrations) notify_(messages::managed_memory());
 }
 
 void CallLines::add_failed_launch(Call& line, const Origin& call,
@@ -108,9 +106,19 @@ void CallLines::add_failed_launch(Call& line, const Origin& call,
                                    std::to_string(launch.smem_dynamic), line.error}));
 }
 
+void CallLines::add_window(const Origin& moment, bool opens) {
+  if (!recorder_.is_detailed()) return;
+  log_.write(Call{.name = opens ? "window_opened" : "window_closed",
+                  .kind = CallType::window,
+                  .start_ns = lines_.since_epoch(moment.enter_ns),
+                  .cpu_ns = 0,
+                  .thread = moment.thread,
+                  .ranges = moment.ranges ? RangePath(moment.ranges->names) : RangePath()});
+}
+
 void CallLines::add_polls(const Origin& run, int64_t count) {
   if (!is_wanted()) return;
-  Call written = line(run, "wait");
+  Call written = line(run, CallType::wait);
   written.count = count;
   log_.write(written);
 }
@@ -120,13 +128,13 @@ void CallLines::add_copy(const Launch& copy) {
   if (!is_wanted() || activity.graph != 0 || !copy.origin || copy.origin->matched ||
       copy.origin->leave_ns == 0)
     return;
-  const std::string_view from = activity.from;
-  const std::string_view to = activity.to;
-  const auto on_host = [](std::string_view memory) {
-    return memory != "device" && memory != "array";
+  const Memory from = activity.from;
+  const Memory to = activity.to;
+  const auto on_host = [](Memory memory) {
+    return memory != Memory::device && memory != Memory::array;
   };
-  const bool blocks = to == "pageable" || (!activity.async && (on_host(from) || on_host(to)));
-  if (blocks) log_.write(line(*copy.origin, "wait"));
+  const bool blocks = to == Memory::pageable || (!activity.async && (on_host(from) || on_host(to)));
+  if (blocks) log_.write(line(*copy.origin, CallType::wait));
 }
 
 void CallLines::close() {
@@ -135,7 +143,7 @@ void CallLines::close() {
       {std::to_string(failed_launches_ + failed_allocations_), std::to_string(max_failures)}));
 }
 
-Call CallLines::line(const Origin& call, std::string_view kind) const {
+Call CallLines::line(const Origin& call, CallType kind) const {
   return {.name = call.function->name,
           .kind = kind,
           .start_ns = lines_.since_epoch(call.enter_ns),

@@ -8,13 +8,6 @@
 
 namespace gpuprofile::capture {
 
-/// These stand in a journal for whatever the program did that started or stopped tracing. Unlike
-/// notes, there may be any number of them.
-inline constexpr cupti::DriverFunction window_opening{"window_opened",
-                                                      cupti::CallKind::profiler_start};
-inline constexpr cupti::DriverFunction window_closing{"window_closed",
-                                                      cupti::CallKind::profiler_stop};
-
 /// Used by the collector alone.
 class CallLines {
  public:
@@ -32,6 +25,8 @@ class CallLines {
 
   /// `launches` counts those so far, by any thread.
   void add(const Origin& call, int result, const CallLeft::Details* details, int64_t launches);
+  /// The program has started or stopped tracing. Unlike notes, there may be any number of these.
+  void add_window(const Origin& moment, bool opens);
   void add_polls(const Origin& run, int64_t count);
   void add_graph_memory(Origin call, const cupti::GraphMemoryChanged& change);
   /// Logs the call as a wait, if this kind of copy makes it block.
@@ -40,7 +35,7 @@ class CallLines {
 
  private:
   bool is_wanted() const { return settings_.calls && recorder_.is_detailed(); }
-  Call line(const Origin& call, std::string_view kind) const;
+  Call line(const Origin& call, CallType kind) const;
   /// False if the call gets no line, or has had its lines.
   bool follow_mappings(const Origin& call, int result, const cupti::Allocation& allocation);
   void add_memory(Call& line, const Origin& call, const cupti::Allocation& allocation);

@@ -26,6 +26,8 @@ void LaunchLines::write(const Launch& launch, const Counts& counts) {
       return log_.write(Graph{operation(launch)});
     case Kind::migration:
       return write_migration(launch.activity);
+    case Kind::none:
+      return;
   }
 }
 
@@ -74,12 +76,12 @@ void LaunchLines::write_copy(const Launch& launch) {
 }
 
 void LaunchLines::write_migration(const cupti::Activity& activity) {
-  Migration migration{.name = activity.name, .start_ns = since_epoch(activity.start_ns)};
-  if (activity.name != "cpu_fault") {
+  Migration migration{.kind = activity.migration, .start_ns = since_epoch(activity.start_ns)};
+  if (activity.migration != MigrationKind::cpu_fault) {
     migration.gpu_ns = activity.gpu_ns();
     migration.device = activity.device;
   }
-  (activity.name.ends_with("fault") ? migration.faults : migration.bytes) = activity.bytes;
+  (is_fault(activity.migration) ? migration.faults : migration.bytes) = activity.bytes;
   log_.write(migration);
 }
 
@@ -87,7 +89,7 @@ void LaunchLines::write_recent(const Launch& launch) {
   log_.write(Recent{operation(launch), symbol_of(launch.activity)});
 }
 
-void LaunchLines::write_unfinished(const Launch& launch, std::string_view reason, bool untraced) {
+void LaunchLines::write_unfinished(const Launch& launch, UnfinishedReason reason, bool untraced) {
   Unfinished unfinished{operation(launch), symbol_of(launch.activity), reason, untraced};
   unfinished.start_ns = unfinished.gpu_ns = std::nullopt;
   log_.write(unfinished);

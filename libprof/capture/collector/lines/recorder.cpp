@@ -58,10 +58,9 @@ void Recorder::add_recorded_graph(const Request& request) {
 }
 
 Subject Recorder::subject_of(const Launch& launch) {
-  constexpr std::array<std::string_view, 4> kinds{"kernel", "copy", "memset", "graph"};
   const cupti::Activity& activity = launch.activity;
-  Subject subject{kinds.at(static_cast<size_t>(activity.kind)), lines_.name_of(activity),
-                  lines_.symbol_of(activity), activity.device};
+  Subject subject{activity.kind, lines_.name_of(activity), lines_.symbol_of(activity),
+                  activity.device};
   if (activity.kind == Kind::kernel && lines_.known(activity).has_plain_name) {
     subject.build = {widen(activity.block), activity.regs, activity.smem_static,
                      activity.smem_dynamic, lines_.is_variant(launch)};
@@ -97,8 +96,8 @@ void Recorder::close() {
     if (request.kernel == nullptr) {
       (request.handle != nullptr ? graphs : copies) += count;
     } else {
-      summariser_.add_unknown({"kernel", request.kernel->name, lines_.symbol_of(*request.kernel)},
-                              count);
+      summariser_.add_unknown(
+          {Kind::kernel, request.kernel->name, lines_.symbol_of(*request.kernel)}, count);
     }
   });
   summariser_.write_now();

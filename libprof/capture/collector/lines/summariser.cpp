@@ -56,7 +56,7 @@ void Summariser::write(bool settle_all) {
     line.start_ns = since_ns_ - epoch_ns_;
     line.span_ns = now_ns - since_ns_;
     log_.write(line);
-    if (line.kind != "kernel") continue;
+    if (line.kind != OperationKind::kernel) continue;
     kernels_ += line.count;
     estimated_kernels_ += line.estimated.value_or(0);
   }

@@ -23,7 +23,7 @@ struct Build {
 
 /// What one `summary` line is about. The texts are never freed.
 struct Subject {
-  std::string_view kind;
+  OperationKind kind{};
   std::string_view name;
   std::string_view symbol;
   OptionalInt device;

@@ -45,7 +45,8 @@ void StallWatch::observe(const std::vector<cupti::Withheld::Blockage>& blockages
              launched_before(ahead, stall.launch);
     });
     if (stall.reported || queued || now_ns - stall.since_ns < stall_after.count()) continue;
-    lines_.write_unfinished(stall.launch, "stalled", untraced_.is_ahead_of(stall.launch));
+    lines_.write_unfinished(stall.launch, UnfinishedReason::stalled,
+                            untraced_.is_ahead_of(stall.launch));
     stall.reported = true;
     reported_.push_back(stall.launch);
   }
@@ -73,7 +74,8 @@ void StallWatch::watch_untraced(int64_t now_ns) {
   traced.reserve(stalls_.size());
   for (const auto& [thread, stall] : stalls_) traced.push_back(stall.launch);
   suspects_ = untraced_.last_launches(traced);
-  for (const Launch& launch : suspects_) lines_.write_unfinished(launch, "stalled", true);
+  for (const Launch& launch : suspects_)
+    lines_.write_unfinished(launch, UnfinishedReason::stalled, true);
   if (!suspects_.empty()) recorder_.write_latest();
 }
 
@@ -126,7 +128,7 @@ bool StallWatch::holds_too_long() const {
   });
 }
 
-std::string StallWatch::give_up(std::vector<Launch> untimed, std::string_view reason) {
+std::string StallWatch::give_up(std::vector<Launch> untimed, UnfinishedReason reason) {
   std::ranges::stable_sort(untimed, launched_before);
   std::set<uint32_t> streams;
   std::string names;
@@ -137,7 +139,7 @@ std::string StallWatch::give_up(std::vector<Launch> untimed, std::string_view re
   };
   for (const Launch& launch : untimed) {
     const bool stalled = forget_report(launch);
-    if (!reason.empty() && streams.insert(launch.activity.stream).second) {
+    if (reason != UnfinishedReason::none && streams.insert(launch.activity.stream).second) {
       name(launch, untraced_.is_ahead_of(launch));
     } else if (stalled) {
       forced_.push_back(launch);
@@ -145,7 +147,7 @@ std::string StallWatch::give_up(std::vector<Launch> untimed, std::string_view re
       recorder_.add(launch);
     }
   }
-  if (reason == "fault") {
+  if (reason == UnfinishedReason::fault) {
     for (const Launch& launch : untraced_.last_launches(untimed)) name(launch, true);
     suspects_.clear();
     untraced_ = {};

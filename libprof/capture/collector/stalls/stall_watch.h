@@ -40,7 +40,7 @@ class StallWatch {
 
   /// Takes the launches that a forced flush delivered without times. With a `reason`, the first of
   /// each stream is logged as unfinished, and their names are returned.
-  std::string give_up(std::vector<Launch> untimed, std::string_view reason);
+  std::string give_up(std::vector<Launch> untimed, UnfinishedReason reason);
 
   /// Takes each launch that has ended, once it has been recorded with or without a line of its own.
   void saw_finished(const Launch& launch, bool has_line);

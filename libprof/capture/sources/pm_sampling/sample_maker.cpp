@@ -43,8 +43,8 @@ std::vector<Counter> counters_of(const cupti::Library& library, const std::strin
   for (size_t i = 0; i < sampled.size(); ++i) {
     if (chosen[i].empty()) continue;
     const bool share = sampled.at(i).is_share;
-    counters.push_back(
-        {sampled.at(i).name, share ? "percent" : "byte", share ? "mean" : "sum", chosen[i]});
+    counters.push_back({sampled.at(i).name, share ? "percent" : "byte",
+                        share ? Combine::mean : Combine::sum, chosen[i]});
   }
   return counters;
 }
@@ -54,7 +54,7 @@ Duration hardware_interval(Duration interval) {
   return interval / ((interval - Duration(1)) / cupti::Sampler::longest_interval + 1);
 }
 
-bool is_mean(const Counter& counter) { return counter.combine == "mean"; }
+bool is_mean(const Counter& counter) { return counter.combine == Combine::mean; }
 
 }  // namespace
 

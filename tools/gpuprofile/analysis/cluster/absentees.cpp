@@ -42,12 +42,12 @@ Waiting waiting_in(const Run& run, const Profile& profile) {
     const Work& work = profile.get<RankWork>().of(summary->id);
     for (const Stuck& stuck : profile.get<UnfinishedWork>().of(summary->id)) {
       const Role role = role_of(stuck.name);
-      if (stuck.reason == "fault" || role == Role::compute) continue;
+      if (stuck.reason == UnfinishedReason::fault || role == Role::compute) continue;
       Crowd& crowd = crowds[stuck.name];
       crowd.name = stuck.name;
       crowd.ranks.insert(summary->process.rank);
       crowd.ended = std::max(crowd.ended, times_ended(work, stuck.name));
-      crowd.in_pairs |= role == Role::point_to_point && stuck.reason == "stalled";
+      crowd.in_pairs |= role == Role::point_to_point && stuck.reason == UnfinishedReason::stalled;
       waiting.ranks.insert(summary->process.rank);
       waiting.rank_sources.insert(summary->process.rank_source);
     }

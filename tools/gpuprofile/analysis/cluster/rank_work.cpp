@@ -123,7 +123,7 @@ void RankWork::add(ProcessId process, const Summary& summary) {
   work.summarised = true;
   extend_summaries(work, summary.start_ns, summary.span_ns);
   work.estimated |= summary.estimated > 0;
-  if (summary.kind != "kernel") {
+  if (summary.kind != OperationKind::kernel) {
     work.summarised_compute_ns += total_ns;
     return;
   }

@@ -102,7 +102,7 @@ double expected_count_of(const Match& match, double length) {
 
 std::vector<CounterShift> shared_counters(const Match& match) {
   const auto of_a_launch = [](const CombinedCounter& counter) {
-    return counter.combine == "sum" ? counter.per_launch : counter.value;
+    return counter.combine == Combine::sum ? counter.per_launch : counter.value;
   };
   std::vector<CounterShift> shifts;
   for (const CombinedCounter& later : match.after.counters) {

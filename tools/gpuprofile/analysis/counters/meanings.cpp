@@ -7,15 +7,19 @@
 namespace gpuprofile::tool {
 
 void CounterMeanings::add(ProcessId process, const Counter& counter) {
-  uses_[lower_case(counter.name)][{counter.combine, counter.unit, counter.expression}].insert(
-      process);
+  uses_[lower_case(counter.name)]
+       [{std::string(word_for(counter.combine)), counter.unit, counter.expression}]
+           .insert(process);
 }
 
 // Of lines that differ and still agree, the greatest wins, so that their order does not matter.
 void CounterMeanings::finish() {
   for (const auto& [name, uses] : std::exchange(uses_, {})) {
     const auto& [combine, unit, expression] = uses.rbegin()->first;
-    definitions_[name] = {.name = name, .unit = unit, .combine = combine, .expression = expression};
+    definitions_[name] = {.name = name,
+                          .unit = unit,
+                          .combine = from_word<Combine>(combine),
+                          .expression = expression};
     if (disagree(uses)) ambiguous_.insert(name);
   }
 }

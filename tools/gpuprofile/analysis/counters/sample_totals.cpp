@@ -31,7 +31,7 @@ SampledCounter SampleTotals::summarised(ProcessId process, const std::string& na
   constexpr double ns_per_second = 1e9;
   const auto found = definitions_.find({process, name});
   const Counter definition = found == definitions_.end() ? Counter{} : found->second;
-  if (definition.combine != "sum") {
+  if (definition.combine != Combine::sum) {
     const auto mean = static_cast<double>(sums.sum_by_time / sums.span_ns);
     const double ceiling = ceiling_of(definition);
     return {.name = name,

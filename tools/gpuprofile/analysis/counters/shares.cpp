@@ -69,7 +69,7 @@ void fit_stalls(std::span<CombinedCounter> counters) {
 void fit_shares_to_their_whole(std::span<CombinedCounter> counters) {
   fit_stalls(counters);
   for (CombinedCounter& counter : counters) {
-    if (counter.combine == "sum") continue;
+    if (counter.combine == Combine::sum) continue;
     const double ceiling = ceiling_of(definition_of(counter));
     for (double* figure : {&counter.value, &counter.mean, &counter.per_launch})
       *figure = std::min(*figure, ceiling);

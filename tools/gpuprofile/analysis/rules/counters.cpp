@@ -161,11 +161,11 @@ std::optional<CodeFault> diagnose_spills(const KernelSummary& kernel, const Read
 std::string occupancy_remedy(const CountedLaunch& launch) {
   if (launch.occupancy.value_or(1) >= 0.5) return "";
   const std::string most = percent_text(launch.occupancy.value_or(0));
-  if (launch.occupancy_limit == "registers") {
+  if (launch.occupancy_limit == OccupancyLimit::registers) {
     return formatted("Its {} registers a thread allow {}: lower them with __launch_bounds__.",
                      launch.regs.value_or(0), most);
   }
-  if (launch.occupancy_limit == "shared_memory") {
+  if (launch.occupancy_limit == OccupancyLimit::shared_memory) {
     return formatted("Its {} of shared memory a block allow {}: use less.",
                      bytes_text(launch.smem_bytes), most);
   }

@@ -18,7 +18,7 @@ std::string described(const Stuck& stuck) {
          (stuck.behind_untraced ? " or an untraced launch before it" : "");
 }
 
-std::vector<Finding> each_unfinished(const Profile& profile, std::string_view reason,
+std::vector<Finding> each_unfinished(const Profile& profile, UnfinishedReason reason,
                                      auto&& sentence) {
   std::vector<Finding> found;
   for (const ProcessSummary* summary : profile.get<Processes>().sorted()) {
@@ -51,23 +51,25 @@ std::string how_cut_off(const ProcessSummary& summary) {
 }  // namespace
 
 std::vector<Finding> fault(const Profile& profile) {
-  return each_unfinished(profile, "fault", [](const ProcessSummary& summary, const Stuck& stuck) {
-    return formatted(
-        "The GPU faulted while {} ran {}. Run the program under compute-sanitizer to find the "
-        "line.",
-        summary.full_label(), described(stuck));
-  });
+  return each_unfinished(
+      profile, UnfinishedReason::fault, [](const ProcessSummary& summary, const Stuck& stuck) {
+        return formatted(
+            "The GPU faulted while {} ran {}. Run the program under compute-sanitizer to find the "
+            "line.",
+            summary.full_label(), described(stuck));
+      });
 }
 
 std::vector<Finding> stalled(const Profile& profile) {
-  return each_unfinished(profile, "stalled", [](const ProcessSummary& summary, const Stuck& stuck) {
-    const std::string_view advice =
-        role_of(stuck.name) == Role::compute
-            ? "Look for a loop or a wait in it that never ends."
-            : "It waits for other ranks: look at their logs, then at the network.";
-    return formatted("{} had not ended when {} {}. {}", described(stuck), summary.full_label(),
-                     summary.exited() ? "exited" : "was last seen", advice);
-  });
+  return each_unfinished(
+      profile, UnfinishedReason::stalled, [](const ProcessSummary& summary, const Stuck& stuck) {
+        const std::string_view advice =
+            role_of(stuck.name) == Role::compute
+                ? "Look for a loop or a wait in it that never ends."
+                : "It waits for other ranks: look at their logs, then at the network.";
+        return formatted("{} had not ended when {} {}. {}", described(stuck), summary.full_label(),
+                         summary.exited() ? "exited" : "was last seen", advice);
+      });
 }
 
 std::vector<Finding> cut_off(const Profile& profile) {

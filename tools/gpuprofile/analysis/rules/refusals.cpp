@@ -44,14 +44,15 @@ std::vector<Finding> failed_alloc(const Profile& profile) {
           ran_out ? formatted("Ask for less, or free something first{}.",
                               pool.partial ? "" : ": report --by memory lists the largest")
                   : "It had not run out: check the call's arguments.";
-      found.push_back({.text = formatted("{} could not get {} of {} memory ({}){}{}. {}",
-                                         summary->label(), bytes_text(pool.failed.bytes), pool.kind,
-                                         pool.error, pool.partial || !ran_out ? "" : held,
-                                         pool.failures > 1 ? formatted(", the last of {} failures",
-                                                                       grouped(pool.failures))
-                                                           : "",
-                                         advice),
-                       .rank = summary->process.rank});
+      found.push_back(
+          {.text = formatted("{} could not get {} of {} memory ({}){}{}. {}", summary->label(),
+                             bytes_text(pool.failed.bytes), word_for(pool.kind), pool.error,
+                             pool.partial || !ran_out ? "" : held,
+                             pool.failures > 1
+                                 ? formatted(", the last of {} failures", grouped(pool.failures))
+                                 : "",
+                             advice),
+           .rank = summary->process.rank});
     }
   }
   return found;

@@ -2,7 +2,6 @@
 #include "analysis/timeline/timeline.h"
 
 #include "analysis/copy_habits.h"
-#include "analysis/timeline/windows.h"
 #include "model/durations.h"
 
 namespace gpuprofile::tool {
@@ -16,14 +15,14 @@ EventKind kind_of(const Copy& copy) {
 }
 
 std::optional<EventKind> kind_of(const Call& call) {
-  constexpr auto kinds = std::to_array<std::pair<std::string_view, EventKind>>({
-      {"wait", EventKind::wait},
-      {"alloc", EventKind::alloc},
-      {"free", EventKind::free},
-      {"load", EventKind::load},
+  constexpr auto kinds = std::to_array<std::pair<CallType, EventKind>>({
+      {CallType::wait, EventKind::wait},
+      {CallType::alloc, EventKind::alloc},
+      {CallType::free, EventKind::free},
+      {CallType::load, EventKind::load},
   });
-  for (const auto& [name, kind] : kinds) {
-    if (call.kind == name) return kind;
+  for (const auto& [type, kind] : kinds) {
+    if (call.kind == type) return kind;
   }
   return std::nullopt;
 }
@@ -87,7 +86,6 @@ void Timeline::add(ProcessId process, const Interval& interval) {
 }
 
 void Timeline::add(ProcessId process, const Call& call) {
-  if (const OptionalInt opened_ns = window_opened_ns(call)) return add_window(process, opened_ns);
   const std::optional<EventKind> kind = kind_of(call);
   if (!kind) return;
   facts_of(process).has_calls = true;
@@ -117,24 +115,18 @@ void Timeline::add(ProcessId process, const Range& range) {
   by_launch_.add({{event}});
 }
 
-void Timeline::add(ProcessId process, const Note& note) {
-  if (opens_window(note)) add_window(process, window_opened_ns(note));
-}
-
 void Timeline::add(ProcessId process, const Unseen& unseen) {
   auto& [from_ns, from_host] = facts_of(process).unseen;
-  from_host |= unseen.reason == Unseen::counted_only;
+  from_host |= unseen.reason == UnseenReason::counted_only;
   from_ns = std::min(from_ns.value_or(unseen.time_ns), unseen.time_ns);
-  for (const std::string_view known :
-       {Unseen::device_launch, Unseen::conditional_limit, Unseen::counted_only}) {
-    if (unseen.reason == known) unseen_.insert(known);
-  }
+  unseen_.insert(unseen.reason);
 }
 
-void Timeline::add_window(ProcessId process, OptionalInt opened_ns) {
+void Timeline::add(ProcessId process, const WindowEdge& edge) {
+  if (!edge.opens) return;
   windows_ = std::max(windows_, ++facts_of(process).windows);
-  if (!opened_ns) return;
-  by_launch_.add({{{.start_ns = *opened_ns,
+  if (!edge.time_ns) return;
+  by_launch_.add({{{.start_ns = *edge.time_ns,
                     .length_ns = window_opens,
                     .process = process,
                     .kind = EventKind::interval}}});

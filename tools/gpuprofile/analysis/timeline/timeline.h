@@ -25,7 +25,7 @@ class Timeline {
   void add(ProcessId process, const Interval& interval);
   void add(ProcessId process, const Call& call);
   void add(ProcessId process, const Range& range);
-  void add(ProcessId process, const Note& note);
+  void add(ProcessId process, const WindowEdge& edge);
   void add(ProcessId process, const Unseen& unseen);
   /// Once, after the last record.
   void walk(const Processes& processes, BusyTime& busy);
@@ -45,7 +45,7 @@ class Timeline {
   bool lacks_calls() const { return lacks_calls_; }
   bool has_summaries() const { return has_summaries_; }
   /// Whether a process had an `unseen` line with this reason.
-  bool has_unseen(std::string_view reason) const { return unseen_.contains(reason); }
+  bool has_unseen(UnseenReason reason) const { return unseen_.contains(reason); }
   int64_t unended_ranges() const { return unended_ranges_; }
   /// The most times that tracing was switched on while any one process ran.
   int64_t windows() const { return windows_; }
@@ -88,7 +88,6 @@ class Timeline {
 
   void add_work(ProcessId process, const Operation& work, EventKind kind,
                 std::string_view symbol = {}, uint16_t blocks = UINT16_MAX);
-  void add_window(ProcessId process, OptionalInt opened_ns);
   ProcessFacts& facts_of(ProcessId process);
 
   SpillingSorter<ByLaunch> by_launch_{sorter_bytes};
@@ -96,7 +95,7 @@ class Timeline {
   std::vector<ProcessFacts> facts_;
   bool lacks_calls_ = false;
   bool has_summaries_ = false;
-  std::set<std::string_view> unseen_;
+  std::set<UnseenReason> unseen_;
   int64_t unended_ranges_ = 0;
   int64_t windows_ = 0;
 

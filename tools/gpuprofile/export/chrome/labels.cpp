@@ -56,8 +56,9 @@ std::string name_of(const Copy& copy) {
   const std::string_view direction =
       copy.name.substr(copy.name.starts_with(prefix) ? prefix.size() : 0);
   std::string name = direction.empty() ? "Memcpy" : formatted("Memcpy {}", direction);
-  if (!copy.from.empty() && !copy.to.empty())
-    name += formatted(" ({} -> {})", capitalised(copy.from), capitalised(copy.to));
+  if (!word_for(copy.from).empty() && !word_for(copy.to).empty())
+    name +=
+        formatted(" ({} -> {})", capitalised(word_for(copy.from)), capitalised(word_for(copy.to)));
   return name;
 }
 
@@ -92,7 +93,7 @@ Members label_of(const Memset& memset) {
 Members label_of(const Graph& graph) { return labelled("kernel", graph.name, arguments_of(graph)); }
 
 Members label_of(const Migration& migration) {
-  return labelled("unified_memory", migration.name,
+  return labelled("unified_memory", word_for(migration.kind),
                   Members().add("bytes", migration.bytes).add("faults", migration.faults));
 }
 
@@ -109,10 +110,10 @@ Members label_of(const Mark& mark) {
 Members label_of(const Call& call) {
   return labelled("cuda_driver", call.name,
                   Members()
-                      .add_text("kind", call.kind)
+                      .add_text("kind", word_for(call.kind))
                       .add_text("error", call.error)
                       .add_text("kernel", call.kernel)
-                      .add_text("memory", call.memory)
+                      .add_text("memory", word_for(call.memory))
                       .add("bytes", call.bytes)
                       .add("count", call.count));
 }

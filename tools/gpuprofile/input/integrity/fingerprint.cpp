@@ -14,7 +14,7 @@ class FieldHash {
  public:
   template <class T>
   void add(const T& value) {
-    if constexpr (std::integral<T>) {
+    if constexpr (std::integral<T> || WordEnum<T>) {
       mix(static_cast<uint64_t>(value));
     } else if constexpr (std::floating_point<T>) {
       mix(std::bit_cast<uint64_t>(value));

@@ -8,7 +8,7 @@ void KernelCount::add(const Record& record) {
   if (std::holds_alternative<Kernel>(record)) {
     ++found_;
   } else if (const auto* summary = std::get_if<Summary>(&record)) {
-    if (summary->kind == "kernel") found_ += summary->count;
+    if (summary->kind == OperationKind::kernel) found_ += summary->count;
   } else if (const auto* end = std::get_if<End>(&record)) {
     written_ = end->kernels;
     lost_ = end->lost;

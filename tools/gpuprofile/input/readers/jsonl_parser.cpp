@@ -12,6 +12,7 @@
 #include "input/readers/line_source.h"
 #include "input/readers/plain_launch.h"
 #include "input/readers/reading.h"
+#include "input/readers/window_edges.h"
 
 namespace gpuprofile::tool::jsonl {
 
@@ -81,6 +82,14 @@ class Values {
     if (!ok(value.get(text))) return false;
     assign(out, text);
     return true;
+  }
+
+  template <WordEnum E>
+  static bool read(json::value& value, E& out) {
+    std::string_view word;
+    const bool is_text = ok(value.get(word));
+    out = from_word<E>(word);
+    return is_text;
   }
 
   bool read(json::value& value, Scalar& out) {
@@ -263,7 +272,11 @@ struct Parser::State {
 
     const bool whole = record_readers[index](object, values, parsed.lines.emplace_back()) &&
                        document.current_location().error() == simdjson::OUT_OF_BOUNDS;
-    if (!whole) parsed.lines.pop_back();
+    if (!whole) {
+      parsed.lines.pop_back();
+    } else if (const std::optional edge = window_edge_in(parsed.lines.back().record)) {
+      parsed.lines.push_back({parsed.lines.back().proc, *edge});
+    }
     return whole;
   }
 };

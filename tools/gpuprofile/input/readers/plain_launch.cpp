@@ -78,6 +78,14 @@ class PlainScanner {
     return take('"');
   }
 
+  template <WordEnum E>
+  bool read(E& out) {
+    std::string_view word;
+    const bool plain = read(word);
+    out = from_word<E>(word);
+    return plain;
+  }
+
   bool read(Extent& out) {
     return take('[') && read(out[0]) && take_spaced(',') && read(out[1]) && take_spaced(',') &&
            read(out[2]) && take(']');

@@ -44,11 +44,9 @@ class CsvTable {
     csv::columns(launch, [&](std::string_view /*name*/, auto& member, auto... axis) {
       read(next++, member, axis...);
     });
-    constexpr std::array<std::string_view, 4> types{"kernel", "copy", "memset", "graph"};
-    const auto* type = std::ranges::find(types, lower_case(launch.type));
-    if (type == types.end()) row_.reject(type_, "is not kernel, copy, memset or graph.");
+    if (launch.type == OperationKind::none || launch.type == OperationKind::migration)
+      row_.reject(type_, "is not kernel, copy, memset or graph.");
     if (launch.name.empty()) row_.reject(name_, "is empty.");
-    launch.type = *type;
     launch.counters = row_.counters();
     return launch;
   }
@@ -57,6 +55,10 @@ class CsvTable {
   size_t column(std::string_view name) const { return *row_.column_named(name); }
 
   void read(size_t at, std::string_view& text) const { text = row_.text(at); }
+  template <WordEnum E>
+  void read(size_t at, E& kind) const {
+    kind = from_word<E>(lower_case(row_.text(at)));
+  }
   void read(size_t at, OptionalInt& number) { number = row_.whole(at); }
   void read(size_t at, std::optional<double>& share) { share = row_.share(at); }
   void read(size_t at, std::optional<Extent>& extent, int axis) {

@@ -23,11 +23,11 @@ std::string_view take_word(std::string_view& text) {
 }
 
 /// `side` is a letter of a direction such as "HtoD".
-std::string_view memory_at(char side, OptionalInt host_code) {
-  if (side == 'A') return "array";
-  if (side != 'H') return "device";
-  if (host_code == 0) return "pageable";
-  return host_code == 1 ? "pinned" : "";
+Memory memory_at(char side, OptionalInt host_code) {
+  if (side == 'A') return Memory::array;
+  if (side != 'H') return Memory::device;
+  if (host_code == 0) return Memory::pageable;
+  return host_code == 1 ? Memory::pinned : Memory::none;
 }
 
 class LegacyReader {
@@ -122,7 +122,7 @@ class LegacyReader {
   void end_log() {
     announce();
     for (std::string& text : std::exchange(warnings_, {}))
-      sink_(proc_, Note{"warning", "old_profiler_warning", std::move(text)});
+      sink_(proc_, Note{Level::warning, "old_profiler_warning", std::move(text)});
     part_ = {};
     header_.reset();
   }
@@ -186,7 +186,7 @@ class LegacyReader {
     launch.stream = row_.whole(legacy::stream);
     read_kernel(launch);
     if (!name_transfer(launch, method)) records_.name_kernel(launch, method);
-    if (launch.type == "copy") read_copy(launch);
+    if (launch.type == OperationKind::copy) read_copy(launch);
     return launch;
   }
 

@@ -86,7 +86,8 @@ bool SumRows::is_one(const LaunchRow& launch, const Header& header) {
   // A spreadsheet may show the sum in whole microseconds.
   constexpr long double rounding_ns = 500;
   const int64_t gpu_ns = launch.gpu_ns.value_or(0);
-  if (launch.type == "kernel" && !launch.occupancy && !launch.mangled.starts_with("_Z")) {
+  if (launch.type == OperationKind::kernel && !launch.occupancy &&
+      !launch.mangled.starts_with("_Z")) {
     if (rows_ > 1 && std::abs(gpu_ns - total_ns_) <= rounding_ns) return true;
     if (header.has(legacy::occupancy) && std::ranges::count(labels, lower_case(launch.name)) > 0)
       return true;
@@ -102,7 +103,8 @@ bool name_transfer(LaunchRow& launch, std::string_view method) {
   if (!mentions(method.substr(0, 3), "mem")) return false;
   const std::string lower = lower_case(method);
   if (is_drivers_memset(lower)) {
-    launch.type = launch.name = "memset";
+    launch.type = OperationKind::memset;
+    launch.name = "memset";
     return true;
   }
   if (lower == "memcopy") return name_copy(launch, "");

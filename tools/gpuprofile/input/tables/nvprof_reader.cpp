@@ -131,9 +131,11 @@ class NvprofReader {
     if (!launch.id) launch.id = row_.whole(trace::id);
     const std::string lower = name.starts_with('[') ? lower_case(name) : "";
     if (lower == "[cuda memset]") {
-      launch.type = launch.name = "memset";
+      launch.type = OperationKind::memset;
+      launch.name = "memset";
     } else if (lower == "[cuda graph]") {
-      launch.type = launch.name = "graph";
+      launch.type = OperationKind::graph;
+      launch.name = "graph";
     } else if (lower.starts_with(copy) && lower.ends_with(']')) {
       const std::string_view direction = name.substr(copy.size(), name.size() - copy.size() - 1);
       if (!name_copy(launch, trim(direction))) name_copy(launch, "");
@@ -161,10 +163,8 @@ class NvprofReader {
     launch.smem_static = measure(trace::smem_static, trace::size_units);
     launch.smem_dynamic = measure(trace::smem_dynamic, trace::size_units);
     launch.bytes = measure(trace::size, trace::size_units);
-    const std::string from = lower_case(row_.text(trace::from));
-    const std::string to = lower_case(row_.text(trace::to));
-    launch.from = from;
-    launch.to = to;
+    launch.from = from_word<Memory>(lower_case(row_.text(trace::from)));
+    launch.to = from_word<Memory>(lower_case(row_.text(trace::to)));
     launch.gpu = row_.text(trace::device);
     launch.device = trace::take_number(launch.gpu, "(", ')');
     launch.context = row_.whole(trace::context);

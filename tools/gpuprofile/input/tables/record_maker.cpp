@@ -28,9 +28,9 @@ void RecordMaker::add_launch(const LaunchRow& row) {
   }
   add_device(row.proc, row.device.value_or(0), row.gpu);
   const Operation& operation = row;
-  if (row.type == "memset") return sink_(row.proc, Memset{operation, row.bytes});
-  if (row.type == "graph") return sink_(row.proc, Graph{operation});
-  if (row.type == "copy") {
+  if (row.type == OperationKind::memset) return sink_(row.proc, Memset{operation, row.bytes});
+  if (row.type == OperationKind::graph) return sink_(row.proc, Graph{operation});
+  if (row.type == OperationKind::copy) {
     Copy copy{operation, row.bytes, row.from, row.to};
     copy.async = row.async;
     return sink_(row.proc, copy);
@@ -47,7 +47,7 @@ void RecordMaker::name_kernel(LaunchRow& row, std::string_view text) {
   auto found = names_.find(text);
   if (found == names_.end()) found = names_.emplace(text, name_by_signature(text)).first;
   const KernelName& kernel = found->second;
-  row.type = "kernel";
+  row.type = OperationKind::kernel;
   row.name = kernel.name;
   row.symbol = kernel.symbol;
   row.mangled = kernel.mangled;
@@ -65,7 +65,7 @@ bool name_copy(LaunchRow& row, std::string_view direction) {
   const std::string wanted = "memcpy" + lower_case(direction);
   for (const std::string_view name : names) {
     if (lower_case(name) != wanted) continue;
-    row.type = "copy";
+    row.type = OperationKind::copy;
     row.name = name;
     return true;
   }

@@ -30,8 +30,8 @@ std::string shape_text(const KernelSummary& kernel) {
 
 std::string basis_of(const CombinedCounter& counter) {
   if (counter.launches == 1) return "in 1 launch";
-  std::string text = formatted("{} of {}", counter.combine, grouped(counter.launches));
-  if (counter.combine != "sum") return text + " launches";
+  std::string text = formatted("{} of {}", word_for(counter.combine), grouped(counter.launches));
+  if (counter.combine != Combine::sum) return text + " launches";
   return formatted("{}, {} each", text,
                    number_text(counter.value / static_cast<double>(counter.launches)));
 }
@@ -62,7 +62,7 @@ void add_counters(const KernelSummary& kernel, Row& row) {
     if (width_of(reading) + basis.size() <= TerminalText::width) {
       row.details.push_back({{reading}, {basis, Style::faint}});
     } else {
-      row.details.push_back({{reading}, {counter.combine, Style::faint}});
+      row.details.push_back({{reading}, {std::string(word_for(counter.combine)), Style::faint}});
     }
   }
 }
@@ -129,7 +129,7 @@ void write_counters(const KernelSummary& kernel, JsonWriter& out) {
     out.key(counter.name).object([&] {
       out.field("value", counter.value);
       out.text_or_null("unit", counter.unit);
-      out.field("combine", counter.combine);
+      out.field("combine", word_for(counter.combine));
       out.field("launches", counter.launches);
     });
   }

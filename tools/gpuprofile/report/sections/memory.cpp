@@ -30,8 +30,9 @@ std::vector<OwnedPool> all_pools(const Profile& profile) {
 
 std::string pool_name(const Profile& profile, const OwnedPool& owned) {
   const auto& [process, pool] = owned;
-  std::string name(pool->kind);
-  if (pool->device) name += formatted("{} {}", name == "device" ? "" : " on", *pool->device);
+  std::string name(word_for(pool->kind));
+  if (pool->device)
+    name += formatted("{} {}", pool->kind == Memory::device ? "" : " on", *pool->device);
   if (profile.get<Processes>().size() == 1) return name;
   return name + ", " +
          (process->process.rank ? formatted("rank {}", *process->process.rank) : process->label());
@@ -142,7 +143,7 @@ void memory_json(const Report& report, JsonWriter& out) {
   out.key("memory").objects(all_pools(report.profile), [&](const OwnedPool& owned) {
     const MemoryPool& pool = *owned.second;
     write_whose(out, *owned.first);
-    out.field("kind", pool.kind);
+    out.field("kind", word_for(pool.kind));
     out.field("device", pool.device);
     out.field("partial", pool.partial);
     out.field("allocations", pool.allocations);

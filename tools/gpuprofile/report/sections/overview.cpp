@@ -15,8 +15,9 @@ constexpr size_t strip_width = 80;
 constexpr size_t busy_bar_width = 30;
 
 std::string_view unseen_work(const Timeline& timeline) {
-  if (timeline.has_unseen(Unseen::counted_only)) return "that was not counted, and so not logged";
-  return timeline.has_unseen(Unseen::device_launch)
+  if (timeline.has_unseen(UnseenReason::counted_only))
+    return "that was not counted, and so not logged";
+  return timeline.has_unseen(UnseenReason::device_launch)
              ? "launched from the device, of which CUPTI has no record"
              : "after tracing had to stop";
 }

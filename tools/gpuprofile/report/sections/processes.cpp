@@ -39,7 +39,7 @@ void write_device(const Device& device, JsonWriter& out) {
 
 void write_unfinished(const Stuck& stuck, JsonWriter& out) {
   out.field("name", stuck.name);
-  out.field("reason", stuck.reason);
+  out.field("reason", word_for(stuck.reason));
   out.field("id", stuck.id);
   out.field("launch_ns", stuck.launch_ns);
   out.field("device", stuck.device);
