@@ -24,6 +24,7 @@ HEADINGS = {
     "metrics": "Counters' names",
     "cupti/counters": "Counters that cannot be had",
     "capture/sources/counters": "Launches that are not counted",
+    "capture/sources/pm_sampling": "PM sampling",
 }
 
 LITERAL = r'R"\((?s:.*?)\)"|"(?:[^"\\]|\\.)*"'

@@ -13,8 +13,7 @@ inline int64_t monotonic_ns() {
 }
 
 /// For what is done at intervals: true if `next_ns` has come, which then moves on by `interval`.
-inline bool is_due(int64_t& next_ns, Duration interval) {
-  const int64_t now_ns = monotonic_ns();
+inline bool is_due(int64_t& next_ns, Duration interval, int64_t now_ns) {
   if (now_ns < next_ns) return false;
   next_ns = now_ns + interval.count();
   return true;

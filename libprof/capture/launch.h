@@ -37,7 +37,7 @@ struct Origin : Request {
   int64_t leave_ns = 0;
   std::shared_ptr<const OpenRanges> ranges;
   bool counted = false;
-  /// False while sampling has CUPTI rest.
+  /// False during a rest of the duty cycle.
   bool recorded = true;
   /// Whether a record of this call has been handed over before.
   bool matched = false;
@@ -53,6 +53,14 @@ struct Launch {
   cupti::Activity activity;
   /// Empty if we did not see the call.
   std::optional<Origin> origin;
+};
+
+/// What counting adds to a kernel's line. See Kernel.
+struct Counts {
+  CounterValues counters;
+  CounterValues weights;
+  bool disturbed = false;
+  std::string_view uncounted;
 };
 
 }  // namespace gpuprofile::capture

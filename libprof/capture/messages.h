@@ -33,7 +33,8 @@ inline constexpr Message conditional_limit{
     Level::warning, "conditional_limit",
     "{} kernels have run inside conditional nodes, and CUPTI would soon overrun its buffer for "
     "them and crash the program. So tracing stops here, and later launches count as `lost`, or are "
-    "estimated when sampling. To trace such a program to its end, set [trace] graphs = whole."};
+    "estimated under a duty cycle. To trace such a program to its end, set [trace] graphs = "
+    "whole."};
 
 inline constexpr Message host_events_lost{
     Level::warning, "host_events_lost",
@@ -76,12 +77,13 @@ inline constexpr Message managed_memory{
 
 inline constexpr Message never_sampled{
     Level::warning, "never_sampled",
-    "{} launches of graphs are not in the totals, because no sample has their kernels. To trace "
+    "{} launches of graphs are not in the totals, because none of their launches was traced. To "
+    "trace "
     "every launch, set [trace] sample = 100% and graphs = nodes."};
 
 inline constexpr Message copies_never_sampled{
     Level::info, "copies_never_sampled",
-    "{} copies or memsets are not in the totals, because none like them fell into a sample. To "
+    "{} copies or memsets are not in the totals, because none like them was traced. To "
     "trace every one, set [trace] sample = 100% and graphs = nodes."};
 
 inline constexpr Message window_opened{Level::info, "window_opened",

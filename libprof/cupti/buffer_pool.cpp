@@ -8,7 +8,7 @@
 namespace gpuprofile::cupti {
 
 uint8_t* BufferPool::lend() {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   uint8_t* buffer = nullptr;
   if (spare_.empty()) {
     // Fresh pages are zero, and take no memory until CUPTI writes to them.
@@ -26,7 +26,7 @@ uint8_t* BufferPool::lend() {
 
 Status BufferPool::take_back(std::span<uint8_t> used, ActivityReader& reader,
                              std::vector<Activity>& activities) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   const auto loan = lent_.extract(used.data());
   lock.unlock();
   // Another profiler's buffer, lent before we took over, is not ours to read or reuse.
@@ -46,13 +46,13 @@ Status BufferPool::take_back(std::span<uint8_t> used, ActivityReader& reader,
 }
 
 size_t BufferPool::lent_bytes() const {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   return lent_.size() * buffer_bytes;
 }
 
 int64_t BufferPool::oldest_loan_ns() const {
   int64_t oldest_ns = INT64_MAX;
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   for (const auto& [buffer, loan] : lent_) oldest_ns = std::min(oldest_ns, loan.since_ns);
   return oldest_ns;
 }
@@ -60,7 +60,7 @@ int64_t BufferPool::oldest_loan_ns() const {
 Withheld BufferPool::read_lent(ActivityReader& reader, Duration age) {
   const int64_t latest_ns = monotonic_ns() - age.count();
   Withheld withheld;
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   for (auto& [buffer, loan] : lent_) {
     if (loan.since_ns > latest_ns) continue;
     loan.read_bytes +=

@@ -3,11 +3,11 @@
 
 #include <cstdint>
 #include <map>
-#include <mutex>
 #include <span>
 #include <vector>
 
 #include "base/clock.h"
+#include "base/mutex.h"
 #include "cupti/activity_reader.h"
 
 namespace gpuprofile::cupti {
@@ -37,9 +37,9 @@ class BufferPool {
     size_t read_bytes = 0;
   };
 
-  mutable std::mutex mutex_;
-  std::map<uint8_t*, Loan> lent_;
-  std::vector<uint8_t*> spare_;
+  mutable Mutex mutex_;
+  std::map<uint8_t*, Loan> lent_ GUARDED_BY(mutex_);
+  std::vector<uint8_t*> spare_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gpuprofile::cupti

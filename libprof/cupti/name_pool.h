@@ -1,10 +1,11 @@
 // Copies of names whose originals may go away.
 #pragma once
 
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <unordered_set>
+
+#include "base/mutex.h"
 
 namespace gpuprofile::cupti {
 
@@ -16,7 +17,7 @@ class NamePool {
   /// Once the pool is full, every new name becomes "(too many names)".
   const std::string& keep(std::string_view name) {
     constexpr size_t overhead_bytes = 64;
-    const std::scoped_lock lock(mutex_);
+    const Lock lock(mutex_);
     if (const auto known = names_.find(name); known != names_.end()) return *known;
     if (name.size() + overhead_bytes > room_bytes_)
       return *names_.emplace("(too many names)").first;
@@ -29,9 +30,9 @@ class NamePool {
     using is_transparent = void;
   };
 
-  std::mutex mutex_;
-  std::unordered_set<std::string, Hash, std::equal_to<>> names_;
-  size_t room_bytes_;
+  Mutex mutex_;
+  std::unordered_set<std::string, Hash, std::equal_to<>> names_ GUARDED_BY(mutex_);
+  size_t room_bytes_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gpuprofile::cupti

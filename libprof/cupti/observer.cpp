@@ -158,7 +158,7 @@ void Observer::measure_graph_memory(const Call& call, OptionalInt device) {
   driver_.cuThreadExchangeStreamCaptureMode(&mode);
   if (!listener_.expect(status, "the memory that graphs allocate is not logged")) return;
 
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   const int64_t change = bytes - std::exchange(graph_memory_bytes_[*device], bytes);
   lock.unlock();
   if (change != 0) listener_.observed(GraphMemoryChanged{call.function, *device, change});

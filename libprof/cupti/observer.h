@@ -6,8 +6,8 @@
 #include <array>
 #include <atomic>
 #include <map>
-#include <mutex>
 
+#include "base/mutex.h"
 #include "cupti/tracer.h"
 #include "cupti/tracing_api.h"
 
@@ -56,9 +56,9 @@ class Observer {
   const DriverApi driver_;
   std::atomic<bool> has_conditions_ = false;
   std::atomic<bool> has_memory_nodes_ = false;
-  std::mutex mutex_;
+  Mutex mutex_;
   /// By device, as last told.
-  std::map<int64_t, int64_t> graph_memory_bytes_;
+  std::map<int64_t, int64_t> graph_memory_bytes_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gpuprofile::cupti

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
-#include <mutex>
 
+#include "base/mutex.h"
 #include "capture/messages.h"
 #include "capture/session.h"
 #include "cupti/messages.h"
@@ -26,8 +26,8 @@ namespace {
 /// is no collector, so the program's threads keep track of them under this lock.
 struct Prelude {
   Epoch epoch;
-  std::mutex mutex;
-  RangeTracker ranges;
+  Mutex mutex;
+  RangeTracker ranges GUARDED_BY(mutex);
 };
 
 /// Nothing here is ever destroyed: other threads run on while the process exits.
@@ -64,13 +64,14 @@ void annotate(const cupti::Annotation& annotation) {
   try {
     if (!state.decided) {
       Prelude& early = prelude();
-      const std::scoped_lock lock(early.mutex);
+      const Lock lock(early.mutex);
       if (!state.decided)
         return early.ranges.add(syscall(SYS_gettid), monotonic_ns(), annotation, 0);
     }
-    if (Session* session = state.session) session->annotate(annotation);
+    if (Session* session = state.session) session->listener().annotate(annotation);
   } catch (const std::exception& error) {
-    if (Session* session = state.session) session->notify(messages::internal_error({error.what()}));
+    if (Session* session = state.session)
+      session->listener().notify(messages::internal_error({error.what()}));
   }
 }
 
@@ -99,15 +100,16 @@ void register_exit_handler() {
 
 void start_session(bool preloaded) {
   Prelude& early = prelude();
-  std::unique_lock lock(early.mutex);
+  Lock lock(early.mutex);
   if (state.decided) return;
   remember_stderr();
   auto* session = new Session(early.epoch, {register_exit_handler, preloaded, state.cupti_taken});
   state.owner = getpid();
   state.session = session;
   state.decided = true;
+  RangeTracker open_ranges = std::move(early.ranges);
   lock.unlock();
-  session->start(std::move(early.ranges));
+  session->start(std::move(open_ranges));
   watch_sigterm(*session);
 }
 
@@ -138,7 +140,7 @@ void end_profiling() {
   if (session == nullptr) return;
   session->end();
   // The status must be that of the signal, which came first.
-  while (session->terminated.raised()) pause();
+  while (session->ending().terminated.raised()) pause();
 }
 
 void yield_cupti() {

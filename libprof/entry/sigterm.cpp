@@ -70,10 +70,10 @@ void on_sigterm(int /*signal*/) {
   Session* session = watched_here();
   if (session == nullptr) return take_default_action();
   const int program_errno = errno;
-  session->terminated.raise();
+  session->ending().terminated.raise();
   // If the collector gets nowhere, this thread was interrupted inside malloc or the like.
   if (cupti::OwnCalls::program_call() == nullptr &&
-      session->closed.wait(std::chrono::milliseconds(500))) {
+      session->ending().journals_closed.wait(std::chrono::milliseconds(500))) {
     while (true) pause();
   }
   errno = program_errno;
@@ -130,7 +130,7 @@ void watch_sigterm(Session& session) {
   if (getpid() == 1) return;
   // On a thread of its own, so that the process ends whatever else is stuck.
   start_quiet_thread("gpuprofile-term", [&session] {
-    while (!session.terminated.wait(std::chrono::hours(24))) {
+    while (!session.ending().terminated.wait(std::chrono::hours(24))) {
     }
     session.end();
     take_default_action();

@@ -74,7 +74,7 @@ struct TraceSettings {
   bool health = true;
   bool migrations = false;
 
-  bool is_sampled() const { return traced_share() < 1; }
+  bool has_duty_cycle() const { return traced_share() < 1; }
   /// Of a busy program's time.
   double traced_share() const {
     constexpr double of_sampled_graphs = 0.05;
@@ -98,6 +98,11 @@ struct Settings {
   std::vector<std::pair<std::string, std::string>> chosen;
   /// Mistakes found on the way. Each cost only itself.
   std::vector<Note> notes;
+
+  /// Under a duty cycle, lines for only some of the time would make the rest look idle.
+  bool logs_each_launch() const {
+    return log.detail == Detail::launches && !trace.has_duty_cycle();
+  }
 };
 
 using Environment = std::map<std::string, std::string, std::less<>>;

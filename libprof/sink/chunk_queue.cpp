@@ -12,7 +12,7 @@ void Chunk::clear() {
 }
 
 bool ChunkQueue::offer(Chunk& chunk) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   if (waiting_.empty()) patience_left_ = patience_;
   const int64_t file = chunk.file;
   if (!waiting_.empty() && waiting_.back().file == file &&
@@ -36,8 +36,8 @@ bool ChunkQueue::offer(Chunk& chunk) {
   return true;
 }
 
-bool ChunkQueue::wait_for_room(std::unique_lock<std::mutex>& lock) {
-  const auto is_short = [&] { return waiting_.size() < short_chunks_; };
+bool ChunkQueue::wait_for_room(Lock& lock) {
+  const auto is_short = [&]() REQUIRES(mutex_) { return waiting_.size() < short_chunks_; };
   if (!is_short() && patience_left_ > Duration::zero()) {
     const int64_t began_ns = monotonic_ns();
     taken_.wait_for(lock, patience_left_, is_short);
@@ -47,13 +47,13 @@ bool ChunkQueue::wait_for_room(std::unique_lock<std::mutex>& lock) {
 }
 
 void ChunkQueue::keep_short(size_t chunks) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   short_chunks_ = std::min(chunks, max_chunks);
   taken_.notify_one();
 }
 
 void ChunkQueue::close(std::vector<Chunk> last) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   for (Chunk& chunk : last) {
     if (!chunk.lines.empty()) waiting_.push_back(std::move(chunk));
   }
@@ -62,15 +62,16 @@ void ChunkQueue::close(std::vector<Chunk> last) {
 }
 
 void ChunkQueue::wait_until_written(Duration patience) {
-  std::unique_lock lock(mutex_);
-  idle_.wait_for(lock, patience, [&] { return writer_idle_ && waiting_.empty(); });
+  Lock lock(mutex_);
+  idle_.wait_for(lock, patience,
+                 [&]() REQUIRES(mutex_) { return writer_idle_ && waiting_.empty(); });
 }
 
 bool ChunkQueue::take(Chunk& chunk) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   writer_idle_ = true;
   idle_.notify_one();
-  changed_.wait(lock, [&] { return closed_ || !waiting_.empty(); });
+  changed_.wait(lock, [&]() REQUIRES(mutex_) { return closed_ || !waiting_.empty(); });
   writer_idle_ = false;
   if (waiting_.empty()) return false;
   if (spare_.size() < max_chunks) spare_.push_back(std::move(chunk));
@@ -81,8 +82,8 @@ bool ChunkQueue::take(Chunk& chunk) {
 }
 
 bool ChunkQueue::wait_for_close(Duration time) {
-  std::unique_lock lock(mutex_);
-  return changed_.wait_for(lock, time, [&] { return closed_; });
+  Lock lock(mutex_);
+  return changed_.wait_for(lock, time, [&]() REQUIRES(mutex_) { return closed_; });
 }
 
 }  // namespace gpuprofile

@@ -4,11 +4,11 @@
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "base/clock.h"
+#include "base/mutex.h"
 
 namespace gpuprofile {
 
@@ -53,19 +53,19 @@ class ChunkQueue {
   bool wait_for_close(Duration time);
 
  private:
-  bool wait_for_room(std::unique_lock<std::mutex>& lock);
+  bool wait_for_room(Lock& lock) REQUIRES(mutex_);
 
   const Duration patience_;
-  Duration patience_left_;
-  size_t short_chunks_ = 1;
-  std::mutex mutex_;
+  Duration patience_left_ GUARDED_BY(mutex_);
+  size_t short_chunks_ GUARDED_BY(mutex_) = 1;
+  Mutex mutex_;
   std::condition_variable changed_;
   std::condition_variable idle_;
   std::condition_variable taken_;
-  std::deque<Chunk> waiting_;
-  std::vector<Chunk> spare_;
-  bool writer_idle_ = false;
-  bool closed_ = false;
+  std::deque<Chunk> waiting_ GUARDED_BY(mutex_);
+  std::vector<Chunk> spare_ GUARDED_BY(mutex_);
+  bool writer_idle_ GUARDED_BY(mutex_) = false;
+  bool closed_ GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace gpuprofile

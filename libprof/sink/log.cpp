@@ -7,9 +7,9 @@
 #include <atomic>
 #include <climits>
 #include <condition_variable>
-#include <mutex>
 #include <optional>
 
+#include "base/mutex.h"
 #include "sink/chunk_queue.h"
 #include "sink/destinations.h"
 #include "sink/disk_share.h"
@@ -69,6 +69,7 @@ struct Log::State {
   const std::string proc = random_id();
   ChunkQueue queue{patience_with_disk};
   std::atomic<int64_t> dropped = 0;
+  std::atomic<int64_t> gather_by_ns = 0;
   DiskShare disk;
 
   // The collector thread's own.
@@ -79,19 +80,17 @@ struct Log::State {
   int64_t dropped_when_said = 0;
   bool closed = false;
 
-  // Guarded by `mutex`.
-  std::mutex mutex;
+  Mutex mutex;
   std::condition_variable writer_ended;
-  Notify notify;
-  std::string path;
-  std::optional<End> end;
-  int64_t gather_by_ns = 0;
-  std::optional<bool> complete;
+  Notify notify GUARDED_BY(mutex);
+  std::string path GUARDED_BY(mutex);
+  std::optional<End> end GUARDED_BY(mutex);
+  std::optional<bool> complete GUARDED_BY(mutex);
   /// The log is in this scratch folder, and the writer has yet to move it.
-  std::string gathering_from;
+  std::string gathering_from GUARDED_BY(mutex);
 
   void report(Note note) {
-    const std::lock_guard lock(mutex);
+    const Lock lock(mutex);
     if (notify) notify(std::move(note));
   }
 
@@ -115,7 +114,7 @@ void Log::State::run_writer(Placement placement) noexcept {
   bool written = false;
   try {
     const auto opened = [this](std::string name) {
-      const std::lock_guard lock(mutex);
+      const Lock lock(mutex);
       path = std::move(name);
     };
     const std::string scratch = placement.scratch;
@@ -133,7 +132,7 @@ void Log::State::run_writer(Placement placement) noexcept {
 }
 
 void Log::State::conclude(bool written, std::string scratch) {
-  const std::lock_guard lock(mutex);
+  const Lock lock(mutex);
   complete = written;
   gathering_from = std::move(scratch);
   writer_ended.notify_all();
@@ -172,7 +171,7 @@ void Log::State::account_for(const Chunk& chunk, const Destinations& files) {
 }
 
 bool Log::State::write_end(Destination& destination) {
-  std::unique_lock lock(mutex);
+  Lock lock(mutex);
   std::optional<End> last = end;
   lock.unlock();
   if (!last) return false;
@@ -209,7 +208,7 @@ Log::Log(const LogSettings& settings, const Environment& environment, const Proc
 
 Log::~Log() {
   if (!state_->closed) state_->open_chunks.close();
-  const std::lock_guard lock(state_->mutex);
+  const Lock lock(state_->mutex);
   state_->notify = nullptr;
 }
 
@@ -251,22 +250,24 @@ bool Log::close(const End& end, Duration patience, Duration to_gather) {
   State& state = *state_;
   const auto deadline = std::chrono::steady_clock::now() + patience + to_gather;
   if (!state.closed) state.encoder->release(state.open_chunks, Encoder::Release::all);
-  std::unique_lock lock(state.mutex);
+  Lock lock(state.mutex);
   if (!std::exchange(state.closed, true)) {
     state.end = end;
     state.gather_by_ns = Duration((deadline - to_tidy).time_since_epoch()).count();
     state.open_chunks.close();
   }
-  state.writer_ended.wait_for(lock, patience, [&] { return state.complete.has_value(); });
+  state.writer_ended.wait_for(lock, patience,
+                              [&]() REQUIRES(state.mutex) { return state.complete.has_value(); });
   if (!state.complete) state.notify(messages::log_unfinished());
-  if (!state.writer_ended.wait_until(lock, deadline, [&] { return state.gathering_from.empty(); }))
+  if (!state.writer_ended.wait_until(
+          lock, deadline, [&]() REQUIRES(state.mutex) { return state.gathering_from.empty(); }))
     state.notify(
         messages::not_gathered({state.path, "its disk is too slow", state.gathering_from}));
   return state.complete.value_or(false);
 }
 
 std::string Log::path() const {
-  const std::lock_guard lock(state_->mutex);
+  const Lock lock(state_->mutex);
   return state_->path;
 }
 

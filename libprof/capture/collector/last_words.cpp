@@ -6,7 +6,7 @@
 
 namespace gpuprofile::capture {
 
-Note closing_line(const Session& session, const Pipeline& pipeline, const Process& process,
+Note closing_line(const SessionState& session, const Pipeline& pipeline, const Process& process,
                   const Log& log) {
   const std::string path = log.path();
   if (const int64_t lost = pipeline.lost() + log.dropped(); lost > 0)
@@ -14,12 +14,12 @@ Note closing_line(const Session& session, const Pipeline& pipeline, const Proces
   const Recorder::Totals totals = pipeline.recorder.totals();
   if (totals.kernels == 0) {
     if (!session.window.ever_opened())
-      return session.yielded.raised() ? messages::other_profiler()
-                                      : messages::never_started({path});
+      return session.holder.is_ours() ? messages::never_started({path})
+                                      : messages::other_profiler();
     if (totals.filtered_out > 0)
       return messages::none_chosen({std::to_string(totals.filtered_out), path});
-    const bool saw_all = !session.yielded.raised() && session.window.phase() <= 2 &&
-                         session.window.started_ns() != 0;
+    const bool saw_all =
+        session.holder.is_ours() && session.window.phase() <= 2 && session.window.started_ns() != 0;
     if (saw_all && pipeline.joiner.first_launch_ns() == 0 &&
         pipeline.joiner.graph_launches() == 0) {
       return messages::no_kernels(
@@ -35,12 +35,12 @@ Note closing_line(const Session& session, const Pipeline& pipeline, const Proces
       {std::to_string(totals.kernels), totals.kernels == 1 ? "" : "s", estimated, path});
 }
 
-std::optional<Note> unseen_conflict(const Session& session) {
+std::optional<Note> unseen_conflict(const SessionState& session) {
   if (session.tracer == nullptr) return {};
   for (const std::string& file : cupti::loaded_files()) {
     // XLA looks CUPTI's functions up by name, which preloading does not catch.
     if (file.ends_with("/xla_cuda_plugin.so")) return messages::cannot_yield({"JAX", ""});
-    if (file.ends_with("/libtorch_cpu.so") && !session.host.preloaded) {
+    if (file.ends_with("/libtorch_cpu.so") && !session.loading.preloaded) {
       return messages::cannot_yield(
           {"PyTorch", ", or load gpuprofile by LD_PRELOAD, which lets it step aside"});
     }

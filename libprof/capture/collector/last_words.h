@@ -4,16 +4,15 @@
 #include <optional>
 
 #include "capture/collector/pipeline.h"
-#include "capture/session.h"
 #include "sink/log.h"
 
 namespace gpuprofile::capture {
 
 /// What was logged and where, or that some of it was lost, or why the log has no kernel.
-Note closing_line(const Session& session, const Pipeline& pipeline, const Process& process,
+Note closing_line(const SessionState& session, const Pipeline& pipeline, const Process& process,
                   const Log& log);
 
 /// About a profiler in the process that would have asked for CUPTI without our seeing it.
-std::optional<Note> unseen_conflict(const Session& session);
+std::optional<Note> unseen_conflict(const SessionState& session);
 
 }  // namespace gpuprofile::capture

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "base/mutex.h"
 #include "capture/wakeup.h"
 #include "cupti/events.h"
 #include "record/records.h"
@@ -31,10 +31,10 @@ class Mailbox {
   Wakeup wakeup;
 
  private:
-  std::mutex mutex_;
-  Mail mail_;
-  size_t waiting_activities_ = 0;
-  std::map<std::string, std::set<std::string>> said_;
+  Mutex mutex_;
+  Mail mail_ GUARDED_BY(mutex_);
+  size_t waiting_activities_ GUARDED_BY(mutex_) = 0;
+  std::map<std::string, std::set<std::string>> said_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gpuprofile::capture

@@ -1,6 +1,7 @@
 #include "capture/collector/pipeline.h"
 
 #include "capture/messages.h"
+#include "capture/sources/counters/counting.h"
 #include "capture/stacks/stack_line.h"
 
 namespace gpuprofile::capture {
@@ -8,13 +9,15 @@ namespace gpuprofile::capture {
 using namespace std::chrono_literals;
 using Kind = cupti::Activity::Kind;
 
-Pipeline::Pipeline(Session& session, Log& log, RangeTracker open_ranges)
+Pipeline::Pipeline(SessionState& session, const Sources& sources, Log& log,
+                   RangeTracker open_ranges)
     : lines(log, session.kernels, session.epoch.monotonic_ns),
       recorder(session.settings, log, lines, session.notifier()),
       ranges(std::move(open_ranges)),
       joiner(ranges, joiner_output()),
       stalls(joiner, recorder, lines),
       session_(session),
+      sources_(sources),
       log_(log),
       calls_(session.settings.trace, log, lines, recorder, session.driver.get(),
              session.notifier()) {
@@ -25,11 +28,6 @@ Pipeline::Pipeline(Session& session, Log& log, RangeTracker open_ranges)
     recorder.check_room();
     if (recorder.is_detailed()) log_.write(record);
   });
-  if (session.settings.trace.health && session.tracer != nullptr) {
-    health_.emplace(recorder.is_detailed() ? 0s : session.settings.log.interval,
-                    session.epoch.monotonic_ns,
-                    [&session](Record record) { session.mailbox.post(std::move(record)); });
-  }
 }
 
 Joiner::Output Pipeline::joiner_output() {
@@ -66,7 +64,7 @@ void Pipeline::observed(const cupti::Fact& fact, const Origin& when) {
   if (std::holds_alternative<cupti::LaunchesFromDevice>(fact) &&
       !std::exchange(saw_device_launches_, true)) {
     log_.write(Unseen{lines.since_epoch(when.enter_ns), UnseenReason::device_launch});
-    session_.notify(messages::device_launches());
+    session_.mailbox.post(messages::device_launches());
   }
 }
 
@@ -79,27 +77,29 @@ void Pipeline::count_conditional(const cupti::Activity& kernel) {
   if (count != limit || std::exchange(exhausted_, true)) return;
   session_.window.exhaust();
   log_.write(Unseen{lines.since_epoch(kernel.start_ns), UnseenReason::conditional_limit});
-  session_.notify(messages::conditional_limit({std::to_string(limit)}));
+  session_.mailbox.post(messages::conditional_limit({std::to_string(limit)}));
 }
 
 void Pipeline::count_unrecorded(const Origin& call, uint32_t correlation) {
   stalls.saw_untraced(call, correlation);
-  if (session_.settings.trace.is_sampled()) return recorder.add_unrecorded(call);
+  if (session_.settings.trace.has_duty_cycle()) return recorder.add_unrecorded(call);
   const bool copies = call.function->copies_or_sets();
   // Otherwise a window closed just as the call was made.
   if (exhausted_ && (!copies || session_.settings.trace.copies)) count_missing(call);
 }
 
 void Pipeline::count_missing(const Request& request) {
-  if (session_.settings.trace.is_sampled()) return recorder.add_unrecorded(request);
+  if (session_.settings.trace.has_duty_cycle()) return recorder.add_unrecorded(request);
   if (request.kernel != nullptr && !request.kernel->traced) return;
   // With no records at all, or with dropped ones, the cause has been named already.
-  if (++missing_ > dropped_ && saw_kernel_ && !exhausted_ && !session_.counting_excludes_tracing())
-    session_.notify(messages::records_missing());
+  if (++missing_ > dropped_ && saw_kernel_ && !exhausted_ &&
+      !session_.window.was_tracing_forbidden())
+    session_.mailbox.post(messages::records_missing());
 }
 
 int64_t Pipeline::lost() const {
-  return std::max(dropped_, missing_) + (session_.counting ? session_.counting->lost_nodes() : 0);
+  return std::max(dropped_, missing_) +
+         (sources_.counting != nullptr ? sources_.counting->lost_nodes() : 0);
 }
 
 void Pipeline::drain() {
@@ -110,29 +110,29 @@ void Pipeline::drain() {
   session_.journals.drain(
       [&](int64_t thread, const HostEvent& event) { joiner.add(thread, event); },
       [&](int64_t thread) { ranges.end_thread(thread, session_.window.phase()); });
-  joiner.release(400ms);
+  joiner.release(monotonic_ns() - Duration(400ms).count());
   for (auto& batch : mail.batches) {
     for (cupti::Activity& activity : batch) {
-      if (session_.counting && !session_.counting->identify(activity)) continue;
+      if (sources_.counting != nullptr && !sources_.counting->identify(activity)) continue;
       joiner.add(activity);
       if (activity.is_conditional()) count_conditional(activity);
     }
   }
-  if (session_.counting) {
-    if (recorder.is_full()) session_.counting->stop_choosing();
-    session_.counting->release(
-        /*at_once=*/untimed_.has_value() && session_.fault != 0,
+  if (sources_.counting != nullptr) {
+    sources_.counting->release(
+        /*at_once=*/untimed_.has_value() && session_.fault.code != 0,
         [&](const Launch& launch, const Counts& counts) { record(launch, counts); });
   }
-  if (session_.sampling)
-    session_.sampling->read([&](const Sample& sample) { write_sample(sample); });
+  if (session_.tracer != nullptr) {
+    for (const auto& source : sources_.all) source->poll(source_output());
+  }
 
   dropped_ += mail.lost;
-  if (mail.lost > 0) session_.notify(messages::records_lost());
+  if (mail.lost > 0) session_.mailbox.post(messages::records_lost());
   if (session_.journals.overflowed() || joiner.overflowed())
-    session_.notify(messages::host_events_lost());
+    session_.mailbox.post(messages::host_events_lost());
   if (ranges.overflowed())
-    session_.notify(messages::too_many_ranges({std::to_string(RangeTracker::max_open)}));
+    session_.mailbox.post(messages::too_many_ranges({std::to_string(RangeTracker::max_open)}));
 }
 
 std::vector<Launch> Pipeline::drain_forced() {
@@ -143,21 +143,15 @@ std::vector<Launch> Pipeline::drain_forced() {
   return untimed;
 }
 
-void Pipeline::finish_sampling() {
-  if (session_.sampling)
-    session_.sampling->finish([&](const Sample& sample) { write_sample(sample); });
-}
-
 void Pipeline::close() {
-  health_.reset();
   drain();
-  joiner.release(-1s);
+  joiner.release(INT64_MAX);
   joiner.release_conditional();
   ranges.end_process(session_.window.phase());
   recorder.close();
   calls_.close();
   if (cuda_error_ != 0)
-    session_.notify(messages::cuda_failed({session_.driver->error_name(cuda_error_)}));
+    session_.mailbox.post(messages::cuda_failed({session_.driver->error_name(cuda_error_)}));
   drain();
 }
 
@@ -177,15 +171,11 @@ void Pipeline::write_posted(const Record& record) {
   if (const auto* note = std::get_if<Note>(&record); note != nullptr && note->level != Level::info)
     say(note->text);
   const auto* context = std::get_if<Context>(&record);
-  if (context == nullptr || !health_) return;
+  if (context == nullptr) return;
   for (const Device& device : devices_) {
-    if (device.device == context->device) health_->watch(device);
+    if (device.device != context->device) continue;
+    for (const auto& source : sources_.all) source->context_created(device);
   }
-}
-
-void Pipeline::write_sample(Sample sample) {
-  sample.start_ns = lines.since_epoch(sample.start_ns);
-  if (!recorder.is_full()) log_.write(sample);
 }
 
 void Pipeline::route(Launch&& launch) {
@@ -194,17 +184,17 @@ void Pipeline::route(Launch&& launch) {
   if (launch.origin && !launch.origin->recorded) return;
   if (kind == Kind::copy) calls_.add_copy(launch);
   if (kind == Kind::kernel && launch.origin && launch.origin->counted)
-    return session_.counting->hold(std::move(launch));
+    return sources_.counting->hold(std::move(launch));
   record(launch, {});
 }
 
 void Pipeline::record(const Launch& launch, const Counts& counts) {
   if (untimed_ && !launch.activity.timed()) return untimed_->push_back(launch);
-  if (counts.disturbed && session_.counting_excludes_tracing() && !std::exchange(counted_, true))
+  if (counts.disturbed && session_.window.was_tracing_forbidden() && !std::exchange(counted_, true))
     log_.write(Unseen{0, UnseenReason::counted_only});
   const bool has_line = recorder.add(launch, counts);
-  if (session_.counting && launch.activity.kind == Kind::kernel) {
-    session_.counting->weigh(lines.known(launch.activity), launch.activity.gpu_ns().value_or(0));
+  if (sources_.counting != nullptr && launch.activity.kind == Kind::kernel) {
+    sources_.counting->weigh(lines.known(launch.activity), launch.activity.gpu_ns().value_or(0));
   }
   if (launch.activity.timed()) stalls.saw_finished(launch, has_line);
 }

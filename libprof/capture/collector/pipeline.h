@@ -5,8 +5,8 @@
 #include "capture/collector/lines/call_lines.h"
 #include "capture/collector/lines/recorder.h"
 #include "capture/collector/stalls/stall_watch.h"
-#include "capture/session.h"
-#include "capture/sources/health/health_watch.h"
+#include "capture/session_state.h"
+#include "capture/sources/sources.h"
 #include "sink/log.h"
 
 namespace gpuprofile::capture {
@@ -14,14 +14,13 @@ namespace gpuprofile::capture {
 /// Used by the collector, which decides when it runs.
 class Pipeline {
  public:
-  Pipeline(Session& session, Log& log, RangeTracker open_ranges);
+  Pipeline(SessionState& session, const Sources& sources, Log& log, RangeTracker open_ranges);
 
   /// Deals with all that has been posted and journalled.
   void drain();
   /// The same after a forced flush. Returns the launches that it left without times.
   std::vector<Launch> drain_forced();
-  /// Writes the last samples, and takes no more.
-  void finish_sampling();
+  SourceOutput source_output() { return {log_, recorder.is_full(), monotonic_ns()}; }
   /// Writes what was being kept for later.
   void close();
 
@@ -47,14 +46,13 @@ class Pipeline {
   void count_conditional(const cupti::Activity& kernel);
   void list_devices();
   void write_posted(const Record& record);
-  void write_sample(Sample sample);
   void route(Launch&& launch);
   void record(const Launch& launch, const Counts& counts);
 
-  Session& session_;
+  SessionState& session_;
+  const Sources& sources_;
   Log& log_;
   CallLines calls_;
-  std::optional<HealthWatch> health_;
   std::vector<Device> devices_;
   bool devices_listed_ = false;
   int cuda_error_ = 0;

@@ -1,5 +1,5 @@
-// What opens and closes the window by the clock or from outside: a delay, a duration, `gpuprofile
-// start` and `stop`, and sampling.
+// What opens and closes the window by the clock or from outside: a delay, a duration, and
+// `gpuprofile start` and `stop`.
 #pragma once
 
 #include <array>
@@ -14,14 +14,14 @@ namespace gpuprofile::capture {
 /// Used by the collector alone.
 class Schedule {
  public:
-  Schedule(const TraceSettings& settings, Window& window, const Epoch& epoch, Notify notify);
+  Schedule(const TraceSettings& settings, Window& window, const Epoch& epoch, Notify notify,
+           int64_t now_ns);
 
-  /// Call it many times a second, with how many calls so far have launched a graph or other work.
-  void tick(int64_t graph_launches, int64_t other_launches);
+  /// Call it many times a second.
+  void tick(int64_t now_ns);
 
  private:
   void obey_requests(int64_t now_ns);
-  void sample(int64_t now_ns, int64_t effort);
 
   const TraceSettings& settings_;
   Window& window_;
@@ -33,13 +33,6 @@ class Schedule {
   /// The files that ask us to stop and to start.
   std::array<std::string, 2> requests_;
   int64_t next_look_ns_ = 0;
-
-  double share_;
-  int64_t awake_since_ns_ = 0;
-  int64_t effort_then_ = 0;
-  bool resting_ = false;
-  /// 0 until CUPTI has stopped recording.
-  int64_t wake_at_ns_ = 0;
 };
 
 }  // namespace gpuprofile::capture

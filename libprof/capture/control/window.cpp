@@ -6,17 +6,17 @@
 
 namespace gpuprofile::capture {
 
-void Window::change(bool& condition, bool value) {
-  const std::scoped_lock lock(mutex_);
-  if (std::exchange(condition, value) == value) return;
+void Window::change(bool Window::* condition, bool value) {
+  const Lock lock(mutex_);
+  if (std::exchange(this->*condition, value) == value) return;
   if (!started_) started_ns_ = 0;
-  if (started_ && in_range_ && started_ns_ == 0) started_ns_ = monotonic_ns();
+  if (started_ && in_range_ && started_ns_ == 0) started_ns_ = clock_();
   const bool open = started_ && in_range_ && available_;
   const bool wanted = open && !exhausted_ && (!resting_ || rest_interrupted_);
   if (wanted) {
     unwanted_since_ns_ = 0;
   } else if (wants_work_) {
-    unwanted_since_ns_ = monotonic_ns();
+    unwanted_since_ns_ = clock_();
   }
   // First, so that each call that is noted as wanted gets its record.
   if (available_) record(wanted || is_winding_down());
@@ -25,13 +25,14 @@ void Window::change(bool& condition, bool value) {
 }
 
 void Window::exhaust() {
-  change(exhausted_, true);
-  const std::scoped_lock lock(mutex_);
+  change(&Window::exhausted_, true);
+  const Lock lock(mutex_);
   if (recording_) graphs_may_run_.lower();
 }
 
 void Window::forbid_tracing() {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
+  was_forbidden_ = true;
   tracing_allowed_ = false;
   whole_graphs_ = false;
 }
@@ -42,14 +43,14 @@ void Window::wait_until_stopped() {
 }
 
 void Window::wind_down(int64_t delivered_ns) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   if (!may_wind_down(delivered_ns)) return;
   unwanted_since_ns_ = 0;
   record(false);
 }
 
 void Window::switch_off() {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   unwanted_since_ns_ = 0;
   whole_graphs_ = false;
   record(false);

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
-#include <mutex>
 
+#include "base/mutex.h"
 #include "capture/wakeup.h"
 #include "cupti/tracer.h"
 #include "settings/settings.h"
@@ -20,9 +20,13 @@ namespace gpuprofile::capture {
 /// must have been delivered by then, or be one that is not wanted.
 class Window {
  public:
-  /// `record` tells CUPTI. Only one call of it runs at a time.
-  Window(const TraceSettings& settings, std::function<void(const cupti::Recording&)> record)
-      : settings_(settings), record_(std::move(record)), in_range_(settings.range.empty()) {
+  /// `record` tells CUPTI. Only one call of it runs at a time. `clock` is read under the lock.
+  Window(const TraceSettings& settings, std::function<void(const cupti::Recording&)> record,
+         int64_t (*clock)() = monotonic_ns)
+      : settings_(settings),
+        record_(std::move(record)),
+        clock_(clock),
+        in_range_(settings.range.empty()) {
     graphs_may_run_.raise();
   }
 
@@ -34,17 +38,17 @@ class Window {
     return phase % 2 == 1 || later != phase;
   }
 
-  /// Whether the work of a call made now is wanted: the window is open, and sampling is not
+  /// Whether the work of a call made now is wanted: the window is open, and the duty cycle is not
   /// resting.
   bool wants_work() const { return wants_work_.load(std::memory_order_relaxed); }
   /// When tracing was last started, or the chosen range first opened after that. Else 0.
   int64_t started_ns() const { return started_ns_; }
 
-  void set_started(bool started) { change(started_, started); }
-  void set_in_range(bool in_range) { change(in_range_, in_range); }
-  void set_available(bool available) { change(available_, available); }
-  void set_resting(bool resting) { change(resting_, resting); }
-  void set_rest_interrupted(bool interrupted) { change(rest_interrupted_, interrupted); }
+  void set_started(bool started) { change(&Window::started_, started); }
+  void set_in_range(bool in_range) { change(&Window::in_range_, in_range); }
+  void set_available(bool available) { change(&Window::available_, available); }
+  void set_resting(bool resting) { change(&Window::resting_, resting); }
+  void set_rest_interrupted(bool interrupted) { change(&Window::rest_interrupted_, interrupted); }
   /// For good: CUPTI must record nothing more, though calls are still noted.
   void exhaust();
   /// Before a graph's launch. After `exhaust`, waits until CUPTI has stopped, for at most 5 s.
@@ -53,9 +57,11 @@ class Window {
   }
   /// Before the window opens: CUPTI is to record nothing, though work is wanted as usual.
   void forbid_tracing();
-  void allow_tracing() { change(tracing_allowed_, true); }
+  void allow_tracing() { change(&Window::tracing_allowed_, true); }
+  /// Whether `forbid_tracing` was called, so that launches without records are to be expected.
+  bool was_tracing_forbidden() const { return was_forbidden_; }
   /// Unified memory can only be watched once the driver has started.
-  void set_driver_started() { change(driver_started_, true); }
+  void set_driver_started() { change(&Window::driver_started_, true); }
 
   /// A call made now may leave a record. This is true from just before the window opens.
   bool is_recording() const { return recording_; }
@@ -71,12 +77,13 @@ class Window {
   void switch_off();
 
  private:
-  void change(bool& condition, bool value);
-  void record(bool work);
+  void change(bool Window::* condition, bool value);
+  void record(bool work) REQUIRES(mutex_);
   void wait_until_stopped();
 
   const TraceSettings& settings_;
   std::function<void(const cupti::Recording&)> record_;
+  int64_t (*clock_)();
 
   // Read at every launch, and so kept apart from anything that is often written.
   alignas(64) std::atomic<uint32_t> phase_ = 0;
@@ -85,20 +92,21 @@ class Window {
   Wakeup graphs_may_run_;
   std::atomic<int64_t> started_ns_ = 0;
   std::atomic<int64_t> unwanted_since_ns_ = 0;
+  std::atomic<bool> was_forbidden_ = false;
 
   /// No callback that CUPTI may run inside `record_` takes this lock.
-  alignas(64) std::mutex mutex_;
-  bool started_ = false;
-  bool in_range_;
-  bool available_ = false;
-  bool resting_ = false;
-  bool rest_interrupted_ = false;
-  bool exhausted_ = false;
-  bool driver_started_ = false;
-  bool tracing_allowed_ = true;
+  alignas(64) Mutex mutex_;
+  bool started_ GUARDED_BY(mutex_) = false;
+  bool in_range_ GUARDED_BY(mutex_);
+  bool available_ GUARDED_BY(mutex_) = false;
+  bool resting_ GUARDED_BY(mutex_) = false;
+  bool rest_interrupted_ GUARDED_BY(mutex_) = false;
+  bool exhausted_ GUARDED_BY(mutex_) = false;
+  bool driver_started_ GUARDED_BY(mutex_) = false;
+  bool tracing_allowed_ GUARDED_BY(mutex_) = true;
   /// Switching this on crashes CUPTI once a graph has been traced by its nodes, so it is on from
   /// the start and is never switched on again.
-  bool whole_graphs_ = settings_.graphs == GraphDetail::whole;
+  bool whole_graphs_ GUARDED_BY(mutex_) = settings_.graphs == GraphDetail::whole;
 };
 
 }  // namespace gpuprofile::capture

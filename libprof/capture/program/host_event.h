@@ -16,7 +16,7 @@ struct CallEntered {
   Request request;
   uint32_t correlation = 0;
   bool counted = false;
-  /// False while sampling has CUPTI rest.
+  /// False during a rest of the duty cycle.
   bool recorded = true;
   /// It is not wanted, but CUPTI has yet to stop and will record it.
   bool discarded = false;

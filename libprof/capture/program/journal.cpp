@@ -14,29 +14,29 @@
 namespace gpuprofile::capture {
 namespace {
 
-constexpr size_t page_bytes = 124U << 10U;
-constexpr size_t max_pages = (64U << 20U) / page_bytes;
+constexpr size_t block_bytes = 124U << 10U;
+constexpr size_t max_pages = (64U << 20U) / block_bytes;
 
 constexpr size_t stored_bytes(size_t text_bytes) {
   constexpr size_t unit = alignof(HostEvent);
   return sizeof(HostEvent) + (text_bytes + unit - 1) / unit * unit;
 }
-static_assert(stored_bytes(Journal::max_text_bytes) <= page_bytes);
+static_assert(stored_bytes(Journal::max_text_bytes) <= block_bytes);
 
 }  // namespace
 
-struct Journal::Page {
+struct Journal::Block {
   std::atomic<size_t> used_bytes = 0;
   /// The next to read, or the next spare one.
-  std::atomic<Page*> next = nullptr;
-  alignas(64) std::array<char, page_bytes> bytes;
+  std::atomic<Block*> next = nullptr;
+  alignas(64) std::array<char, block_bytes> bytes;
 };
 
-Journal::Journal(int64_t thread) : thread_(thread), writing_(new Page), reading_(writing_) {}
+Journal::Journal(int64_t thread) : thread_(thread), writing_(new Block), reading_(writing_) {}
 
 Journal::~Journal() {
-  for (Page* page : {reading_, spare_.load()}) {
-    while (page != nullptr) delete std::exchange(page, page->next.load());
+  for (Block* block : {reading_, spare_.load()}) {
+    while (block != nullptr) delete std::exchange(block, block->next.load());
   }
 }
 
@@ -45,47 +45,47 @@ Journal::~Journal() {
   text = text.substr(0, max_text_bytes);
   const size_t bytes = stored_bytes(text.size());
   size_t used = writing_->used_bytes.load(std::memory_order_relaxed);
-  if (used + bytes > page_bytes) {
-    if (!turn_page()) return;
+  if (used + bytes > block_bytes) {
+    if (!next_block()) return;
     used = 0;
   }
   auto* event = new (&writing_->bytes[used]) HostEvent{time_ns, what, text.size()};
   std::ranges::copy(text, reinterpret_cast<char*>(event + 1));
   writing_->used_bytes.store(used + bytes, std::memory_order_release);
   // The collector's core last held these lines, and the driver's next fence would wait for them.
-  __builtin_prefetch(&writing_->bytes[std::min(used + bytes + 128, page_bytes - 1)], 1);
+  __builtin_prefetch(&writing_->bytes[std::min(used + bytes + 128, block_bytes - 1)], 1);
 }
 
-bool Journal::turn_page() {
-  // Only this thread takes spare pages, so the one it saw cannot leave and come back meanwhile.
-  Page* page = spare_.load();
-  while (page != nullptr && !spare_.compare_exchange_weak(page, page->next.load())) {
+bool Journal::next_block() {
+  // Only this thread takes spare blocks, so the one it saw cannot leave and come back meanwhile.
+  Block* block = spare_.load();
+  while (block != nullptr && !spare_.compare_exchange_weak(block, block->next.load())) {
   }
-  if (page == nullptr && pages_ == max_pages) {
+  if (block == nullptr && blocks_ == max_pages) {
     overflowed = true;
     return false;
   }
-  if (page == nullptr) {
-    page = new Page;
-    ++pages_;
+  if (block == nullptr) {
+    block = new Block;
+    ++blocks_;
   }
-  page->used_bytes = 0;
-  page->next = nullptr;
-  std::exchange(writing_, page)->next = page;
+  block->used_bytes = 0;
+  block->next = nullptr;
+  std::exchange(writing_, block)->next = block;
   return true;
 }
 
 const HostEvent* Journal::front() {
   while (read_bytes_ == readable_bytes_) {
-    // In this order: once a page has a successor, its size is final.
-    Page* next = reading_->next;
+    // In this order: once a block has a successor, its size is final.
+    Block* next = reading_->next;
     readable_bytes_ = reading_->used_bytes.load(std::memory_order_acquire);
     if (read_bytes_ < readable_bytes_) break;
     if (next == nullptr) return nullptr;
 
-    Page* done = std::exchange(reading_, next);
+    Block* done = std::exchange(reading_, next);
     read_bytes_ = readable_bytes_ = 0;
-    Page* top = spare_.load();
+    Block* top = spare_.load();
     do {
       done->next = top;
     } while (!spare_.compare_exchange_weak(top, done));
@@ -102,7 +102,7 @@ Journals::Journals() {
 
 [[gnu::hot]] Journal& Journals::mine() {
   if (void* known = pthread_getspecific(key_)) return *static_cast<Journal*>(known);
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   Journal& journal = *arrivals_.emplace_back(std::make_unique<Journal>(syscall(SYS_gettid)));
   pthread_setspecific(key_, &journal);
   return journal;
@@ -113,7 +113,7 @@ void Journals::drain(const std::function<void(int64_t, const HostEvent&)>& on_ev
   // Later events are left, since what led to one on another thread may not be visible yet.
   const int64_t until_ns = monotonic_ns();
   {
-    const std::scoped_lock lock(mutex_);
+    const Lock lock(mutex_);
     std::ranges::move(arrivals_, std::back_inserter(journals_));
     arrivals_.clear();
   }

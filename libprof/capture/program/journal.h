@@ -6,14 +6,14 @@
 #include <atomic>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <vector>
 
+#include "base/mutex.h"
 #include "capture/program/host_event.h"
 
 namespace gpuprofile::capture {
 
-/// A queue of events from one thread to the collector. It is a chain of pages that go round, so it
+/// A queue of events from one thread to the collector. It is a chain of blocks that go round, so it
 /// allocates only when it has to grow.
 class Journal {
  public:
@@ -45,16 +45,16 @@ class Journal {
   std::atomic<bool> thread_ended = false;
 
  private:
-  struct Page;
-  bool turn_page();
+  struct Block;
+  bool next_block();
 
   int64_t thread_;
-  std::atomic<Page*> spare_ = nullptr;
+  std::atomic<Block*> spare_ = nullptr;
 
   // The two sides keep to their own cache lines.
-  alignas(64) Page* writing_;
-  size_t pages_ = 1;
-  alignas(64) Page* reading_;
+  alignas(64) Block* writing_;
+  size_t blocks_ = 1;
+  alignas(64) Block* reading_;
   size_t read_bytes_ = 0;
   size_t readable_bytes_ = 0;
 };
@@ -77,8 +77,8 @@ class Journals {
   /// Its destructor runs when a thread ends. A thread_local's would also run at exit, while the
   /// main thread can still launch.
   pthread_key_t key_{};
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<Journal>> arrivals_;
+  Mutex mutex_;
+  std::vector<std::unique_ptr<Journal>> arrivals_ GUARDED_BY(mutex_);
   std::vector<std::unique_ptr<Journal>> journals_;
   bool overflowed_ = false;
 };

@@ -6,7 +6,7 @@
 namespace gpuprofile::capture {
 
 [[gnu::noinline]] const KnownKernel& KnownKernels::find(std::string_view mangled) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   if (const auto known = by_mangled_.find(mangled); known != by_mangled_.end())
     return *known->second;
   lock.unlock();

@@ -3,11 +3,11 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <string_view>
 #include <unordered_map>
 
 #include "base/glob.h"
+#include "base/mutex.h"
 #include "names/kernel_name.h"
 
 namespace gpuprofile::capture {
@@ -31,8 +31,8 @@ class KnownKernels {
 
  private:
   const KernelFilter& filter_;
-  std::mutex mutex_;
-  std::unordered_map<std::string_view, std::unique_ptr<KnownKernel>> by_mangled_;
+  Mutex mutex_;
+  std::unordered_map<std::string_view, std::unique_ptr<KnownKernel>> by_mangled_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gpuprofile::capture

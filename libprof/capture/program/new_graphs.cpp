@@ -6,7 +6,7 @@ namespace gpuprofile::capture {
 
 bool NewGraphs::wants_work(const void* graph) {
   constexpr size_t max_remembered = 1U << 16U;
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   if (traced_.contains(graph)) return window_.wants_work();
   if (!window_.wants_work() && allowance_ > Duration::zero()) {
     window_.set_rest_interrupted(true);
@@ -19,7 +19,7 @@ bool NewGraphs::wants_work(const void* graph) {
 }
 
 void NewGraphs::tick(Duration passed) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   const auto change = duration_cast<Duration>(passed * (interrupting_ ? share_ - 1 : share_));
   allowance_ = std::clamp(allowance_ + change, -full_allowance, full_allowance);
   if (!interrupting_) return;

@@ -1,9 +1,9 @@
-// Has the first launch of each graph traced, even while sampling rests.
+// Has the first launch of each graph traced, even while the duty cycle rests.
 #pragma once
 
-#include <mutex>
 #include <unordered_set>
 
+#include "base/mutex.h"
 #include "capture/control/window.h"
 
 namespace gpuprofile::capture {
@@ -15,7 +15,7 @@ namespace gpuprofile::capture {
 class NewGraphs {
  public:
   /// For how long rests can be interrupted at a stretch, as a program may make new graphs for ever.
-  /// It grows back by the sampled share of the time that passes.
+  /// It grows back by the traced share of the time that passes.
   static constexpr Duration full_allowance = std::chrono::seconds(5);
 
   NewGraphs(Window& window, double share) : window_(window), share_(share) {}
@@ -29,11 +29,11 @@ class NewGraphs {
  private:
   Window& window_;
   const double share_;
-  std::mutex mutex_;
-  std::unordered_set<const void*> traced_;
-  Duration allowance_ = full_allowance;
+  Mutex mutex_;
+  std::unordered_set<const void*> traced_ GUARDED_BY(mutex_);
+  Duration allowance_ GUARDED_BY(mutex_) = full_allowance;
   /// Until CUPTI has stopped recording again.
-  bool interrupting_ = false;
+  bool interrupting_ GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace gpuprofile::capture

@@ -6,14 +6,14 @@ namespace gpuprofile::capture {
 
 void RangeTrigger::opened(int64_t thread, cupti::RangeKey key, std::string_view name) {
   const bool matches = glob_matches(glob_, name);
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   if (key.id == 0) pushed_[{thread, key.domain}].push_back(matches);
   if (key.id != 0 && matches) started_.insert(key.id);
   if (matches) count(1);
 }
 
 void RangeTrigger::closed(int64_t thread, cupti::RangeKey key) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   if (key.id != 0) {
     if (started_.erase(key.id) > 0) count(-1);
     return;

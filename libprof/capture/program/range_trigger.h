@@ -2,11 +2,11 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "base/mutex.h"
 #include "capture/control/window.h"
 #include "cupti/nvtx.h"
 
@@ -21,15 +21,15 @@ class RangeTrigger {
   void closed(int64_t thread, cupti::RangeKey key);
 
  private:
-  void count(int change);
+  void count(int change) REQUIRES(mutex_);
 
   const std::string glob_;
   Window& window_;
-  std::mutex mutex_;
+  Mutex mutex_;
   /// For each thread and domain: whether each pushed range matches.
-  std::map<std::pair<int64_t, const std::string*>, std::vector<bool>> pushed_;
-  std::set<uint64_t> started_;
-  int open_ = 0;
+  std::map<std::pair<int64_t, const std::string*>, std::vector<bool>> pushed_ GUARDED_BY(mutex_);
+  std::set<uint64_t> started_ GUARDED_BY(mutex_);
+  int open_ GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace gpuprofile::capture

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/clock.h"
 #include "cupti/counters/schedule.h"
 #include "cupti/entry_point.h"
 #include "cupti/events.h"
@@ -14,6 +15,9 @@
 struct CUpti_RangeProfiler_Object;
 
 namespace gpuprofile::cupti {
+
+/// How long the counters are left to another process that holds them.
+inline constexpr Duration retry_when_busy = std::chrono::seconds(10);
 
 /// "GH100". Starts CUPTI's counter libraries. Throws Failure.
 std::string chip_name(const Library& library, int device);

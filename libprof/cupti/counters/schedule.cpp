@@ -39,11 +39,11 @@ Schedule::~Schedule() = default;
 std::vector<double> Schedule::evaluate(std::span<const uint8_t> data, size_t range) const {
   std::vector names = c_strings(metrics_);
   std::vector<double> values(names.size());
+  const Lock lock(host_mutex_);
   auto params = GPUPROFILE_PARAMS(
       CUpti_Profiler_Host_EvaluateToGpuValues_Params, .pHostObject = host_->get(),
       .pCounterDataImage = data.data(), .counterDataImageSize = data.size(), .rangeIndex = range,
       .ppMetricNames = names.data(), .numMetrics = names.size(), .pMetricValues = values.data());
-  const std::lock_guard lock(host_mutex_);
   check(host_->api().cuptiProfilerHostEvaluateToGpuValues(&params));
   return values;
 }

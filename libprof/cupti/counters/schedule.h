@@ -3,11 +3,11 @@
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "base/mutex.h"
 #include "cupti/library.h"
 
 namespace gpuprofile::cupti {
@@ -36,8 +36,8 @@ class Schedule {
   std::vector<double> evaluate(std::span<const uint8_t> data, size_t range) const;
 
  private:
-  mutable std::mutex host_mutex_;
-  std::unique_ptr<HostObject> host_;
+  mutable Mutex host_mutex_;
+  std::unique_ptr<HostObject> host_ GUARDED_BY(host_mutex_);
   std::vector<std::string> metrics_;
   std::vector<uint8_t> image_;
   size_t passes_ = 0;

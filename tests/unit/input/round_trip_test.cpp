@@ -10,6 +10,7 @@
 #include "format/jsonl_fields.h"
 #include "format/jsonl_writer.h"
 #include "input/readers/jsonl_parser.h"
+#include "input/readers/window_edges.h"
 
 namespace gpuprofile::tool::jsonl {
 
@@ -130,7 +131,7 @@ void check_round_trip() {
 
   Parser parser;
   const ParsedBlock& parsed = parser.parse(text);
-  RC_ASSERT(parsed.lines.size() == 1U);
+  RC_ASSERT(parsed.lines.size() == (window_edge_in(record) ? 2U : 1U));
   RC_ASSERT(std::string(parsed.lines[0].proc) == proc);
   RC_ASSERT(differences(record, std::get<R>(parsed.lines[0].record)) == std::string());
 }

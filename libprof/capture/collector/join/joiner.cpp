@@ -143,9 +143,8 @@ void Joiner::add(cupti::Activity& activity) {
   hand_over(activity);
 }
 
-void Joiner::sweep(int64_t settled_ns) {
+void Joiner::sweep(int64_t now_ns, int64_t settled_ns) {
   using namespace std::chrono_literals;
-  const int64_t now_ns = monotonic_ns();
   // By then, work that CUPTI withholds has been read in place.
   const int64_t overdue_ns = now_ns - Duration(700ms).count();
   release_conditional(std::max(settled_ns, overdue_ns), settled_ns != 0);
@@ -166,11 +165,10 @@ void Joiner::give_up_conditional() {
   });
 }
 
-void Joiner::release(Duration patience) {
-  const int64_t latest_ns = monotonic_ns() - patience.count();
+void Joiner::release(int64_t overdue_ns) {
   std::erase_if(early_, [&](const cupti::Activity& activity) {
     const Origin* origin = calls_.find(activity.correlation);
-    const bool ready = origin == nullptr || origin->leave_ns != 0 || activity.end_ns <= latest_ns;
+    const bool ready = origin == nullptr || origin->leave_ns != 0 || activity.end_ns <= overdue_ns;
     if (ready) hand_over(activity);
     return ready;
   });

@@ -24,7 +24,7 @@ class Joiner {
     std::function<void(const Origin&, int result, const CallLeft::Details*)> call;
     std::function<void(const Origin&, int64_t count)> polls;
     std::function<void(const Origin&, bool opens)> window;
-    /// A launch that was made while sampling had CUPTI rest.
+    /// A launch that was made during a rest of the duty cycle.
     std::function<void(const Origin&, uint32_t correlation)> unrecorded;
     /// A graph's launch that CUPTI recorded. Its work, if any, comes to `launch`.
     std::function<void(const Origin&)> recorded_graph;
@@ -40,10 +40,11 @@ class Joiner {
   void add(int64_t thread, const HostEvent& event);
   void add(cupti::Activity& activity);
 
-  /// Hands over the work that ended before its call returned: once it has, or `patience` after.
-  void release(Duration patience);
+  /// Hands over the work that ended before its call returned: once it has, or if it ended by
+  /// `overdue_ns`.
+  void release(int64_t overdue_ns);
   /// After a flush. CUPTI has nothing left of the calls that returned before `settled_ns`.
-  void sweep(int64_t settled_ns);
+  void sweep(int64_t now_ns, int64_t settled_ns);
   /// After a forced flush: hands over all conditional work.
   void release_conditional() { release_conditional(INT64_MAX, true); }
   void give_up(int64_t settled_ns) const { calls_.give_up(settled_ns, output_.missing); }

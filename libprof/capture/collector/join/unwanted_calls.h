@@ -8,9 +8,9 @@
 
 namespace gpuprofile::capture {
 
-/// CUPTI records for a little longer than a window or a sample lasts. The calls made meanwhile are
-/// kept as runs of correlation ids, so that any other record is logged, even if its call is
-/// unknown.
+/// CUPTI records for a little longer than a window or a traced stretch lasts. The calls made
+/// meanwhile are kept as runs of correlation ids, so that any other record is logged, even if its
+/// call is unknown.
 ///
 /// Used by the collector alone. Ids wrap round, so only their differences are compared.
 class UnwantedCalls {

@@ -1,4 +1,4 @@
-// Estimates the launches that sampling left untraced.
+// Estimates the launches that the duty cycle left untraced.
 #pragma once
 
 #include <functional>

@@ -8,7 +8,6 @@
 
 #include "capture/launch.h"
 #include "capture/program/known_kernels.h"
-#include "capture/sources/counters/counting.h"
 #include "cupti/driver.h"
 #include "sink/log.h"
 

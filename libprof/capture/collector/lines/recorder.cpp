@@ -12,8 +12,7 @@ Recorder::Recorder(const Settings& settings, Log& log, LaunchLines& lines, Notif
       lines_(lines),
       notify_(std::move(notify)),
       summariser_(settings, log, -lines.since_epoch(0)),
-      // Lines for only some of the time would make the rest look idle.
-      detailed_(settings.log.detail == Detail::launches && !settings.trace.is_sampled()) {}
+      detailed_(settings.logs_each_launch()) {}
 
 bool Recorder::add(const Launch& launch, const Counts& counts) {
   const cupti::Activity& activity = launch.activity;
@@ -22,7 +21,7 @@ bool Recorder::add(const Launch& launch, const Counts& counts) {
     ++totals_.filtered_out;
     return false;
   }
-  if (settings_.trace.is_sampled() && launch.origin) {
+  if (settings_.trace.has_duty_cycle() && launch.origin) {
     summariser_.estimator().add_traced(*launch.origin, subject_of(launch), activity.gpu_ns(),
                                        activity.bytes);
   }
@@ -54,7 +53,7 @@ void Recorder::add_unrecorded(const Request& request) {
 }
 
 void Recorder::add_recorded_graph(const Request& request) {
-  if (settings_.trace.is_sampled()) summariser_.estimator().saw_traced_graph(request);
+  if (settings_.trace.has_duty_cycle()) summariser_.estimator().saw_traced_graph(request);
 }
 
 Subject Recorder::subject_of(const Launch& launch) {
@@ -81,7 +80,7 @@ void Recorder::check_room() {
 }
 
 void Recorder::write_latest() {
-  if (recent_.empty() && !settings_.trace.is_sampled()) return;
+  if (recent_.empty() && !settings_.trace.has_duty_cycle()) return;
   for (const Launch& launch : std::exchange(recent_, {})) lines_.write_recent(launch);
   summariser_.write_now();
 }

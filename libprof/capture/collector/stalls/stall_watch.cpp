@@ -19,8 +19,7 @@ bool launched_before(const Launch& one, const Launch& other) {
 
 }  // namespace
 
-void StallWatch::observe(const std::vector<cupti::Withheld::Blockage>& blockages) {
-  const int64_t now_ns = monotonic_ns();
+void StallWatch::observe(const std::vector<cupti::Withheld::Blockage>& blockages, int64_t now_ns) {
   std::map<int64_t, Stall> current;
   for (const auto& blockage : blockages) {
     Stall found{joiner_.look_up(blockage.first), now_ns, blockage.other_streams};
@@ -121,10 +120,10 @@ const StallWatch::Stall* StallWatch::oldest() const {
   return found == stalls_.end() ? nullptr : &found->second;
 }
 
-bool StallWatch::holds_too_long() const {
-  return std::ranges::any_of(stalls_, [](const auto& entry) {
+bool StallWatch::holds_too_long(int64_t now_ns) const {
+  return std::ranges::any_of(stalls_, [&](const auto& entry) {
     return entry.second.holds_other_streams &&
-           monotonic_ns() - entry.second.since_ns >= force_after.count();
+           now_ns - entry.second.since_ns >= force_after.count();
   });
 }
 

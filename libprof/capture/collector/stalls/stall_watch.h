@@ -31,10 +31,10 @@ class StallWatch {
       : joiner_(joiner), recorder_(recorder), lines_(lines) {}
 
   /// Takes what a look into the withheld buffers showed.
-  void observe(const std::vector<cupti::Withheld::Blockage>& blockages);
+  void observe(const std::vector<cupti::Withheld::Blockage>& blockages, int64_t now_ns);
   /// The one that has lasted longest, if any.
   const Stall* oldest() const;
-  bool holds_too_long() const;
+  bool holds_too_long(int64_t now_ns) const;
   /// No unfinished work that we know of was launched before this.
   int64_t earliest_launch_ns() const;
 
@@ -46,7 +46,7 @@ class StallWatch {
   void saw_finished(const Launch& launch, bool has_line);
   /// A stalled launch that was forced out gets no record when it ends, but a wait may show that.
   void saw_wait(const Origin& wait);
-  /// Takes each launch that was made while sampling had CUPTI rest.
+  /// Takes each launch that was made during a rest of the duty cycle.
   void saw_untraced(const Origin& call, uint32_t correlation);
 
  private:

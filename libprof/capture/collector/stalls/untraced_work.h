@@ -1,4 +1,5 @@
-// The launches that sampling left without records, and that nothing has yet shown to have ended.
+// The launches that the duty cycle left without records, and that nothing has yet shown to have
+// ended.
 #pragma once
 
 #include <map>

@@ -15,7 +15,7 @@ constexpr Duration max_age = std::chrono::seconds(1);
 
 // With room for one range more, a kernel that we did not see shows even in a full batch.
 Batch::Batch(SharedCounting& shared, cupti::Context context, const metrics::Plan& plan, bool replay,
-             Spread* spread)
+             PassSpreader* spread)
     : shared_(shared),
       plan_(plan),
       replay_(replay),

@@ -15,7 +15,7 @@ class Batch {
  public:
   /// With a `spread`, each batch is one of its passes.
   Batch(SharedCounting& shared, cupti::Context context, const metrics::Plan& plan, bool replay,
-        Spread* spread);
+        PassSpreader* spread);
   /// Launches that are still in it are logged without counters.
   ~Batch();
 
@@ -35,7 +35,7 @@ class Batch {
   SharedCounting& shared_;
   const metrics::Plan& plan_;
   bool replay_;
-  Spread* spread_;
+  PassSpreader* spread_;
   cupti::RangeProfiler profiler_;
   bool open_ = false;
   int64_t opened_ns_ = 0;

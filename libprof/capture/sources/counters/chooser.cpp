@@ -27,7 +27,7 @@ constexpr int64_t least_patience_with_shape = 8;
 
 Chooser::Sighting Chooser::see(const KnownKernel& kernel, const cupti::LaunchRequest& request) {
   if (stopped_) return {};
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (++now_ == 1 && has_budget()) budget_.begin(monotonic_ns());
   History& whole = kernels_[&kernel];
   if (whole.launches == 0)
@@ -54,14 +54,14 @@ Chooser::Sighting Chooser::see(const KnownKernel& kernel, const cupti::LaunchReq
 }
 
 Chooser::Obstacle Chooser::obstacle() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (now_ == 0 || any_was_due_ || stopped_) return Obstacle::none;
   const auto is_accepted = [](const auto& entry) { return entry.second.accepted; };
   return std::ranges::any_of(kernels_, is_accepted) ? Obstacle::budget : Obstacle::filter;
 }
 
 bool Chooser::claim(const Sighting& sighting) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (!is_due(sighting)) return false;
   ++sighting.shape->times_counted;
   sighting.shape->next_due = sighting.ordinal + std::min(settings_.launches.count, INT64_MAX / 2);
@@ -71,42 +71,42 @@ bool Chooser::claim(const Sighting& sighting) {
 }
 
 void Chooser::refund(const Sighting& sighting) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   --sighting.shape->times_counted;
   sighting.shape->next_due = 0;
   sighting.shape->last_turn = 0;
 }
 
 void Chooser::pass_over(const Sighting& sighting) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   end_turn(*sighting.kernel);
 }
 
 bool Chooser::is_overdue(const Sighting& earlier, const Sighting& now) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return now.moment - earlier.moment > patience_with(*earlier.shape, least_patience_with_shape);
 }
 
 // Not by `now_`, which is at the end of a graph while its nodes are still being run.
 bool Chooser::has_stopped(const Sighting& earlier, const Sighting& now) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const History& shape = *earlier.shape;
   return now.moment - shape.last_seen > patience_with(shape, least_patience_with_shape);
 }
 
 bool Chooser::has_waited_longer(const Sighting& one, const Sighting& other) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return one.shape->last_turn < other.shape->last_turn;
 }
 
 void Chooser::charge(Duration held) {
   if (!has_budget()) return;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   budget_.charge(held, monotonic_ns());
 }
 
 void Chooser::add_gpu_time(const std::unordered_map<const KnownKernel*, int64_t>& gpu_ns) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   for (const auto& [kernel, ns] : gpu_ns) kernels_[kernel].gpu_ns += ns;
 }
 

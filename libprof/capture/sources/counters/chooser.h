@@ -2,9 +2,9 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <unordered_map>
 
+#include "base/mutex.h"
 #include "capture/program/known_kernels.h"
 #include "capture/sources/counters/budget.h"
 #include "cupti/events.h"
@@ -83,25 +83,24 @@ class Chooser {
     auto operator<=>(const Shape&) const = default;
   };
 
-  // With the lock.
-  void note_launch(History& history) const;
-  void end_turn(History& kernel);
-  bool is_absent(const History& kernel) const;
-  bool is_due(const Sighting& sighting);
-  bool is_next_in_line(const History& kernel);
+  void note_launch(History& history) const REQUIRES(mutex_);
+  void end_turn(History& kernel) REQUIRES(mutex_);
+  bool is_absent(const History& kernel) const REQUIRES(mutex_);
+  bool is_due(const Sighting& sighting) REQUIRES(mutex_);
+  bool is_next_in_line(const History& kernel) REQUIRES(mutex_);
 
   const CounterSettings& settings_;
   Budget budget_;
   std::atomic<bool> overflowed_ = false;
   std::atomic<bool> stopped_ = false;
 
-  std::mutex mutex_;
-  int64_t now_ = 0;
-  bool any_was_due_ = false;
-  std::unordered_map<const KnownKernel*, History> kernels_;
-  std::map<Shape, History> shapes_;
+  Mutex mutex_;
+  int64_t now_ GUARDED_BY(mutex_) = 0;
+  bool any_was_due_ GUARDED_BY(mutex_) = false;
+  std::unordered_map<const KnownKernel*, History> kernels_ GUARDED_BY(mutex_);
+  std::map<Shape, History> shapes_ GUARDED_BY(mutex_);
   /// The kernel that a budget is waiting for.
-  const History* awaited_ = nullptr;
+  const History* awaited_ GUARDED_BY(mutex_) = nullptr;
 };
 
 }  // namespace gpuprofile::capture

@@ -22,7 +22,7 @@ constexpr int64_t never = std::numeric_limits<int64_t>::max();
 
 int64_t after(Duration time) { return monotonic_ns() + time.count(); }
 
-bool poll_until(int64_t deadline_ns, auto done) {
+bool poll_until(int64_t deadline_ns, const std::function<bool()>& done) {
   while (!done()) {
     if (monotonic_ns() >= deadline_ns) return false;
     std::this_thread::sleep_for(10us);
@@ -39,10 +39,11 @@ bool ContextCounter::awaits(const Candidate& launch) const {
 }
 
 bool ContextCounter::begin(const Candidate& launch) {
-  std::unique_lock turn(turn_);
+  Lock turn(turn_);
   const bool may_fit = launch.sighting.shape != nullptr && leader_ != nullptr;
-  const Refusal refusal = launch.sighting.due || may_fit ? decide([&] { return admit(launch); })
-                                                         : uncounted::not_chosen;
+  const Refusal refusal = launch.sighting.due || may_fit
+                              ? decide([&]() REQUIRES(turn_) { return admit(launch); })
+                              : uncounted::not_chosen;
   if (refusal) {
     shared_.refuse(launch, *refusal);
     close();
@@ -57,10 +58,10 @@ bool ContextCounter::begin(const Candidate& launch) {
 }
 
 void ContextCounter::end_counted(bool launched) {
-  const std::lock_guard turn(turn_, std::adopt_lock);
+  const Lock turn(turn_, std::adopt_lock);
   if (launched) {
     batch_->add(admitted_.launch);
-    if (admitted_.record) shared_.hooks.post_activity(*admitted_.record);
+    if (admitted_.record) shared_.session.mailbox.post({*admitted_.record}, 0);
   } else {
     shared_.ledger.forget(admitted_.launch.key);
   }
@@ -72,9 +73,9 @@ void ContextCounter::end_counted(bool launched) {
 }
 
 Refusal ContextCounter::make_room_for(std::span<const Candidate> nodes) {
-  const std::lock_guard turn(turn_);
-  return decide([&]() -> Refusal {
-    const auto is_hazard = [&](const Candidate& node) {
+  const Lock turn(turn_);
+  return decide([&]() REQUIRES(turn_) -> Refusal {
+    const auto is_hazard = [&](const Candidate& node) REQUIRES(turn_) {
       return node.kernel != nullptr && may_communicate(node, *gpu_);
     };
     if (std::ranges::any_of(nodes, is_hazard)) return uncounted::communicates;
@@ -83,25 +84,28 @@ Refusal ContextCounter::make_room_for(std::span<const Candidate> nodes) {
 }
 
 void ContextCounter::begin_uncounted() {
-  const std::lock_guard turn(turn_);
+  const Lock turn(turn_);
   close();
   ++passing_;
 }
 
 void ContextCounter::close_batch() {
-  const std::lock_guard turn(turn_);
+  const Lock turn(turn_);
   close();
 }
 
 bool ContextCounter::close_batch_by(int64_t deadline_ns) {
-  if (!poll_until(deadline_ns, [&] { return turn_.try_lock(); })) return false;
-  const std::lock_guard turn(turn_, std::adopt_lock);
+  while (!turn_.try_lock()) {
+    if (monotonic_ns() >= deadline_ns) return false;
+    std::this_thread::sleep_for(10us);
+  }
+  const Lock turn(turn_, std::adopt_lock);
   close_if_idle_by(deadline_ns);
   return !is_open();
 }
 
 void ContextCounter::retire() {
-  const std::lock_guard turn(turn_);
+  const Lock turn(turn_);
   // After the exit handlers, the libraries that would be called may be gone.
   if (shared_.finished) return;
   close();
@@ -115,7 +119,7 @@ void ContextCounter::retire() {
 
 Refusal ContextCounter::decide(const std::function<Refusal()>& check) {
   Refusal refusal = uncounted::unavailable;
-  attempt([&] {
+  attempt([&]() REQUIRES(turn_) {
     const Refusal unready = get_ready();
     refusal = unready ? unready : check();
   });
@@ -171,7 +175,7 @@ Refusal ContextCounter::admit(const Candidate& launch) {
   if (spread_ && !fits_spread(launch.sighting)) return uncounted::spread;
   if (!wait_until_alone()) return uncounted::other_work;
   // Asked with the turn, so that no batch opens once a closed window has found none.
-  if (!shared_.window.wants_work()) return uncounted::not_chosen;
+  if (!shared_.session.window.wants_work()) return uncounted::not_chosen;
   const bool claimed_before = spread_ && !spread_->in_first_pass();
   if (!claimed_before && !shared_.chooser.claim(launch.sighting)) return uncounted::not_chosen;
 
@@ -211,7 +215,7 @@ bool ContextCounter::wait_until_alone() {
 
 bool ContextCounter::wait_until_idle(int64_t deadline_ns) {
   gpu_->mark();
-  return poll_until(deadline_ns, [&] { return gpu_->reached_mark(); });
+  return poll_until(deadline_ns, [&]() REQUIRES(turn_) { return gpu_->reached_mark(); });
 }
 
 void ContextCounter::open() {
@@ -226,7 +230,7 @@ void ContextCounter::open() {
 
 void ContextCounter::close() {
   if (!is_open()) return;
-  attempt([&] {
+  attempt([&]() REQUIRES(turn_) {
     const cupti::GpuContext::Current current(*gpu_);
     batch_->close();
   });
@@ -234,7 +238,7 @@ void ContextCounter::close() {
 
 void ContextCounter::close_if_idle_by(int64_t deadline_ns) {
   if (!is_open()) return;
-  attempt([&] {
+  attempt([&]() REQUIRES(turn_) {
     const cupti::GpuContext::Current current(*gpu_);
     if (wait_until_idle(deadline_ns)) batch_->close();
   });
@@ -250,7 +254,7 @@ void ContextCounter::attempt(const std::function<void()>& step) {
     batch_.reset();
     shared_.hindered = true;
     const bool busy = failure.note().code == messages::counters_busy.code;
-    resume_ns_ = busy ? after(Counting::retry_when_busy) : never;
+    resume_ns_ = busy ? after(cupti::retry_when_busy) : never;
   }
 }
 
@@ -261,8 +265,9 @@ void ContextCounter::watch() {
   try {
     while (!shared_.finished) {
       std::this_thread::sleep_for(watch_interval);
-      const std::unique_lock turn(turn_, std::try_to_lock);
-      if (!turn || shared_.finished) continue;
+      if (!turn_.try_lock()) continue;
+      const Lock turn(turn_, std::adopt_lock);
+      if (shared_.finished) continue;
       if (is_open() && batch_->is_due()) close_if_idle_by(after(1ms));
       watched_ = is_open();
       if (!watched_) return;

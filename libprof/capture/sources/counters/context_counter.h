@@ -2,9 +2,9 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 #include <optional>
 
+#include "base/mutex.h"
 #include "capture/sources/counters/batch.h"
 #include "capture/sources/counters/shared.h"
 #include "cupti/counters/gpu_context.h"
@@ -24,8 +24,8 @@ class ContextCounter {
 
   /// Before a launch. If true, it is now being counted, and the same thread must call
   /// `end_counted` after it. Otherwise it must call `end_uncounted`.
-  bool begin(const Candidate& launch);
-  void end_counted(bool launched);
+  bool begin(const Candidate& launch) UNCHECKED_LOCKING;
+  void end_counted(bool launched) UNCHECKED_LOCKING;
 
   /// Around a call whose work must not be counted.
   void begin_uncounted();
@@ -53,19 +53,18 @@ class ContextCounter {
     std::optional<cupti::Activity> record;
   };
 
-  // With the turn.
-  Refusal decide(const std::function<Refusal()>& check);
-  Refusal get_ready();
-  void choose_method();
-  Refusal admit(const Candidate& launch);
-  bool fits_spread(const Chooser::Sighting& launch);
-  bool wait_until_alone();
-  bool wait_until_idle(int64_t deadline_ns);
-  void open();
-  void close();
-  void close_if_idle_by(int64_t deadline_ns);
-  void attempt(const std::function<void()>& step);
-  bool is_open() const { return batch_ && batch_->is_open(); }
+  Refusal decide(const std::function<Refusal()>& check) REQUIRES(turn_);
+  Refusal get_ready() REQUIRES(turn_);
+  void choose_method() REQUIRES(turn_);
+  Refusal admit(const Candidate& launch) REQUIRES(turn_);
+  bool fits_spread(const Chooser::Sighting& launch) REQUIRES(turn_);
+  bool wait_until_alone() REQUIRES(turn_);
+  bool wait_until_idle(int64_t deadline_ns) REQUIRES(turn_);
+  void open() REQUIRES(turn_);
+  void close() REQUIRES(turn_);
+  void close_if_idle_by(int64_t deadline_ns) REQUIRES(turn_);
+  void attempt(const std::function<void()>& step) REQUIRES(turn_);
+  bool is_open() const REQUIRES(turn_) { return batch_ && batch_->is_open(); }
 
   void watch();
 
@@ -77,19 +76,19 @@ class ContextCounter {
   /// The spread's, for those without the turn.
   std::atomic<const Chooser::History*> leader_ = nullptr;
 
-  std::mutex turn_;
-  std::optional<cupti::GpuContext> gpu_;
-  const metrics::Plan* plan_ = nullptr;
-  std::optional<Spread> spread_;
-  std::optional<Batch> batch_;
-  Admitted admitted_;
+  Mutex turn_;
+  std::optional<cupti::GpuContext> gpu_ GUARDED_BY(turn_);
+  const metrics::Plan* plan_ GUARDED_BY(turn_) = nullptr;
+  std::optional<PassSpreader> spread_ GUARDED_BY(turn_);
+  std::optional<Batch> batch_ GUARDED_BY(turn_);
+  Admitted admitted_ GUARDED_BY(turn_);
   /// The first counted launch starts the profiler, which no budget could pay for.
-  bool started_ = false;
+  bool started_ GUARDED_BY(turn_) = false;
   /// The work up to the context's mark has outlasted one wait, and is not waited for again.
-  bool overdue_ = false;
-  bool watched_ = false;
+  bool overdue_ GUARDED_BY(turn_) = false;
+  bool watched_ GUARDED_BY(turn_) = false;
   /// After a failure, nothing is counted before this time.
-  int64_t resume_ns_ = 0;
+  int64_t resume_ns_ GUARDED_BY(turn_) = 0;
 };
 
 }  // namespace gpuprofile::capture

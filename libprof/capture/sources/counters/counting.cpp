@@ -42,11 +42,11 @@ struct Counting::State {
 
   /// Null for a device that is not counted on.
   Known* chosen(cupti::Context context) {
-    std::unique_lock lock(mutex);
+    Lock lock(mutex);
     Known& found = known(context);
     if (!found.chosen) {
       lock.unlock();
-      const OptionalInt device = shared.hooks.device_of(context);
+      const OptionalInt device = shared.session.tracer->device_of(context);
       lock.lock();
       found.chosen = shared.settings.counters.wants_device(device.value_or(-1));
       chose_a_device = chose_a_device.value_or(false) || *found.chosen;
@@ -54,13 +54,12 @@ struct Counting::State {
     return *found.chosen ? &found : nullptr;
   }
 
-  /// With the lock.
-  Known& known(cupti::Context context) {
+  Known& known(cupti::Context context) REQUIRES(mutex) {
     return contexts.try_emplace(context, shared, context).first->second;
   }
 
   std::vector<Known*> all() {
-    const std::lock_guard lock(mutex);
+    const Lock lock(mutex);
     std::vector<Known*> every;
     every.reserve(contexts.size());
     for (auto& [context, found] : contexts) every.push_back(&found);
@@ -68,7 +67,7 @@ struct Counting::State {
   }
 
   void add_captures(cupti::Context context, int change) {
-    const std::lock_guard lock(mutex);
+    const Lock lock(mutex);
     int& captures = known(context).captures;
     change = std::max(change, -captures);
     captures += change;
@@ -88,34 +87,39 @@ struct Counting::State {
   }
 
   SharedCounting shared;
-  std::mutex mutex;
+  Mutex mutex;
   /// Entries are never removed, so their addresses last.
-  std::map<cupti::Context, Known> contexts;
+  std::map<cupti::Context, Known> contexts GUARDED_BY(mutex);
   /// Empty until a device has been used.
-  std::optional<bool> chose_a_device;
+  std::optional<bool> chose_a_device GUARDED_BY(mutex);
   /// The collector's own: GPU time that the chooser has not been told of.
   std::unordered_map<const KnownKernel*, int64_t> gpu_ns;
 };
 
-Counting::Counting(const Settings& settings, const cupti::Library& library, KnownKernels& kernels,
-                   const Window& window, Hooks hooks)
-    : state_(new State{{settings, library, kernels, window, std::move(hooks)}}) {
-  state_->shared.close_every_batch = [state = state_.get()] {
+std::unique_ptr<Source> make_counting(SessionState& session) {
+  const CounterSettings& settings = session.settings.counters;
+  if (!session.library || settings.metrics.empty()) return nullptr;
+  const cupti::Library& library = *session.library;
+  if (settings.launches.rule == LaunchChoice::Rule::budget &&
+      cupti::counting_excludes_tracing(library)) {
+    session.mailbox.post(messages::budget_needs_tracing({library.release.text()}));
+    return nullptr;
+  }
+  return std::make_unique<Counting>(session, library);
+}
+
+Counting::Counting(SessionState& session, const cupti::Library& library)
+    : state_(new State{{session, library}}) {
+  SharedCounting& shared = state_->shared;
+  shared.close_every_batch = [state = state_] {
     for (State::Known* context : state->all()) context->counter.close_batch();
   };
-  if (settings.counters.sampling_interval)
-    state_->shared.tell_once(messages::sampling_with_counters());
-  if (excludes_tracing())
-    state_->shared.tell_once(messages::counted_launches_only({library.release.text()}));
+  if (session.settings.counters.sampling_interval)
+    shared.tell_once(messages::sampling_with_counters());
+  if (!shared.excludes_tracing) return;
+  shared.tell_once(messages::counted_launches_only({library.release.text()}));
+  session.window.forbid_tracing();
 }
-
-// A thread of ours may still be watching a batch, so the state stays.
-Counting::~Counting() {
-  state_->shared.finished = true;
-  std::ignore = state_.release();
-}
-
-bool Counting::excludes_tracing() const { return state_->shared.excludes_tracing; }
 
 bool Counting::enter(const cupti::Call& call, const KnownKernel* kernel, bool wanted) {
   if (call.kind() == CallKind::graph_change) {
@@ -178,7 +182,7 @@ void Counting::leave(const cupti::Call& call) {
 }
 
 void Counting::context_ending(cupti::Context context) {
-  std::unique_lock lock(state_->mutex);
+  Lock lock(state_->mutex);
   State::Known& ending = state_->known(context);
   ending.chosen.reset();
   state_->shared.captures -= std::exchange(ending.captures, 0);
@@ -208,35 +212,35 @@ void Counting::release(bool at_once,
   const Duration patience =
       shared.finished || at_once ? Duration::zero() : patience_with_long_kernels;
   if (shared.ledger.release(patience, emit)) shared.tell_once(messages::uncounted_unread());
+}
+
+void Counting::poll(const SourceOutput& out) {
+  SharedCounting& shared = state_->shared;
   shared.chooser.add_gpu_time(std::exchange(state_->gpu_ns, {}));
   if (shared.chooser.overflowed())
     shared.tell_once(messages::uncounted_shapes({std::to_string(Chooser::max_shapes)}));
-}
-
-// The next launch closes an open batch, as any uncounted one does, or else its watcher will.
-void Counting::stop_choosing() {
-  SharedCounting& shared = state_->shared;
-  if (!shared.chooser.stop()) return;
+  // The next launch closes an open batch, as any uncounted one does, or else its watcher will.
+  if (!out.log_is_full || !shared.chooser.stop()) return;
   shared.hindered = true;
   shared.has_outcome = true;
   shared.tell_once(messages::counting_stopped());
 }
 
-bool Counting::close_batches() {
-  const int64_t deadline_ns = monotonic_ns() + Duration(std::chrono::milliseconds(1)).count();
+bool Counting::pause(Duration patience) {
+  const int64_t deadline_ns = monotonic_ns() + patience.count();
   return std::ranges::all_of(state_->all(), [&](State::Known* context) {
     return context->counter.close_batch_by(deadline_ns);
   });
 }
 
-void Counting::finish(Duration patience) {
+void Counting::stop(Duration patience) {
   const cupti::OwnCalls own;
   const int64_t deadline_ns = monotonic_ns() + patience.count();
   state_->shared.finished = true;
   for (State::Known* context : state_->all()) context->counter.close_batch_by(deadline_ns);
 }
 
-void Counting::explain_if_none_chosen() {
+void Counting::finish() {
   SharedCounting& shared = state_->shared;
   const Chooser::Obstacle obstacle = shared.chooser.obstacle();
   if (obstacle == Chooser::Obstacle::filter) {
@@ -248,7 +252,7 @@ void Counting::explain_if_none_chosen() {
   } else if (!shared.has_outcome && shared.ran_beside_capture) {
     shared.tell_once(messages::only_beside_captures());
   }
-  const std::lock_guard lock(state_->mutex);
+  const Lock lock(state_->mutex);
   if (state_->chose_a_device == false) shared.tell_once(messages::nothing_counted({"devices"}));
 }
 

@@ -9,28 +9,30 @@ namespace gpuprofile::capture {
 
 void GraphCounter::instantiated(const cupti::Call& call) {
   auto graph = std::make_shared<Known>();
+  Lock filling(graph->mutex);
   try {
     for (const auto& node : graph->copy.emplace(shared_.library, call).nodes()) {
       graph->kernels.push_back(node.kernel == nullptr ? nullptr
-                                                      : &shared_.kernels.find(node.kernel));
+                                                      : &shared_.session.kernels.find(node.kernel));
     }
   } catch (const Failure& failure) {
     graph->problem = failure.note();
   }
-  const std::lock_guard lock(mutex_);
+  filling.unlock();
+  const Lock lock(mutex_);
   graphs_[cupti::graph_made_by(call)].swap(graph);
 }
 
 void GraphCounter::changed(const void* graph) {
   // So that the driver is called with no lock held.
   const std::shared_ptr<Known> last_owner = find(graph);
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   graphs_.erase(graph);
 }
 
 void GraphCounter::forget_all() {
   decltype(graphs_) last_owner;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   last_owner.swap(graphs_);
 }
 
@@ -40,7 +42,7 @@ void GraphCounter::count(const cupti::Call& launch) {
     return shared_.refuse_graph(
         launch.correlation, messages::uncounted_graph({"was changed after it was instantiated"}));
   }
-  const std::lock_guard lock(graph->mutex);
+  const Lock lock(graph->mutex);
   if (!graph->copy) return shared_.refuse_graph(launch.correlation, graph->problem);
   shared_.refused_calls.forget(launch.correlation);
   const std::vector<Candidate> nodes = see_nodes(*graph, launch);
@@ -54,7 +56,7 @@ void GraphCounter::count(const cupti::Call& launch) {
 }
 
 std::shared_ptr<GraphCounter::Known> GraphCounter::find(const void* graph) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto found = graphs_.find(graph);
   return found == graphs_.end() ? nullptr : found->second;
 }

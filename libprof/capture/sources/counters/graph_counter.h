@@ -3,8 +3,8 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 
+#include "base/mutex.h"
 #include "capture/sources/counters/context_counter.h"
 #include "cupti/counters/graph_copy.h"
 
@@ -27,23 +27,24 @@ class GraphCounter {
 
  private:
   struct Known {
-    std::mutex mutex;
-    std::optional<cupti::GraphCopy> copy;
+    Mutex mutex;
+    std::optional<cupti::GraphCopy> copy GUARDED_BY(mutex);
     /// Why there is no copy.
-    Note problem;
+    Note problem GUARDED_BY(mutex);
     /// One for each node: null for a copy or a memset.
-    std::vector<const KnownKernel*> kernels;
+    std::vector<const KnownKernel*> kernels GUARDED_BY(mutex);
   };
 
   std::shared_ptr<Known> find(const void* graph);
-  std::vector<Candidate> see_nodes(const Known& graph, const cupti::Call& launch);
-  bool is_ready(Known& graph, std::span<const Candidate> nodes);
+  std::vector<Candidate> see_nodes(const Known& graph, const cupti::Call& launch)
+      REQUIRES(graph.mutex);
+  bool is_ready(Known& graph, std::span<const Candidate> nodes) REQUIRES(graph.mutex);
   bool run_nodes(const cupti::GraphCopy& graph, std::span<const Candidate> nodes);
 
   SharedCounting& shared_;
   ContextCounter& counter_;
-  std::mutex mutex_;
-  std::map<const void*, std::shared_ptr<Known>> graphs_;
+  Mutex mutex_;
+  std::map<const void*, std::shared_ptr<Known>> graphs_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gpuprofile::capture

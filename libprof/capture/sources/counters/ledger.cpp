@@ -16,31 +16,31 @@ constexpr size_t max_expected_graphs = 1024;
 }  // namespace
 
 void Ledger::counting(LaunchKey launch) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   entry(launch).began_ns = monotonic_ns();
 }
 
 void Ledger::counted(LaunchKey launch, metrics::Reading reading) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   Entry& found = entry(launch);
   found.reading = std::move(reading);
   found.settled = true;
 }
 
 void Ledger::not_counted(LaunchKey launch, std::string_view why) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   Entry& found = entry(launch);
   found.uncounted = why;
   found.settled = true;
 }
 
 void Ledger::forget(LaunchKey launch) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   entries_.erase(launch);
 }
 
 void Ledger::expect_node(LaunchKey launch, cupti::Activity::Kind kind, int64_t bytes) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   expected_[launch.correlation].push_back({launch.node, kind, bytes});
   if (expected_.size() > max_expected_graphs) {
     expected_.erase(expected_.begin()->first == launch.correlation ? std::next(expected_.begin())
@@ -53,7 +53,7 @@ bool Ledger::identify(cupti::Activity& activity) {
   if (cupti::is_profilers_kernel(activity.name)) return true;
   // These have their ids: nodes of a graph that ran whole, and replayed ones.
   if (activity.kind == Kind::kernel && activity.node != 0) return true;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto launch = expected_.find(activity.correlation);
   if (launch == expected_.end()) return true;
   auto& nodes = launch->second;
@@ -75,7 +75,7 @@ bool Ledger::identify(cupti::Activity& activity) {
 }
 
 void Ledger::hold(Launch launch) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto found = entries_.find({launch.activity.correlation, launch.activity.node});
   const bool first = found != entries_.end() && !std::exchange(found->second.claimed, true);
   if (!first && cupti::is_profilers_kernel(launch.activity.name)) return;
@@ -117,7 +117,7 @@ Ledger::Entry& Ledger::entry(LaunchKey launch) {
 }
 
 std::optional<Ledger::Entry> Ledger::take(LaunchKey launch, bool even_unsettled) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto found = entries_.find(launch);
   if (found == entries_.end()) return Entry{.settled = true};
   if (!found->second.settled && !even_unsettled) return std::nullopt;

@@ -5,8 +5,8 @@
 #include <deque>
 #include <functional>
 #include <map>
-#include <mutex>
 
+#include "base/mutex.h"
 #include "capture/sources/counters/candidate.h"
 #include "capture/sources/counters/counting.h"
 #include "metrics/plan.h"
@@ -54,15 +54,15 @@ class Ledger {
     int64_t since_ns = 0;
   };
 
-  Entry& entry(LaunchKey launch);
+  Entry& entry(LaunchKey launch) REQUIRES(mutex_);
   std::optional<Entry> take(LaunchKey launch, bool even_unsettled);
 
-  std::mutex mutex_;
-  std::map<LaunchKey, Entry> entries_;
+  Mutex mutex_;
+  std::map<LaunchKey, Entry> entries_ GUARDED_BY(mutex_);
   /// The latest launches, oldest first.
-  std::deque<LaunchKey> recent_;
+  std::deque<LaunchKey> recent_ GUARDED_BY(mutex_);
   /// By correlation id, in the order of their launch.
-  std::map<uint32_t, std::deque<ExpectedNode>> expected_;
+  std::map<uint32_t, std::deque<ExpectedNode>> expected_ GUARDED_BY(mutex_);
 
   std::deque<Held> held_;
 };

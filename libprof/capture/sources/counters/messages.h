@@ -44,16 +44,6 @@ inline constexpr Message counting_stopped{
     "the log has reached [log] max_size and has no room for counters, so counting stops here. "
     "Raise the limit, or count fewer with [counters] launches."};
 
-inline constexpr Message no_device_sampled{
-    Level::warning, "no_device_sampled",
-    "the program used none of the [counters] devices, so there are no samples. The log gives each "
-    "launch's device."};
-
-inline constexpr Message too_short_to_sample{
-    Level::warning, "too_short_to_sample",
-    "the program ended before the GPU had taken a sample, so there are none. Shorten [sampling] "
-    "interval, or let it run longer."};
-
 inline constexpr Message uncounted_communicates{
     Level::warning, "uncounted_communicates",
     "{} is not counted: it cooperates, communicates, has a volatile or atomic parameter, or is "
@@ -85,11 +75,6 @@ inline constexpr Message graph_node_failed{
     "a graph was being run node by node to count it, and one could not be launched ({}), so the "
     "graph's launch fails. If it does not fail without counters, leave its kernels out of "
     "[counters] kernels."};
-
-inline constexpr Message samples_lost{
-    Level::warning, "samples_lost",
-    "some samples were lost because they could not be read in time, so the sample lines have gaps. "
-    "Lengthen [sampling] interval, up to 1ms."};
 
 inline constexpr Message sampling_with_counters{
     Level::warning, "sampling_with_counters",

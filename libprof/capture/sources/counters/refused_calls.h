@@ -3,9 +3,10 @@
 
 #include <cstdint>
 #include <deque>
-#include <mutex>
 #include <string_view>
 #include <unordered_map>
+
+#include "base/mutex.h"
 
 namespace gpuprofile::capture {
 
@@ -13,7 +14,7 @@ namespace gpuprofile::capture {
 class RefusedCalls {
  public:
   void add(uint32_t call, std::string_view why) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     if (reasons_.insert_or_assign(call, why).second) order_.push_back(call);
     if (order_.size() <= max_calls) return;
     reasons_.erase(order_.front());
@@ -22,13 +23,13 @@ class RefusedCalls {
 
   /// For an id that has come round again.
   void forget(uint32_t call) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     if (const auto found = reasons_.find(call); found != reasons_.end()) found->second = {};
   }
 
   /// Empty if it was not refused.
   std::string_view reason(uint32_t call) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     const auto found = reasons_.find(call);
     return found == reasons_.end() ? std::string_view() : found->second;
   }
@@ -36,9 +37,9 @@ class RefusedCalls {
  private:
   static constexpr size_t max_calls = 1U << 16U;
 
-  std::mutex mutex_;
-  std::unordered_map<uint32_t, std::string_view> reasons_;
-  std::deque<uint32_t> order_;
+  Mutex mutex_;
+  std::unordered_map<uint32_t, std::string_view> reasons_ GUARDED_BY(mutex_);
+  std::deque<uint32_t> order_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gpuprofile::capture

@@ -13,21 +13,21 @@ const Message* explanation(std::string_view reason) {
 }  // namespace
 
 const metrics::Plan& SharedCounting::plan_for(int device) {
-  const std::lock_guard lock(plans_mutex_);
+  const Lock lock(plans_mutex_);
   const std::string chip = cupti::chip_name(library, device);
   if (const auto found = plans_.find(chip); found != plans_.end()) return found->second;
 
   const metrics::Plan& plan =
       plans_.emplace(chip, metrics::make_plan(settings.counters, library, chip)).first->second;
-  for (const Note& note : plan.notes) hooks.post(note);
+  for (const Note& note : plan.notes) session.mailbox.post(note);
   for (const metrics::PlannedCounter& counter : plan.counters) {
-    if (is_new("counter " + counter.description.name)) hooks.post(counter.description);
+    if (is_new("counter " + counter.description.name)) session.mailbox.post(counter.description);
   }
   return plan;
 }
 
 void SharedCounting::tell_once(const Note& note) {
-  if (is_new(note.code)) hooks.post(note);
+  if (is_new(note.code)) session.mailbox.post(note);
 }
 
 void SharedCounting::refuse(const Candidate& launch, std::string_view why) {
@@ -47,7 +47,7 @@ void SharedCounting::refuse_graph(uint32_t call, const Note& why) {
 void SharedCounting::explain(const cupti::Activity& record) {
   const std::string_view why = refused_calls.reason(record.correlation);
   if (why.empty()) return;
-  const KnownKernel& kernel = kernels.find(record.name);
+  const KnownKernel& kernel = session.kernels.find(record.name);
   if (!settings.counters.kernels.accepts(kernel.name, kernel.signature)) return;
   if (why == uncounted::graph) {
     if (record.node != 0) ledger.not_counted({record.correlation, record.node}, why);
@@ -57,18 +57,18 @@ void SharedCounting::explain(const cupti::Activity& record) {
 }
 
 void SharedCounting::libraries_reached(const std::string& stage) {
-  if (is_new("stage " + stage)) hooks.libraries_loaded();
+  if (is_new("stage " + stage)) session.loading.register_exit_handler();
 }
 
 void SharedCounting::give_way_if_over() {
   if (is_tracing() || !is_over()) return;
   close_every_batch();
-  hooks.allow_tracing();
+  session.window.allow_tracing();
   has_given_way_ = true;
 }
 
 bool SharedCounting::is_new(const std::string& topic) {
-  const std::lock_guard lock(told_mutex_);
+  const Lock lock(told_mutex_);
   return told_.insert(topic).second;
 }
 

@@ -3,10 +3,10 @@
 
 #include <atomic>
 #include <map>
-#include <mutex>
 #include <set>
 #include <string>
 
+#include "base/mutex.h"
 #include "capture/sources/counters/counting.h"
 #include "capture/sources/counters/ledger.h"
 #include "capture/sources/counters/refused_calls.h"
@@ -18,13 +18,8 @@ namespace gpuprofile::capture {
 /// Any thread may use it.
 class SharedCounting {
  public:
-  SharedCounting(const Settings& chosen, cupti::Library opened, KnownKernels& known,
-                 const Window& traced, Counting::Hooks given)
-      : settings(chosen),
-        library(std::move(opened)),
-        kernels(known),
-        window(traced),
-        hooks(std::move(given)) {}
+  SharedCounting(SessionState& state, const cupti::Library& opened)
+      : session(state), library(opened) {}
 
   /// Made, and put in the log, on the first call for each chip. Lasts for ever. Throws Failure.
   const metrics::Plan& plan_for(int device);
@@ -43,11 +38,9 @@ class SharedCounting {
   /// being made. The caller must not have any context's turn.
   void give_way_if_over();
 
-  const Settings& settings;
-  const cupti::Library library;
-  KnownKernels& kernels;
-  const Window& window;
-  const Counting::Hooks hooks;
+  SessionState& session;
+  const Settings& settings = session.settings;
+  const cupti::Library& library;
   std::function<void()> close_every_batch;
   Chooser chooser{settings.counters};
   Ledger ledger;
@@ -78,10 +71,10 @@ class SharedCounting {
   bool is_new(const std::string& topic);
 
   std::atomic<bool> has_given_way_ = false;
-  std::mutex plans_mutex_;
-  std::map<std::string, metrics::Plan> plans_;
-  std::mutex told_mutex_;
-  std::set<std::string> told_;
+  Mutex plans_mutex_;
+  std::map<std::string, metrics::Plan> plans_ GUARDED_BY(plans_mutex_);
+  Mutex told_mutex_;
+  std::set<std::string> told_ GUARDED_BY(told_mutex_);
 };
 
 }  // namespace gpuprofile::capture

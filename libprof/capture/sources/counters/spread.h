@@ -12,11 +12,11 @@ namespace gpuprofile::capture {
 /// So the first pass takes a run of consecutive launches, and each later one begins when the first
 /// of them comes again, and lasts for as long as the others follow it as they did. Those that are
 /// in every pass get their counters. For one thread at a time.
-class Spread {
+class PassSpreader {
  public:
   using Sighting = Chooser::Sighting;
 
-  Spread(Chooser& chooser, size_t passes) : chooser_(chooser), passes_(passes) {}
+  PassSpreader(Chooser& chooser, size_t passes) : chooser_(chooser), passes_(passes) {}
 
   bool in_first_pass() const { return pass_ == 0; }
   bool in_last_pass() const { return pass_ + 1 == passes_; }

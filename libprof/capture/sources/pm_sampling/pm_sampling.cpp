@@ -1,99 +1,125 @@
 #include "capture/sources/pm_sampling/pm_sampling.h"
 
 #include <algorithm>
+#include <map>
 
-#include "capture/sources/counters/messages.h"
+#include "capture/sources/pm_sampling/messages.h"
+#include "capture/sources/pm_sampling/sample_maker.h"
 #include "cupti/counters/messages.h"
+#include "cupti/counters/range_profiler.h"
 #include "sink/quiet_thread.h"
 
 namespace gpuprofile::capture {
 namespace {
 
-constexpr Duration time_between_reads = std::chrono::milliseconds(50);
+/// A failure is reported, and costs that device's samples.
+class PmSampling final : public Source {
+ public:
+  explicit PmSampling(SessionState& session, const cupti::Library& library, Duration interval)
+      : session_(session), library_(library), interval_(interval) {}
 
-/// Keeps a launch from taking the lock.
-constinit thread_local cupti::Context context_last_seen = nullptr;
+  bool follows_launches() const override { return true; }
+
+  /// A device's first work waits here until its sampler has started.
+  void context_in_use(cupti::Context context) override {
+    const OptionalInt number = session_.tracer->device_of(context);
+    if (!number) return;
+    if (!session_.settings.counters.wants_device(*number)) {
+      left_out_a_device_ = true;
+      return;
+    }
+    const Lock lock(mutex_);
+    if (!finished_ && !gpus_.contains(*number)) start(*number, gpus_[*number]);
+  }
+
+  void poll(const SourceOutput& out) override {
+    constexpr Duration time_between_reads = std::chrono::milliseconds(50);
+    if (!mutex_.try_lock()) return;
+    const Lock lock(mutex_, std::adopt_lock);
+    if (finished_ || !is_due(next_read_ns_, time_between_reads, out.now_ns)) return;
+    for (auto& [number, gpu] : gpus_) {
+      if (gpu.retry_ns && out.now_ns >= *gpu.retry_ns) start(number, gpu);
+    }
+    read_all(out);
+  }
+
+  void leave_cupti(const SourceOutput& out) override {
+    const Lock lock(mutex_);
+    finished_ = true;
+    for (auto& [number, gpu] : gpus_) {
+      if (gpu.maker) attempt(gpu, [&, &maker = *gpu.maker] { maker.stop(); });
+    }
+    read_all(out);
+    if (gpus_.empty() && left_out_a_device_) session_.mailbox.post(messages::no_device_sampled());
+    const auto works = [](const auto& entry) { return entry.second.maker.has_value(); };
+    if (!has_sampled_ && std::ranges::any_of(gpus_, works))
+      session_.mailbox.post(messages::too_short_to_sample());
+    gpus_.clear();
+  }
+
+ private:
+  struct SampledGpu {
+    std::optional<SampleMaker> maker;
+    /// After a refusal that may pass.
+    OptionalInt retry_ns;
+  };
+
+  void start(int64_t number, SampledGpu& gpu) REQUIRES(mutex_) {
+    const SignalsBlocked in_cuptis_threads;
+    gpu.retry_ns.reset();
+    attempt(gpu, [&] { gpu.maker.emplace(library_, number, interval_); });
+    session_.loading.register_exit_handler();
+    if (!gpu.maker || std::exchange(described_, true)) return;
+    for (const Counter& counter : gpu.maker->counters()) session_.mailbox.post(counter);
+  }
+
+  void read_all(const SourceOutput& out) REQUIRES(mutex_) {
+    const uint32_t phase = session_.window.phase();
+    const bool wanted = Window::was_open_between(std::exchange(phase_at_last_read_, phase), phase);
+    const auto write = [&](Sample sample) REQUIRES(mutex_) {
+      has_sampled_ = true;
+      sample.start_ns -= session_.epoch.monotonic_ns;
+      if (wanted && !out.log_is_full) out.log.write(sample);
+    };
+    for (auto& [number, gpu] : gpus_) {
+      if (!gpu.maker) continue;
+      attempt(gpu, [&, &maker = *gpu.maker] {
+        if (!maker.read(write)) session_.mailbox.post(messages::samples_lost());
+      });
+    }
+  }
+
+  void attempt(SampledGpu& gpu, const std::function<void()>& step) const {
+    try {
+      step();
+    } catch (const Failure& failure) {
+      session_.mailbox.post(failure.note());
+      gpu.maker.reset();
+      if (failure.note().code == messages::counters_busy.code)
+        gpu.retry_ns = monotonic_ns() + cupti::retry_when_busy.count();
+    }
+  }
+
+  SessionState& session_;
+  const cupti::Library& library_;
+  const Duration interval_;
+  std::atomic<bool> left_out_a_device_ = false;
+
+  Mutex mutex_;
+  std::map<int64_t, SampledGpu> gpus_ GUARDED_BY(mutex_);
+  bool described_ GUARDED_BY(mutex_) = false;
+  bool has_sampled_ GUARDED_BY(mutex_) = false;
+  bool finished_ GUARDED_BY(mutex_) = false;
+  int64_t next_read_ns_ GUARDED_BY(mutex_) = 0;
+  uint32_t phase_at_last_read_ GUARDED_BY(mutex_) = 0;
+};
 
 }  // namespace
 
-Sampling::Sampling(const CounterSettings& settings, cupti::Library library, const Window& window,
-                   Counting::Hooks hooks)
-    : settings_(settings),
-      library_(std::move(library)),
-      window_(window),
-      hooks_(std::move(hooks)) {}
-
-void Sampling::enter(const cupti::Call& call) {
-  if (call.context == context_last_seen) return;
-  if (!call.function->launches() && call.kind() != cupti::CallKind::capture_begin) return;
-  context_last_seen = call.context;
-  const OptionalInt number = hooks_.device_of(call.context);
-  if (!number) return;
-  if (!settings_.wants_device(*number)) {
-    left_out_a_device_ = true;
-    return;
-  }
-  const std::lock_guard lock(mutex_);
-  if (!finished_ && !devices_.contains(*number)) start(*number, devices_[*number]);
-}
-
-void Sampling::read(const Write& write) {
-  const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock || finished_ || !is_due(next_read_ns_, time_between_reads)) return;
-  for (auto& [number, device] : devices_) {
-    if (device.retry_ns && monotonic_ns() >= *device.retry_ns) start(number, device);
-  }
-  read_all(write);
-}
-
-void Sampling::finish(const Write& write) {
-  const std::lock_guard lock(mutex_);
-  finished_ = true;
-  for (auto& [number, device] : devices_) {
-    if (device.maker) attempt(device, [&, &maker = *device.maker] { maker.stop(); });
-  }
-  read_all(write);
-  if (devices_.empty() && left_out_a_device_) hooks_.post(messages::no_device_sampled());
-  const auto works = [](const auto& entry) { return entry.second.maker.has_value(); };
-  if (!has_sampled_ && std::ranges::any_of(devices_, works))
-    hooks_.post(messages::too_short_to_sample());
-  devices_.clear();
-}
-
-void Sampling::start(int64_t number, Device& device) {
-  const SignalsBlocked in_cuptis_threads;
-  device.retry_ns.reset();
-  attempt(device, [&] { device.maker.emplace(library_, number, *settings_.sampling_interval); });
-  hooks_.libraries_loaded();
-  if (!device.maker || std::exchange(described_, true)) return;
-  for (const Counter& counter : device.maker->counters()) hooks_.post(counter);
-}
-
-void Sampling::read_all(const Write& write) {
-  const uint32_t phase = window_.phase();
-  const bool wanted = Window::was_open_between(std::exchange(phase_at_last_read_, phase), phase);
-  const Write if_wanted = [&](const Sample& sample) {
-    has_sampled_ = true;
-    if (wanted) write(sample);
-  };
-  for (auto& [number, device] : devices_) {
-    if (!device.maker) continue;
-    attempt(device, [&, &maker = *device.maker] {
-      if (!maker.read(if_wanted)) hooks_.post(messages::samples_lost());
-    });
-  }
-}
-
-void Sampling::attempt(Device& device, const std::function<void()>& step) const {
-  try {
-    step();
-  } catch (const Failure& failure) {
-    hooks_.post(failure.note());
-    device.maker.reset();
-    if (failure.note().code == messages::counters_busy.code) {
-      device.retry_ns = monotonic_ns() + Counting::retry_when_busy.count();
-    }
-  }
+std::unique_ptr<Source> make_pm_sampling(SessionState& session) {
+  const CounterSettings& settings = session.settings.counters;
+  if (!session.library || !settings.sampling_interval || !settings.metrics.empty()) return nullptr;
+  return std::make_unique<PmSampling>(session, *session.library, *settings.sampling_interval);
 }
 
 }  // namespace gpuprofile::capture

@@ -1,0 +1,72 @@
+// What the program's threads, the collector and the sources have in common.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+
+#include "capture/collector/mailbox.h"
+#include "capture/control/cupti_holder.h"
+#include "capture/control/handshakes.h"
+#include "capture/control/window.h"
+#include "capture/epoch.h"
+#include "capture/program/contexts.h"
+#include "capture/program/journal.h"
+#include "capture/program/known_kernels.h"
+#include "capture/program/launch_gate.h"
+#include "capture/program/new_graphs.h"
+#include "cupti/driver.h"
+#include "cupti/tracer.h"
+#include "settings/settings.h"
+
+namespace gpuprofile::capture {
+
+/// What depends on the way that the library was loaded.
+struct Loading {
+  /// Called each time that NVIDIA's libraries may have registered an exit handler of their own,
+  /// which would otherwise run before ours.
+  void (*register_exit_handler)() = nullptr;
+  bool preloaded = false;
+  /// Another profiler in the process has used CUPTI already.
+  bool cupti_taken = false;
+};
+
+/// Any thread may use each member. It lasts until the process is gone.
+struct SessionState {
+  const Epoch epoch;
+  const Loading loading;
+  const Environment environment = current_environment();
+  const Settings settings = load_settings(environment, install_prefix());
+
+  // Fixed before the collector starts. Each is empty if it could not be had.
+  std::unique_ptr<const cupti::Driver> driver;
+  std::optional<cupti::Library> library;
+  cupti::Tracer* tracer = nullptr;
+  std::set<std::string> cupti_threads;
+
+  Window window{settings.trace, [this](const cupti::Recording& recording) {
+                  if (tracer != nullptr) tracer->record(recording);
+                }};
+  /// Only under a duty cycle.
+  std::optional<NewGraphs> new_graphs;
+  KnownKernels kernels{settings.trace.kernels};
+  Contexts contexts;
+  Journals journals;
+  Mailbox mailbox;
+  LaunchGate gate;
+  CuptiHolder holder;
+  FaultHandshake fault;
+  EndHandshake ending;
+
+  Notify notifier() {
+    return [this](Note note) { mailbox.post(std::move(note)); };
+  }
+  /// How long the collector waits for work that is queued on the GPU, before it lets go of CUPTI.
+  Duration gpu_wait() const {
+    const Duration most =
+        ending.terminated.raised() ? std::chrono::milliseconds(100) : Duration::max();
+    return std::min(settings.log.exit_wait, most);
+  }
+};
+
+}  // namespace gpuprofile::capture

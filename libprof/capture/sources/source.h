@@ -1,0 +1,54 @@
+// A source of data other than the trace, such as counters or the health of the GPUs.
+#pragma once
+
+#include <memory>
+
+#include "capture/session_state.h"
+#include "sink/log.h"
+
+namespace gpuprofile::capture {
+
+/// What a source gets while the collector runs it. From its other threads, it posts to the mailbox.
+struct SourceOutput {
+  Log& log;
+  /// The log should take only summaries from now on.
+  bool log_is_full = false;
+  /// On the monotonic clock.
+  int64_t now_ns = 0;
+};
+
+/// A source overrides what it needs. It reports its own failures and switches itself off, and it
+/// is never destroyed.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  // On the program's threads.
+
+  /// Whether it wants `context_in_use`, which costs each launch a little.
+  virtual bool follows_launches() const { return false; }
+  /// Before a thread launches, or begins a capture, in another context than it last did.
+  virtual void context_in_use(cupti::Context /*context*/) {}
+  virtual void context_ending(cupti::Context /*context*/) {}
+
+  // On the collector thread.
+
+  virtual void context_created(const Device& /*device*/) {}
+  /// Many times a second. It must not block.
+  virtual void poll(const SourceOutput& /*out*/) {}
+  /// The window has closed. CUPTI goes on recording until every source has returned true, which it
+  /// should do within `patience` if it can.
+  virtual bool pause(Duration /*patience*/) { return true; }
+  /// CUPTI is about to be lent, or the process to end: begin nothing more that needs it.
+  virtual void stop(Duration /*patience*/) {}
+  /// Follows `stop`, once the GPU has been waited for.
+  virtual void leave_cupti(const SourceOutput& /*out*/) {}
+  /// The last call, just before the log closes.
+  virtual void finish() {}
+};
+
+/// Null if the settings do not ask for the source. It runs inside the driver's start-up, before
+/// there is a tracer, so it should load nothing yet.
+using MakeSource = std::unique_ptr<Source> (*)(SessionState& session);
+
+}  // namespace gpuprofile::capture
