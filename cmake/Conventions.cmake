@@ -12,6 +12,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Records are built with designated initialisers that leave out what was not measured.
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>"
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wthread-safety>"
   "$<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections;-fdata-sections>")
 
 set(GPUPROFILE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")

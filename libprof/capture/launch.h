@@ -36,6 +36,7 @@ struct Origin : Request {
   /// 0 while the call has not returned.
   int64_t leave_ns = 0;
   std::shared_ptr<const OpenRanges> ranges;
+  OptionalInt stack;
   bool counted = false;
   /// False during a rest of the duty cycle.
   bool recorded = true;

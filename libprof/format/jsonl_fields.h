@@ -12,10 +12,11 @@ namespace gpuprofile::jsonl {
 
 /// The value of "type" for each alternative of Record, in its order.
 inline constexpr auto type_names = std::to_array<std::string_view>(
-    {"kernel",    "copy",  "memset",    "range",      "process",    "device",  "symbol",
-     "counter",   "note",  "end",       "unfinished", "context",    "graph",   "recent",
-     "call",      "stack", "migration", "health",     "sample",     "summary", "interval",
-     "heartbeat", "mark",  "thread",    "unseen",     "window_edge"});
+    {"kernel", "copy",        "memset",   "range",     "process",    "device",
+     "symbol", "counter",     "note",     "end",       "unfinished", "context",
+     "graph",  "recent",      "call",     "stack",     "migration",  "health",
+     "sample", "summary",     "interval", "heartbeat", "mark",       "thread",
+     "unseen", "window_edge", "module",   "frame",     "call_stack"});
 static_assert(type_names.size() == std::variant_size_v<Record>);
 
 /// T, const or not.
@@ -34,6 +35,7 @@ void launch_fields(auto& r, auto&& f) {
   f("stream", r.stream);
   f("graph", r.graph);
   f("node", r.node);
+  f("stack", r.stack);
 }
 
 void fields(Is<Kernel> auto& r, auto&& f) {
@@ -145,6 +147,7 @@ void fields(Is<Call> auto& r, auto&& f) {
   f("start_ns", r.start_ns);
   f("cpu_ns", r.cpu_ns);
   f("thread", r.thread);
+  f("stack", r.stack);
   f("count", r.count);
   f("error", r.error);
   f("memory", r.memory);
@@ -159,9 +162,31 @@ void fields(Is<Call> auto& r, auto&& f) {
   f("ranges", r.ranges);
 }
 
-void fields(Is<Stack> auto& r, auto&& f) {
+void fields(Is<Module> auto& r, auto&& f) {
+  f("module", r.module);
+  f("path", r.path);
+  f("build_id", r.build_id);
+}
+
+void fields(Is<StackFrame> auto& r, auto&& f) {
+  f("frame", r.frame);
+  f("kind", r.kind);
+  f("module", r.module);
+  f("offset", r.offset);
+  f("function", r.function);
+  f("file", r.file);
+  f("line", r.line);
+}
+
+void fields(Is<CallStack> auto& r, auto&& f) {
+  f("stack", r.stack);
+  f("frames", r.frames);
+}
+
+void fields(Is<LaunchStack> auto& r, auto&& f) {
   f("symbol", r.symbol);
   f("id", r.id);
+  f("stack", r.stack);
   f("modules", r.modules);
   f("build_ids", r.build_ids);
   f("frames", r.frames);

@@ -74,6 +74,13 @@ constexpr bool is_fault(MigrationKind kind) {
   return kind == MigrationKind::gpu_fault || kind == MigrationKind::cpu_fault;
 }
 
+enum class FrameKind : uint8_t { none, native, python, device };
+constexpr auto words_of(FrameKind /*any*/) {
+  using enum FrameKind;
+  return std::to_array<EnumWord<FrameKind>>(
+      {{native, "native"}, {python, "python"}, {device, "device"}});
+}
+
 /// How a counter is combined across launches. A mean is weighted by the launch's entry in
 /// `weights`, or else by its time.
 enum class Combine : uint8_t { none, sum, max, min, mean };

@@ -102,6 +102,8 @@ struct Operation {
   OptionalInt graph;
   OptionalInt node;
   RangePath ranges;
+  /// The id of a CallStack.
+  OptionalInt stack;
 
   bool timed() const { return start_ns && gpu_ns; }
 };
@@ -218,6 +220,7 @@ struct Call {
   OptionalInt cpu_ns;
   OptionalInt thread;
   RangePath ranges;
+  OptionalInt stack;
   /// For a run of polls, how many.
   OptionalInt count;
   std::string_view error;
@@ -236,16 +239,46 @@ struct Call {
   OptionalInt smem_dynamic;
 };
 
-/// The native stack at a launch, innermost frame first. Frame `i` is at `offsets[i]` in the file
-/// `modules[frames[i]]`.
-struct Stack {
+// The next three are each written once, before their first use. An id is a hash of the rest of
+// its record, so it is the same in every process.
+
+/// A program or a library.
+struct Module {
+  int64_t module = 0;
+  std::string path;
+  /// In hex.
+  std::string build_id;
+};
+
+struct StackFrame {
+  int64_t frame = 0;
+  FrameKind kind{};
+  /// For machine code: a return address, less its module's load bias.
+  OptionalInt module;
+  OptionalInt offset;
+  /// Where the program knows these itself, as Python does.
+  std::string function;
+  std::string file;
+  OptionalInt line;
+};
+
+struct CallStack {
+  int64_t stack = 0;
+  /// Innermost first.
+  std::vector<int64_t> frames;
+};
+
+/// A stack was taken at a kernel's launch, which need not have a line of its own.
+struct LaunchStack {
   std::string symbol;
   OptionalInt id;
+  OptionalInt stack;
+
+  /// Release 0.1.0 wrote the whole stack instead: frame `i` is at `offsets[i]` in the file
+  /// `modules[frames[i]]`.
   std::vector<std::string> modules;
-  /// One for each module, in hex. Empty if it has none.
   std::vector<std::string> build_ids;
   std::vector<int64_t> frames;
-  /// Return addresses, less the module's load bias.
   std::vector<int64_t> offsets;
 };
 
@@ -351,10 +384,10 @@ struct End {
   std::string signal;
 };
 
-using Record =
-    std::variant<Kernel, Copy, Memset, Range, Process, Device, Symbol, Counter, Note, End,
-                 Unfinished, Context, Graph, Recent, Call, Stack, Migration, Health, Sample,
-                 Summary, Interval, Heartbeat, Mark, ThreadName, Unseen, WindowEdge>;
+using Record = std::variant<Kernel, Copy, Memset, Range, Process, Device, Symbol, Counter, Note,
+                            End, Unfinished, Context, Graph, Recent, Call, LaunchStack, Migration,
+                            Health, Sample, Summary, Interval, Heartbeat, Mark, ThreadName, Unseen,
+                            WindowEdge, Module, StackFrame, CallStack>;
 
 template <class... Types>
 bool holds_any(const Record& record) {

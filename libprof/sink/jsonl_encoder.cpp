@@ -20,7 +20,9 @@ class JsonlEncoder final : public Encoder {
   }
 
   OptionalInt worth(const Record& record) const override {
-    if (holds_any<Process, Device, Context, Symbol, Counter, Note, Unseen, End>(record)) return {};
+    if (holds_any<Process, Device, Context, Symbol, Counter, Note, Unseen, End, Module, StackFrame,
+                  CallStack>(record))
+      return {};
     const auto* summary = std::get_if<Summary>(&record);
     return summary != nullptr ? summary->count : 1;
   }

@@ -117,23 +117,31 @@ def test_copies_and_calls_can_be_switched_off(lab):
 def test_stacks_are_taken_at_the_chosen_launches(lab, stacks, launches):
     log = lab.steps("launch=10 sync", env={"GPU_PROFILE_TRACE_STACKS": stacks}).finish().log
     assert [stack["id"] for stack in log.of("stack")] == [log.kernels[i]["id"] for i in launches]
+    assert [i for i, kernel in enumerate(log.kernels) if "stack" in kernel] == launches
+    assert {line["stack"] for line in log.kernels + log.of("stack") if "stack" in line} == {
+        line["stack"] for line in log.of("call_stack")
+    }
+    for kind, key in (("module", "module"), ("frame", "frame"), ("call_stack", "stack")):
+        assert len({line[key] for line in log.of(kind)}) == len(log.of(kind))
 
 
 @fake_only
 def test_a_stacks_offsets_lead_to_the_functions_that_launched(lab):
-    stack = lab.steps("slow=1 sync").finish().log.only("stack")
-    program = stack["modules"].index(str(lab.program("steps")))
-    frames = zip(stack["frames"], stack["offsets"], strict=True)
-    offsets = [hex(offset - 1) for module, offset in frames if module == program]
+    log = lab.steps("slow=1 sync").finish().log
+    modules = {module["path"]: module for module in log.of("module")}
+    program = modules[str(lab.program("steps"))]
+    defined = {frame["frame"]: frame for frame in log.of("frame")}
+    frames = [defined[frame] for frame in log.only("call_stack")["frames"]]
+    offsets = [hex(frame["offset"] - 1) for frame in frames if frame["module"] == program["module"]]
     names = subprocess.check_output(
         ["addr2line", "-Cfe", lab.program("steps"), *offsets], text=True
     )
     assert "wait_ns" in names
     assert "main" in names.split()
-    assert stack["build_ids"][program] in subprocess.check_output(
+    assert program["build_id"] in subprocess.check_output(
         ["readelf", "-n", lab.program("steps")], text=True
     )
-    assert not any("libgpuprofile" in module for module in stack["modules"])
+    assert not any("libgpuprofile" in module for module in modules)
 
 
 def test_a_graphs_nodes_carry_the_ranges_of_their_capture(lab):

@@ -21,7 +21,7 @@ _KEYS: list[tuple[DataType, str]] = [
         StringType(),
         """type proc name symbol kind mangled signature version host user rank_source job job_step
         driver_version cupti_version cupti uuid cc occupancy_limit uncounted from to reason domain
-        error memory kernel unit combine expression level code text signal""",
+        error memory kernel unit combine expression level code text signal path build_id function file""",
     ),
     (
         LongType(),
@@ -30,7 +30,8 @@ _KEYS: list[tuple[DataType, str]] = [
         from_device to_device count address faults time_ns sm_mhz memory_mhz power_mw temperature_c
         energy_mj memory_used_bytes span_ns untimed total_ns min_ns max_ns busy_ns format pid uid
         rank world_size restarts epoch_ns sms memory_bytes max_sm_mhz max_memory_mhz
-        memory_bus_bits max_blocks kernels lost early_ns max_clusters carveout""",
+        memory_bus_bits max_blocks kernels lost early_ns max_clusters carveout stack module frame
+        offset line""",
     ),
     (DoubleType(), "occupancy"),
     (BooleanType(), "disturbed async throttle_unknown variant behind_untraced"),

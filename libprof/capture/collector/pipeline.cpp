@@ -2,7 +2,6 @@
 
 #include "capture/messages.h"
 #include "capture/sources/counters/counting.h"
-#include "capture/stacks/stack_line.h"
 
 namespace gpuprofile::capture {
 
@@ -44,17 +43,19 @@ Joiner::Output Pipeline::joiner_output() {
                            uint32_t correlation) { count_unrecorded(call, correlation); },
       .recorded_graph = [this](const Request& call) { recorder.add_recorded_graph(call); },
       .missing = [this](const Request& request) { count_missing(request); },
-      .stack =
-          [this](const StackTaken& taken, std::span<const uintptr_t> addresses) {
-            // Past the size limit, or in a summary, each kernel still gets its first.
-            if (!recorder.is_detailed() && !taken.first) return;
-            Stack stack = locate_frames(addresses);
-            stack.symbol = lines.symbol_of(*taken.kernel);
-            stack.id = lines.id_of(taken.correlation);
-            log_.write(stack);
-          },
+      .stack = [this](const StackTaken& taken,
+                      auto addresses) { return write_stack(taken, addresses); },
       .fact = [this](const cupti::Fact& fact, const Origin& when) { observed(fact, when); },
   };
+}
+
+OptionalInt Pipeline::write_stack(const StackTaken& taken, std::span<const uintptr_t> addresses) {
+  // Past the size limit, or in a summary, each kernel still gets its first.
+  if (!recorder.is_detailed() && !taken.first) return std::nullopt;
+  const int64_t stack = stacks_.write(addresses);
+  log_.write(LaunchStack{std::string(lines.symbol_of(*taken.kernel)),
+                         lines.id_of(taken.correlation), stack});
+  return stack;
 }
 
 void Pipeline::observed(const cupti::Fact& fact, const Origin& when) {

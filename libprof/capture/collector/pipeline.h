@@ -7,6 +7,7 @@
 #include "capture/collector/stalls/stall_watch.h"
 #include "capture/session_state.h"
 #include "capture/sources/sources.h"
+#include "capture/stacks/stack_writer.h"
 #include "sink/log.h"
 
 namespace gpuprofile::capture {
@@ -42,6 +43,7 @@ class Pipeline {
   Joiner::Output joiner_output();
   void count_unrecorded(const Origin& call, uint32_t correlation);
   void count_missing(const Request& request);
+  OptionalInt write_stack(const StackTaken& taken, std::span<const uintptr_t> addresses);
   void observed(const cupti::Fact& fact, const Origin& when);
   void count_conditional(const cupti::Activity& kernel);
   void list_devices();
@@ -53,6 +55,7 @@ class Pipeline {
   const Sources& sources_;
   Log& log_;
   CallLines calls_;
+  StackWriter stacks_{log_};
   std::vector<Device> devices_;
   bool devices_listed_ = false;
   int cuda_error_ = 0;

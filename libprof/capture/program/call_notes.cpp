@@ -18,7 +18,8 @@ OptionalInt launch_for_stack(const KnownKernel* kernel, int64_t every) {
   return launch % every == 0 ? OptionalInt(launch) : std::nullopt;
 }
 
-[[gnu::noinline]] void note_stack(Journal& journal, const StackTaken& event) {
+[[gnu::noinline]] void note_entry_and_stack(Journal& journal, const CallEntered& entered,
+                                            const StackTaken& event) {
   struct Frames {
     std::array<uintptr_t, 96> addresses;
     size_t count = 0;
@@ -31,21 +32,23 @@ OptionalInt launch_for_stack(const KnownKernel* kernel, int64_t every) {
         return count < addresses.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
       },
       &frames);
-  journal.add(monotonic_ns(), event, as_text(std::span(frames.addresses).first(frames.count)));
+  // Only now, so that unwinding is not part of the call's time.
+  const int64_t now_ns = monotonic_ns();
+  journal.add(now_ns, entered);
+  journal.add(now_ns, event, as_text(std::span(frames.addresses).first(frames.count)));
 }
 
 }  // namespace
 
 [[gnu::hot]] void note_entry(Journal& journal, const cupti::Call& call, const KnownKernel* kernel,
                              const TraceSettings& settings, CallEntered entered) {
-  if (const OptionalInt launch = launch_for_stack(kernel, settings.stack_every)) {
-    note_stack(journal, {kernel, call.correlation, *launch == 0});
-  }
   const cupti::LaunchRequest request = call.request();
   entered.request = {call.function, request.stream, kernel,
                      kernel != nullptr ? request.function : request.graph};
   entered.correlation = call.correlation;
   journal.polls = {};
+  if (const OptionalInt launch = launch_for_stack(kernel, settings.stack_every))
+    return note_entry_and_stack(journal, entered, {kernel, call.correlation, *launch == 0});
   journal.add(monotonic_ns(), entered);
 }
 

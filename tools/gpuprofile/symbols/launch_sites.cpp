@@ -50,22 +50,9 @@ bool is_cudas(const Frame& frame, const std::string& mangled) {
          is_host_stub(frame.function, mangled) || is_hidden_host_stub(frame.function, mangled);
 }
 
-}  // namespace
+int64_t offset_of(const StackTable::Address& address) { return address.frame->offset.value_or(0); }
 
-void LaunchSites::add(ProcessId /*process*/, const Stack& stack) {
-  Addresses addresses;
-  for (size_t i = 0; i < std::min(stack.frames.size(), stack.offsets.size()); ++i) {
-    const auto index = static_cast<size_t>(stack.frames[i]);
-    if (index >= stack.modules.size()) return;
-    const Module module{stack.modules[index],
-                        index < stack.build_ids.size() ? stack.build_ids[index] : ""};
-    addresses.push_back({&*modules_.insert(module).first, stack.offsets[i]});
-  }
-  auto& stacks = entry(stacks_, stack.symbol);
-  ++stacks[addresses];
-  // Dropping the last in sorted order keeps the same ones whatever the order of the lines.
-  if (stacks.size() > max_stacks) stacks.erase(std::prev(stacks.end()));
-}
+}  // namespace
 
 void LaunchSites::add(ProcessId /*process*/, const Symbol& symbol) {
   std::string& mangled = entry(mangled_, symbol.symbol);
@@ -86,14 +73,14 @@ std::pair<const ObjectFile*, NoLine> LaunchSites::open(const Module& module) con
   return same ? std::pair(&file, NoLine::none) : std::pair(nullptr, NoLine::changed);
 }
 
-const std::vector<Frame>& LaunchSites::frames_at(const Address& address) const {
-  const auto [found, is_new] = frames_.try_emplace(address);
+const std::vector<Frame>& LaunchSites::frames_at(const Module& module, int64_t offset) const {
+  const auto [found, is_new] = frames_.try_emplace({module.module, offset});
   if (!is_new) return found->second;
-  const auto [file, why] = open(*address.module);
-  if (file == nullptr) return found->second = {{{}, address.module->path, why}};
-  for (const SourceFrame& frame : file->frames_at(address.offset)) {
-    found->second.push_back({frame, address.module->path,
-                             frame.line > 0 ? NoLine::none : NoLine::no_debug_information});
+  const auto [file, why] = open(module);
+  if (file == nullptr) return found->second = {{{}, module.path, why}};
+  for (const SourceFrame& frame : file->frames_at(offset)) {
+    found->second.push_back(
+        {frame, module.path, frame.line > 0 ? NoLine::none : NoLine::no_debug_information});
   }
   return found->second;
 }
@@ -105,13 +92,14 @@ std::vector<Frame> LaunchSites::frames_between(const Address& callee, const Addr
   const bool same_file = callee.module == caller.module;
   // A stub is only ever called from its own file.
   if (callee_is_stub && !same_file) return {{{}, callee.module->path, NoLine::tail_call}};
-  const TailCalls calls = tail_calls_at(
-      *file, caller.offset, same_file ? std::optional<uint64_t>(callee.offset) : std::nullopt);
+  const TailCalls calls =
+      tail_calls_at(*file, offset_of(caller),
+                    same_file ? std::optional<uint64_t>(offset_of(callee)) : std::nullopt);
   if (!calls.lost_in.empty())
     return {{{.function = std::string(calls.lost_in)}, caller.module->path, NoLine::tail_call}};
   std::vector<Frame> frames;
   for (const uint64_t offset : calls.addresses)
-    std::ranges::copy(frames_at({caller.module, static_cast<int64_t>(offset)}),
+    std::ranges::copy(frames_at(*caller.module, static_cast<int64_t>(offset)),
                       std::back_inserter(frames));
   return frames;
 }
@@ -123,6 +111,12 @@ std::vector<Frame> LaunchSites::resolve(std::string_view symbol, const Addresses
   std::vector<Frame> frames;
   bool left_stub = false;
   for (const Address& address : stack) {
+    if (address.module == nullptr) {
+      const StackFrame& frame = *address.frame;
+      frames.push_back({{frame.function, frame.file, static_cast<int>(frame.line.value_or(0))}});
+      if (whole) continue;
+      break;
+    }
     const std::string& path = address.module->path;
     if (frames.empty() && is_nvidias(path)) continue;
     const auto [file, why] = open(*address.module);
@@ -134,7 +128,7 @@ std::vector<Frame> LaunchSites::resolve(std::string_view symbol, const Addresses
     std::vector<Frame> here;
     if (frames.empty() && &address != stack.data())
       here = frames_between(*std::prev(&address), address, left_stub);
-    std::ranges::copy(frames_at(address), std::back_inserter(here));
+    std::ranges::copy(frames_at(*address.module, offset_of(address)), std::back_inserter(here));
     left_stub = here.back().function.find(device_stub) != std::string::npos;
     // All that CUDA's own code calls is its own too, whether or not that has a name.
     for (const Frame& frame : here) {
@@ -151,10 +145,10 @@ std::vector<Frame> LaunchSites::resolve(std::string_view symbol, const Addresses
 
 std::vector<LaunchSite> LaunchSites::sites_of(std::string_view symbol) const {
   std::vector<LaunchSite> sites;
-  const auto found = stacks_.find(symbol);
-  if (found == stacks_.end()) return sites;
+  std::vector stacks = stacks_.stacks_of(symbol);
+  stacks.resize(std::min(stacks.size(), max_stacks));
   const auto place = [](const Frame& f) { return std::tie(f.why, f.file, f.line, f.module); };
-  for (const auto& [stack, count] : found->second) {
+  for (const auto& [stack, count] : stacks) {
     const std::vector<Frame> frames = resolve(symbol, stack, false);
     if (frames.empty()) continue;
     auto known = std::ranges::find(sites, place(frames[0]), place);
@@ -167,11 +161,8 @@ std::vector<LaunchSite> LaunchSites::sites_of(std::string_view symbol) const {
 }
 
 std::vector<Frame> LaunchSites::stack_of(std::string_view symbol) const {
-  const auto found = stacks_.find(symbol);
-  if (found == stacks_.end()) return {};
-  const auto most =
-      std::ranges::max_element(found->second, {}, [](const auto& stack) { return stack.second; });
-  return resolve(symbol, most->first, true);
+  const std::vector stacks = stacks_.stacks_of(symbol);
+  return stacks.empty() ? std::vector<Frame>() : resolve(symbol, stacks.front().addresses, true);
 }
 
 }  // namespace gpuprofile::tool

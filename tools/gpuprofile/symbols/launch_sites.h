@@ -1,14 +1,13 @@
 // Which line of the program launched each kernel.
 #pragma once
 
-#include <compare>
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "model/by_name.h"
 #include "model/processes.h"
+#include "model/stack_table.h"
 #include "symbols/object_file.h"
 
 namespace gpuprofile::tool {
@@ -29,10 +28,13 @@ struct LaunchSite : Frame {
 /// Files are opened only when a question is asked.
 class LaunchSites {
  public:
-  /// Distinct stacks for each kernel.
+  /// Of each kernel, only this many of the most frequent are looked up.
   static constexpr size_t max_stacks = 32;
 
-  void add(ProcessId process, const Stack& stack);
+  void add(ProcessId /*process*/, const Module& module) { stacks_.add(module); }
+  void add(ProcessId /*process*/, const StackFrame& frame) { stacks_.add(frame); }
+  void add(ProcessId /*process*/, const CallStack& stack) { stacks_.add(stack); }
+  void add(ProcessId /*process*/, const LaunchStack& taken) { stacks_.add(taken); }
   void add(ProcessId process, const Symbol& symbol);
   void add(ProcessId process, const Process& record);
 
@@ -44,34 +46,23 @@ class LaunchSites {
   std::vector<Frame> stack_of(std::string_view symbol) const;
 
  private:
-  struct Module {
-    std::string path;
-    std::string build_id;
-    auto operator<=>(const Module&) const = default;
-  };
-  struct Address {
-    const Module* module;
-    int64_t offset;
-    bool operator<(const Address& other) const {
-      return module != other.module ? *module < *other.module : offset < other.offset;
-    }
-  };
+  using Address = StackTable::Address;
   using Addresses = std::vector<Address>;
 
   /// Null, with the reason, if it is not the file that ran.
   std::pair<const ObjectFile*, NoLine> open(const Module& module) const;
-  const std::vector<Frame>& frames_at(const Address& address) const;
+  const std::vector<Frame>& frames_at(const Module& module, int64_t offset) const;
   /// Those that tail calls kept off the stack.
   std::vector<Frame> frames_between(const Address& callee, const Address& caller,
                                     bool callee_is_stub) const;
   std::vector<Frame> resolve(std::string_view symbol, const Addresses& stack, bool whole) const;
 
-  std::set<Module> modules_;
-  ByName<std::map<Addresses, int64_t>> stacks_;
+  StackTable stacks_;
   ByName<std::string> mangled_;
   OptionalInt first_epoch_ns_;
   mutable ByName<ObjectFile> files_;
-  mutable std::map<Address, std::vector<Frame>> frames_;
+  /// By module and offset.
+  mutable std::map<std::pair<int64_t, int64_t>, std::vector<Frame>> frames_;
 };
 
 }  // namespace gpuprofile::tool

@@ -32,7 +32,7 @@ void Joiner::add(int64_t thread, const HostEvent& event) {
                  annotated,
                  [&](const CallEntered& call) { entered(thread, event.time_ns, call); },
                  [&](const CallLeft& call) { left(event, call); },
-                 [&](const StackTaken& stack) { output_.stack(stack, event.text_as<uintptr_t>()); },
+                 [&](const StackTaken& stack) { took_stack(stack, event.text_as<uintptr_t>()); },
                  [&](const WindowChanged& change) {
                    output_.window(origin_of(thread, event.time_ns, {}), change.opens);
                  },
@@ -43,6 +43,11 @@ void Joiner::add(int64_t thread, const HostEvent& event) {
 
 Origin Joiner::origin_of(int64_t thread, int64_t enter_ns, const Request& request) {
   return {request, thread, enter_ns, 0, ranges_.open_on(thread)};
+}
+
+void Joiner::took_stack(const StackTaken& taken, std::span<const uintptr_t> addresses) {
+  const OptionalInt stack = output_.stack(taken, addresses);
+  if (Origin* origin = calls_.find(taken.correlation)) origin->stack = stack;
 }
 
 void Joiner::entered(int64_t thread, int64_t time_ns, const CallEntered& call) {

@@ -30,7 +30,8 @@ class Joiner {
     std::function<void(const Origin&)> recorded_graph;
     /// A launch for which CUPTI should have had a record, and had none.
     OpenCalls::Missing missing;
-    std::function<void(const StackTaken&, std::span<const uintptr_t> addresses)> stack;
+    /// Returns the stack's id, if it is logged.
+    std::function<OptionalInt(const StackTaken&, std::span<const uintptr_t> addresses)> stack;
     /// The facts that joining has no use for, with the thread, time and ranges of each.
     std::function<void(const cupti::Fact&, const Origin&)> fact;
   };
@@ -69,6 +70,7 @@ class Joiner {
 
  private:
   Origin origin_of(int64_t thread, int64_t enter_ns, const Request& request);
+  void took_stack(const StackTaken& taken, std::span<const uintptr_t> addresses);
   void entered(int64_t thread, int64_t time_ns, const CallEntered& call);
   void follow_graph_launch(const Origin& call, uint32_t correlation);
   void observed(int64_t thread, int64_t time_ns, const cupti::Fact& fact);

@@ -149,7 +149,8 @@ Call CallLines::line(const Origin& call, CallType kind) const {
           .start_ns = lines_.since_epoch(call.enter_ns),
           .cpu_ns = call.leave_ns - call.enter_ns,
           .thread = call.thread,
-          .ranges = call.ranges ? RangePath(call.ranges->names) : RangePath()};
+          .ranges = call.ranges ? RangePath(call.ranges->names) : RangePath(),
+          .stack = call.stack};
 }
 
 }  // namespace gpuprofile::capture

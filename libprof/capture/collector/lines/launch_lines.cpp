@@ -159,6 +159,7 @@ Operation LaunchLines::operation(const Launch& launch) {
     operation.launch_ns = since_epoch(origin->enter_ns);
     if (origin->leave_ns != 0) operation.cpu_ns = origin->leave_ns - origin->enter_ns;
     operation.thread = origin->thread;
+    operation.stack = origin->stack;
     if (origin->ranges) operation.ranges = origin->ranges->names;
   }
   return operation;

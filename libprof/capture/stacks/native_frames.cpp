@@ -1,4 +1,4 @@
-#include "capture/stacks/stack_line.h"
+#include "capture/stacks/native_frames.h"
 
 #include <link.h>
 
@@ -7,6 +7,7 @@
 #include <climits>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 
 #include "base/hex.h"
 
@@ -69,25 +70,27 @@ std::string absolute(const std::string& path) {
 
 }  // namespace
 
-Stack locate_frames(std::span<const uintptr_t> addresses) {
+std::vector<int64_t> intern_native_frames(std::span<const uintptr_t> addresses,
+                                          const Define& define) {
   std::vector<Place> places;
   for (const uintptr_t address : addresses) places.push_back({address});
   dl_iterate_phdr(fill_places, &places);
 
-  Stack stack;
+  std::vector<int64_t> frames;
+  std::map<std::string_view, int64_t> modules;
   for (const Place& place : places) {
     const bool ours = place.module == places.front().module;
-    if (place.module.empty() || (stack.frames.empty() && (ours || is_below_the_program(place))))
-      continue;
-    const auto known = std::ranges::find(stack.modules, place.module);
-    stack.frames.push_back(known - stack.modules.begin());
-    stack.offsets.push_back(static_cast<int64_t>(place.offset));
-    if (known != stack.modules.end()) continue;
-    stack.modules.push_back(place.module);
-    stack.build_ids.push_back(place.build_id);
+    if (place.module.empty() || (frames.empty() && (ours || is_below_the_program(place)))) continue;
+    const auto [module, is_new] = modules.try_emplace(place.module);
+    if (is_new)
+      module->second =
+          intern(Module{.path = absolute(place.module), .build_id = place.build_id}, define);
+    frames.push_back(intern(StackFrame{.kind = FrameKind::native,
+                                       .module = module->second,
+                                       .offset = static_cast<int64_t>(place.offset)},
+                            define));
   }
-  for (std::string& module : stack.modules) module = absolute(module);
-  return stack;
+  return frames;
 }
 
 }  // namespace gpuprofile::capture

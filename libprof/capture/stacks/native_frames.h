@@ -1,0 +1,17 @@
+// From return addresses to modules and offsets, which the tool can resolve later and elsewhere.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "record/interning.h"
+
+namespace gpuprofile::capture {
+
+/// Returns the frames' ids. Leaves out the innermost, which are ours, CUPTI's and the driver's, and
+/// those in code that belongs to no file.
+std::vector<int64_t> intern_native_frames(std::span<const uintptr_t> addresses,
+                                          const Define& define);
+
+}  // namespace gpuprofile::capture

@@ -1,0 +1,41 @@
+#include "model/stack_table.h"
+
+#include <gtest/gtest.h>
+
+namespace gpuprofile::tool {
+namespace {
+
+LaunchStack released_stack(int64_t offset) {
+  return {.symbol = "k", .modules = {"app"}, .frames = {0}, .offsets = {offset}};
+}
+
+TEST(StackTable, TheHottestStackOutlastsAnyNumberOfOthers) {
+  StackTable table;
+  constexpr int64_t hot = INT32_MAX;
+  for (int64_t offset = 0; offset < 100'000; ++offset) {
+    table.add(released_stack(offset));
+    if (offset % 1000 == 0) table.add(released_stack(hot));
+  }
+  const std::vector stacks = table.stacks_of("k");
+  EXPECT_LE(stacks.size(), StackTable::max_pairs);
+  EXPECT_EQ(stacks.at(0).addresses.at(0).frame->offset, hot);
+  EXPECT_EQ(stacks.at(0).launches, 100);
+}
+
+TEST(StackTable, AStackIsKnownOnceAllOfItIsDefinedInWhateverOrder) {
+  StackTable table;
+  table.add(LaunchStack{.symbol = "k", .stack = 1});
+  table.add(CallStack{.stack = 1, .frames = {2, 3}});
+  table.add(StackFrame{.frame = 3, .kind = FrameKind::python, .file = "train.py", .line = 7});
+  table.add(StackFrame{.frame = 2, .kind = FrameKind::native, .module = 4, .offset = 16});
+  EXPECT_TRUE(table.stacks_of("k").empty());
+
+  table.add(Module{.module = 4, .path = "libops.so"});
+  const std::vector addresses = table.stacks_of("k").at(0).addresses;
+  EXPECT_EQ(addresses.at(0).module->path, "libops.so");
+  EXPECT_EQ(addresses.at(1).frame->file, "train.py");
+  EXPECT_TRUE(table.stacks_of("other").empty());
+}
+
+}  // namespace
+}  // namespace gpuprofile::tool

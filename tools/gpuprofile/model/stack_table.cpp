@@ -1,0 +1,78 @@
+#include "model/stack_table.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "record/interning.h"
+
+namespace gpuprofile::tool {
+namespace {
+
+template <class T>
+const T* defined_in(const std::map<int64_t, T>& table, OptionalInt id) {
+  const auto found = id ? table.find(*id) : table.end();
+  return found != table.end() ? &found->second : nullptr;
+}
+
+}  // namespace
+
+void StackTable::add(const LaunchStack& taken) {
+  if (const OptionalInt stack = taken.stack ? taken.stack : intern_released(taken))
+    launches_.add({taken.symbol, *stack});
+}
+
+OptionalInt StackTable::intern_released(const LaunchStack& taken) {
+  const Define keep = [this](int64_t /*id*/, const Record& record) {
+    std::visit(
+        [this](const auto& typed) {
+          if constexpr (requires { this->add(typed); }) this->add(typed);
+        },
+        record);
+  };
+  CallStack stack;
+  for (size_t i = 0; i < std::min(taken.frames.size(), taken.offsets.size()); ++i) {
+    const auto index = static_cast<size_t>(taken.frames[i]);
+    if (index >= taken.modules.size()) return std::nullopt;
+    const Module module{.path = taken.modules[index],
+                        .build_id = index < taken.build_ids.size() ? taken.build_ids[index] : ""};
+    stack.frames.push_back(intern(
+        StackFrame{
+            .kind = FrameKind::native, .module = intern(module, keep), .offset = taken.offsets[i]},
+        keep));
+  }
+  return intern(stack, keep);
+}
+
+std::vector<StackTable::Address> StackTable::addresses_in(int64_t stack) const {
+  std::vector<Address> addresses;
+  const CallStack* known = defined_in(stacks_, stack);
+  if (known == nullptr) return {};
+  for (const int64_t id : known->frames) {
+    const StackFrame* frame = defined_in(frames_, id);
+    const Module* module = frame != nullptr ? defined_in(modules_, frame->module) : nullptr;
+    if (frame == nullptr || (frame->module && module == nullptr)) return {};
+    addresses.push_back({frame, module});
+  }
+  return addresses;
+}
+
+std::vector<StackTable::Counted> StackTable::stacks_of(std::string_view symbol) const {
+  std::vector<Counted> stacks;
+  const auto& counts = launches_.counts();
+  for (auto each = counts.lower_bound({std::string(symbol), INT64_MIN});
+       each != counts.end() && each->first.first == symbol; ++each) {
+    if (auto addresses = addresses_in(each->first.second); !addresses.empty())
+      stacks.push_back({std::move(addresses), each->second});
+  }
+  const auto place = [](const Address& address) {
+    return std::tuple(address.module != nullptr ? std::string_view(address.module->path) : "",
+                      address.frame->offset, address.frame->frame);
+  };
+  std::ranges::sort(stacks, [&](const Counted& one, const Counted& other) {
+    if (one.launches != other.launches) return one.launches > other.launches;
+    return std::ranges::lexicographical_compare(one.addresses, other.addresses, {}, place, place);
+  });
+  return stacks;
+}
+
+}  // namespace gpuprofile::tool

@@ -1,0 +1,56 @@
+// The modules, frames and stacks of all logs, by the ids that the logs give them.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/use_counts.h"
+#include "record/records.h"
+
+namespace gpuprofile::tool {
+
+class StackTable {
+ public:
+  /// Of modules, frames and stacks together. Later ones are left out.
+  static constexpr size_t max_definitions = 250'000;
+  /// Of kernels and their stacks. Beyond these, the less frequent are forgotten.
+  static constexpr size_t max_pairs = 65'536;
+
+  struct Address {
+    const StackFrame* frame;
+    /// Null if the frame is not machine code.
+    const Module* module;
+  };
+  struct Counted {
+    /// Innermost first.
+    std::vector<Address> addresses;
+    int64_t launches = 0;
+  };
+
+  void add(const Module& module) { define(modules_, module.module, module); }
+  void add(const StackFrame& frame) { define(frames_, frame.frame, frame); }
+  void add(const CallStack& stack) { define(stacks_, stack.stack, stack); }
+  void add(const LaunchStack& taken);
+
+  bool empty() const { return launches_.counts().empty(); }
+  /// The kernel's stacks that the logs define in full, the most frequent first.
+  std::vector<Counted> stacks_of(std::string_view symbol) const;
+
+ private:
+  template <class T>
+  void define(std::map<int64_t, T>& table, int64_t id, const T& record) {
+    if (modules_.size() + frames_.size() + stacks_.size() < max_definitions)
+      table.try_emplace(id, record);
+  }
+  OptionalInt intern_released(const LaunchStack& taken);
+  std::vector<Address> addresses_in(int64_t stack) const;
+
+  std::map<int64_t, Module> modules_;
+  std::map<int64_t, StackFrame> frames_;
+  std::map<int64_t, CallStack> stacks_;
+  /// By the kernel's symbol and the stack.
+  UseCounts<std::pair<std::string, int64_t>> launches_{max_pairs};
+};
+
+}  // namespace gpuprofile::tool
