@@ -28,6 +28,8 @@ def test_a_replayed_launch_is_described_as_a_traced_one_is(lab):
     env = counting(BLOCKS_COUNTER, MANY_PASSES, launches="first 1")
     replayed, _, traced = lab.run("counters", "steps", env=env).log.kernels[2:5]
     different = {"id", "start_ns", "gpu_ns", "launch_ns", "cpu_ns", "counters", "disturbed"}
+    # Only the first launch has its stack taken.
+    different.add("stack")
     assert {key for key in replayed | traced if replayed.get(key) != traced.get(key)} <= different
     assert replayed["launch_ns"] <= replayed["start_ns"] < traced["start_ns"]
 

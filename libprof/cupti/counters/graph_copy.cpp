@@ -183,6 +183,7 @@ void GraphCopy::add(size_t place, uint32_t graph) {
     case CU_GRAPH_NODE_TYPE_EMPTY:
       return;
     case CU_GRAPH_NODE_TYPE_KERNEL:
+      node.kind = Activity::Kind::kernel;
       handles.cluster.value = read_kernel(handles.node, handles_->context, node);
       break;
     case CU_GRAPH_NODE_TYPE_MEMCPY:
