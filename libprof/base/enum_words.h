@@ -2,8 +2,20 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string_view>
 #include <utility>
+
+#include "base/for_each.h"
+
+/// Declares an enum of `none` and the given values, and its table, in which each is its own word.
+#define WORD_ENUM(Name, ...)                                 \
+  enum class Name : uint8_t { none, __VA_ARGS__ };           \
+  constexpr auto words_of(Name /*any*/) {                    \
+    using Enum = Name;                                       \
+    return std::array{FOR_EACH(WORD_ENUM_ROW, __VA_ARGS__)}; \
+  }
+#define WORD_ENUM_ROW(value) EnumWord<Enum>{Enum::value, #value},
 
 namespace gpuprofile {
 
