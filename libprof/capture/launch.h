@@ -61,7 +61,7 @@ struct Counts {
   CounterValues counters;
   CounterValues weights;
   bool disturbed = false;
-  std::string_view uncounted;
+  Uncounted uncounted{};
 };
 
 }  // namespace gpuprofile::capture

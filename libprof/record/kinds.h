@@ -13,6 +13,10 @@ WORD_ENUM(Memory, pageable, pinned, device, array, managed, other)
 /// What keeps a kernel's occupancy below 1.
 WORD_ENUM(OccupancyLimit, registers, shared_memory, block_size)
 
+/// Why a launch that was chosen for counting has no counters.
+WORD_ENUM(Uncounted, communicates, capture, graph, other_work, spread, mismatch, unread,
+          unavailable)
+
 WORD_ENUM(UnfinishedReason, stalled, fault, exit)
 
 WORD_ENUM(UnseenReason, device_launch, conditional_limit, counted_only)

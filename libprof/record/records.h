@@ -139,8 +139,7 @@ struct Kernel : Operation {
   CounterValues weights;
   /// Counting made this launch run alone, or more than once.
   bool disturbed = false;
-  /// Why a launch that was chosen for counting has no counters.
-  std::string_view uncounted;
+  Uncounted uncounted{};
 };
 
 struct Copy : Operation {

@@ -49,10 +49,7 @@ constexpr std::array log_table{
         .name = "detail",
         .default_text = "launches",
         .help = "launches: a line for each; summary: totals and histograms for each interval",
-        .parse =
-            [](const Value& v, Settings& s) {
-              s.log.detail = static_cast<Detail>(parse_keyword(single(v), {"launches", "summary"}));
-            }},
+        .parse = [](const Value& v, Settings& s) { s.log.detail = parse_word<Detail>(single(v)); }},
     Key{.section = "log",
         .name = "interval",
         .default_text = "10s",

@@ -20,8 +20,8 @@ namespace gpuprofile {
 
 inline constexpr std::string_view default_log_name = "gpu_profile_%h_%p.jsonl";
 
-enum class Detail : uint8_t { launches, summary };
-enum class GraphDetail : uint8_t { nodes, whole, sampled };
+WORD_ENUM(Detail, launches, summary)
+WORD_ENUM(GraphDetail, nodes, whole, sampled)
 
 struct LogSettings {
   std::string path{default_log_name};

@@ -57,11 +57,8 @@ constexpr std::array trace_table{
         .default_text = "nodes",
         .help = "nodes: a line for each; whole: one for each graph launch; sampled: like sample = "
                 "5%, while graphs run",
-        .parse =
-            [](const Value& v, Settings& s) {
-              s.trace.graphs =
-                  static_cast<GraphDetail>(parse_keyword(single(v), {"nodes", "whole", "sampled"}));
-            }},
+        .parse = [](const Value& v,
+                    Settings& s) { s.trace.graphs = parse_word<GraphDetail>(single(v)); }},
     Key{.section = "trace",
         .name = "sample",
         .default_text = "100%",

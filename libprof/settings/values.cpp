@@ -153,8 +153,8 @@ std::optional<int64_t> parse_word_and_count(std::string_view text, std::string_v
   return count;
 }
 
-size_t parse_keyword(std::string_view text, std::initializer_list<std::string_view> words) {
-  const auto* found = std::ranges::find(words, lower_case(text));
+size_t parse_keyword(std::string_view text, const std::vector<std::string_view>& words) {
+  const auto found = std::ranges::find(words, lower_case(text));
   if (found != words.end()) return found - words.begin();
   const std::vector<std::string> candidates(words.begin(), words.end());
   throw BadValue{"did you mean \"" + nearest(text, candidates) + "\"?"};

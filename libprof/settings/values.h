@@ -38,7 +38,13 @@ double parse_share(std::string_view text);
 /// The number in a text such as "every 10", if it starts with that word.
 std::optional<int64_t> parse_word_and_count(std::string_view text, std::string_view word);
 /// Which of `words` the text is, in any letter case.
-size_t parse_keyword(std::string_view text, std::initializer_list<std::string_view> words);
+size_t parse_keyword(std::string_view text, const std::vector<std::string_view>& words);
+template <WordEnum E>
+E parse_word(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (const auto& [value, word] : words_of(E{})) words.push_back(word);
+  return from_word<E>(words[parse_keyword(text, words)]);
+}
 mode_t parse_mode(std::string_view text);
 std::string parse_path(std::string_view text);
 

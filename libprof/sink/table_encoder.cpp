@@ -33,7 +33,7 @@ class TableEncoder final : public Encoder {
     file_of(row->context.value_or(1), row->device.value_or(0), out);
     held_.add(*row);
     if (!row->counters.empty()) settle(planned_, out);
-    if (row->uncounted == "unavailable") settle({}, out);
+    if (row->uncounted == Uncounted::unavailable) settle({}, out);
     if (held_.size() >= max_held_rows) release(out, Release::all);
   }
 

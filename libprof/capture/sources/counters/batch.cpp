@@ -24,7 +24,7 @@ Batch::Batch(SharedCounting& shared, cupti::Context context, const metrics::Plan
                 {.max_ranges = max_launches + 1, .replay = replay}) {}
 
 Batch::~Batch() {
-  give_up(uncounted::unavailable);
+  give_up(Uncounted::unavailable);
   if (spread_ != nullptr) spread_->abandon();
 }
 
@@ -52,7 +52,7 @@ void Batch::close() {
   if (spread_->in_last_pass()) {
     read(spread_->launches_in_first_pass());
   } else {
-    give_up(uncounted::spread);
+    give_up(Uncounted::spread);
   }
   spread_->end_pass();
 }
@@ -64,7 +64,7 @@ void Batch::read(size_t expected_ranges) {
   if (ranges.size() != expected_ranges) {
     shared_.tell_once(messages::uncounted_mismatch(
         {std::to_string(ranges.size()), std::to_string(expected_ranges)}));
-    give_up(uncounted::mismatch);
+    give_up(Uncounted::mismatch);
   }
   for (size_t i = 0; i < launches_.size(); ++i) {
     shared_.ledger.counted(launches_[i], plan_.read(ranges[i]));
@@ -72,7 +72,7 @@ void Batch::read(size_t expected_ranges) {
   launches_.clear();
 }
 
-void Batch::give_up(std::string_view why) {
+void Batch::give_up(Uncounted why) {
   if (replay_ && !launches_.empty()) shared_.tell_once(messages::replayed_times_lost());
   for (const LaunchKey& launch : launches_) shared_.ledger.not_counted(launch, why);
   launches_.clear();

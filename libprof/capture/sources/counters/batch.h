@@ -30,7 +30,7 @@ class Batch {
 
  private:
   void read(size_t expected_ranges);
-  void give_up(std::string_view why);
+  void give_up(Uncounted why);
 
   SharedCounting& shared_;
   const metrics::Plan& plan_;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <string_view>
 
 #include "capture/sources/counters/chooser.h"
 
@@ -24,7 +23,9 @@ struct Candidate {
   Chooser::Sighting sighting;
 };
 
-/// Why a launch is not counted, as one of the words in `uncounted`. None if it can be.
-using Refusal = std::optional<std::string_view>;
+/// Why a launch is not counted. Empty if it can be.
+using Refusal = std::optional<Uncounted>;
+/// A refusal that needs no word, as the launch was not chosen after all.
+inline constexpr Uncounted not_chosen = Uncounted::none;
 
 }  // namespace gpuprofile::capture

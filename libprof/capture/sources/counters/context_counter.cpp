@@ -43,7 +43,7 @@ bool ContextCounter::begin(const Candidate& launch) {
   const bool may_fit = launch.sighting.shape != nullptr && leader_ != nullptr;
   const Refusal refusal = launch.sighting.due || may_fit
                               ? decide([&]() REQUIRES(turn_) { return admit(launch); })
-                              : uncounted::not_chosen;
+                              : not_chosen;
   if (refusal) {
     shared_.refuse(launch, *refusal);
     close();
@@ -78,8 +78,8 @@ Refusal ContextCounter::make_room_for(std::span<const Candidate> nodes) {
     const auto is_hazard = [&](const Candidate& node) REQUIRES(turn_) {
       return node.kernel != nullptr && may_communicate(node, *gpu_);
     };
-    if (std::ranges::any_of(nodes, is_hazard)) return uncounted::communicates;
-    return wait_until_alone() ? Refusal() : uncounted::other_work;
+    if (std::ranges::any_of(nodes, is_hazard)) return Uncounted::communicates;
+    return wait_until_alone() ? Refusal() : Uncounted::other_work;
   });
 }
 
@@ -118,7 +118,7 @@ void ContextCounter::retire() {
 }
 
 Refusal ContextCounter::decide(const std::function<Refusal()>& check) {
-  Refusal refusal = uncounted::unavailable;
+  Refusal refusal = Uncounted::unavailable;
   attempt([&]() REQUIRES(turn_) {
     const Refusal unready = get_ready();
     refusal = unready ? unready : check();
@@ -128,8 +128,8 @@ Refusal ContextCounter::decide(const std::function<Refusal()>& check) {
 }
 
 Refusal ContextCounter::get_ready() {
-  if (shared_.is_over() || monotonic_ns() < resume_ns_) return uncounted::unavailable;
-  if (shared_.captures > 0) return uncounted::capture;
+  if (shared_.is_over() || monotonic_ns() < resume_ns_) return Uncounted::unavailable;
+  if (shared_.captures > 0) return Uncounted::capture;
   if (!gpu_) gpu_.emplace(shared_.library, context_);
   if (plan_ == nullptr) {
     const SignalsBlocked in_cuptis_threads;
@@ -140,7 +140,7 @@ Refusal ContextCounter::get_ready() {
       shared_.hindered = true;
     }
   }
-  return plan_->schedule ? Refusal() : uncounted::unavailable;
+  return plan_->schedule ? Refusal() : Uncounted::unavailable;
 }
 
 void ContextCounter::choose_method() {
@@ -165,19 +165,19 @@ void ContextCounter::choose_method() {
 }
 
 Refusal ContextCounter::admit(const Candidate& launch) {
-  if (may_communicate(launch, *gpu_)) return uncounted::communicates;
+  if (may_communicate(launch, *gpu_)) return Uncounted::communicates;
   // The oldest ways to launch do not say what they launch.
   if (launch.request.function == nullptr && replays_) {
     shared_.chooser.pass_over(launch.sighting);
-    return uncounted::unavailable;
+    return Uncounted::unavailable;
   }
   if (spread_) shared_.spread_passes = plan_->schedule->passes();
-  if (spread_ && !fits_spread(launch.sighting)) return uncounted::spread;
-  if (!wait_until_alone()) return uncounted::other_work;
+  if (spread_ && !fits_spread(launch.sighting)) return Uncounted::spread;
+  if (!wait_until_alone()) return Uncounted::other_work;
   // Asked with the turn, so that no batch opens once a closed window has found none.
-  if (!shared_.session.window.wants_work()) return uncounted::not_chosen;
+  if (!shared_.session.window.wants_work()) return not_chosen;
   const bool claimed_before = spread_ && !spread_->in_first_pass();
-  if (!claimed_before && !shared_.chooser.claim(launch.sighting)) return uncounted::not_chosen;
+  if (!claimed_before && !shared_.chooser.claim(launch.sighting)) return not_chosen;
 
   admitted_ = {launch, monotonic_ns()};
   if (replays_) {

@@ -27,7 +27,7 @@ void Ledger::counted(LaunchKey launch, metrics::Reading reading) {
   found.settled = true;
 }
 
-void Ledger::not_counted(LaunchKey launch, std::string_view why) {
+void Ledger::not_counted(LaunchKey launch, Uncounted why) {
   const Lock lock(mutex_);
   Entry& found = entry(launch);
   found.uncounted = why;
@@ -102,7 +102,7 @@ bool Ledger::release(Duration patience,
     emit(held.launch, {.counters = found->reading.counters,
                        .weights = found->reading.weights,
                        .disturbed = found->began_ns.has_value(),
-                       .uncounted = found->settled ? found->uncounted : uncounted::unread});
+                       .uncounted = found->settled ? found->uncounted : Uncounted::unread});
   }
   return gave_up;
 }

@@ -19,7 +19,7 @@ class Ledger {
 
   void counting(LaunchKey launch);
   void counted(LaunchKey launch, metrics::Reading reading);
-  void not_counted(LaunchKey launch, std::string_view why);
+  void not_counted(LaunchKey launch, Uncounted why);
   /// For a launch that failed, and so leaves no record.
   void forget(LaunchKey launch);
   /// A graph's node is about to be launched by itself, so its record will not say which it is.
@@ -40,7 +40,7 @@ class Ledger {
     /// When counting let the kernel go, if it did.
     OptionalInt began_ns;
     metrics::Reading reading;
-    std::string_view uncounted;
+    Uncounted uncounted{};
     /// Its record has come, so another with its id is the profiler's own.
     bool claimed = false;
   };

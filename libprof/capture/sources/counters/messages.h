@@ -1,8 +1,6 @@
 // Why a launch has no counters. Each is said once; every such launch has the word in its line.
 #pragma once
 
-#include <string_view>
-
 #include "record/message.h"
 
 namespace gpuprofile::messages {
@@ -99,19 +97,3 @@ inline constexpr Message replayed_times_lost{
     "kept, unless the CUPTI is 13.2 or later or [trace] graphs = whole."};
 
 }  // namespace gpuprofile::messages
-
-/// The values of a kernel line's `uncounted`.
-namespace gpuprofile::capture::uncounted {
-
-inline constexpr std::string_view communicates = "communicates";
-inline constexpr std::string_view capture = "capture";
-inline constexpr std::string_view graph = "graph";
-inline constexpr std::string_view other_work = "other_work";
-inline constexpr std::string_view spread = "spread";
-inline constexpr std::string_view mismatch = "mismatch";
-inline constexpr std::string_view unread = "unread";
-inline constexpr std::string_view unavailable = "unavailable";
-/// Not chosen after all, which needs no word.
-inline constexpr std::string_view not_chosen;
-
-}  // namespace gpuprofile::capture::uncounted

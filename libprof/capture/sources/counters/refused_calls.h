@@ -3,17 +3,17 @@
 
 #include <cstdint>
 #include <deque>
-#include <string_view>
 #include <unordered_map>
 
 #include "base/mutex.h"
+#include "record/kinds.h"
 
 namespace gpuprofile::capture {
 
 /// By correlation id, and only the latest. Any thread may use it.
 class RefusedCalls {
  public:
-  void add(uint32_t call, std::string_view why) {
+  void add(uint32_t call, Uncounted why) {
     const Lock lock(mutex_);
     if (reasons_.insert_or_assign(call, why).second) order_.push_back(call);
     if (order_.size() <= max_calls) return;
@@ -27,18 +27,18 @@ class RefusedCalls {
     if (const auto found = reasons_.find(call); found != reasons_.end()) found->second = {};
   }
 
-  /// Empty if it was not refused.
-  std::string_view reason(uint32_t call) {
+  /// None if it was not refused.
+  Uncounted reason(uint32_t call) {
     const Lock lock(mutex_);
     const auto found = reasons_.find(call);
-    return found == reasons_.end() ? std::string_view() : found->second;
+    return found == reasons_.end() ? Uncounted::none : found->second;
   }
 
  private:
   static constexpr size_t max_calls = 1U << 16U;
 
   Mutex mutex_;
-  std::unordered_map<uint32_t, std::string_view> reasons_ GUARDED_BY(mutex_);
+  std::unordered_map<uint32_t, Uncounted> reasons_ GUARDED_BY(mutex_);
   std::deque<uint32_t> order_ GUARDED_BY(mutex_);
 };
 

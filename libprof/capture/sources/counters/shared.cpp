@@ -5,9 +5,9 @@
 namespace gpuprofile::capture {
 namespace {
 
-const Message* explanation(std::string_view reason) {
-  if (reason == uncounted::communicates) return &messages::uncounted_communicates;
-  return reason == uncounted::other_work ? &messages::uncounted_other_work : nullptr;
+const Message* explanation(Uncounted reason) {
+  if (reason == Uncounted::communicates) return &messages::uncounted_communicates;
+  return reason == Uncounted::other_work ? &messages::uncounted_other_work : nullptr;
 }
 
 }  // namespace
@@ -30,26 +30,26 @@ void SharedCounting::tell_once(const Note& note) {
   if (is_new(note.code)) session.mailbox.post(note);
 }
 
-void SharedCounting::refuse(const Candidate& launch, std::string_view why) {
-  if (!launch.sighting.due || why == uncounted::not_chosen) return;
+void SharedCounting::refuse(const Candidate& launch, Uncounted why) {
+  if (!launch.sighting.due || why == not_chosen) return;
   ledger.not_counted(launch.key, why);
-  if (why == uncounted::communicates) chooser.pass_over(launch.sighting);
+  if (why == Uncounted::communicates) chooser.pass_over(launch.sighting);
   // A launch that is itself being captured does not run, and loses nothing.
-  if (why == uncounted::capture) refused_calls.add(launch.key.correlation, why);
+  if (why == Uncounted::capture) refused_calls.add(launch.key.correlation, why);
   if (const Message* message = explanation(why)) tell_once((*message)({launch.kernel->name}));
 }
 
 void SharedCounting::refuse_graph(uint32_t call, const Note& why) {
-  refused_calls.add(call, uncounted::graph);
+  refused_calls.add(call, Uncounted::graph);
   tell_once(why);
 }
 
 void SharedCounting::explain(const cupti::Activity& record) {
-  const std::string_view why = refused_calls.reason(record.correlation);
-  if (why.empty()) return;
+  const Uncounted why = refused_calls.reason(record.correlation);
+  if (why == Uncounted::none) return;
   const KnownKernel& kernel = session.kernels.find(record.name);
   if (!settings.counters.kernels.accepts(kernel.name, kernel.signature)) return;
-  if (why == uncounted::graph) {
+  if (why == Uncounted::graph) {
     if (record.node != 0) ledger.not_counted({record.correlation, record.node}, why);
   } else if (!ran_beside_capture.exchange(true)) {
     tell_once(messages::uncounted_capture({kernel.name}));

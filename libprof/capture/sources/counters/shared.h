@@ -26,7 +26,7 @@ class SharedCounting {
   /// Drops a note whose code has been told before.
   void tell_once(const Note& note);
   /// If the launch was due to be counted, logs why it is not.
-  void refuse(const Candidate& launch, std::string_view why);
+  void refuse(const Candidate& launch, Uncounted why);
   /// For the launch of a graph whose nodes are not known.
   void refuse_graph(uint32_t call, const Note& why);
   /// On the collector thread: says what could not be said when the record's call was refused.
