@@ -15,7 +15,7 @@ namespace gpuprofile::capture {
 namespace {
 
 constexpr size_t block_bytes = 124U << 10U;
-constexpr size_t max_pages = (64U << 20U) / block_bytes;
+constexpr size_t max_blocks = (64U << 20U) / block_bytes;
 
 constexpr size_t stored_bytes(size_t text_bytes) {
   constexpr size_t unit = alignof(HostEvent);
@@ -61,7 +61,7 @@ bool Journal::next_block() {
   Block* block = spare_.load();
   while (block != nullptr && !spare_.compare_exchange_weak(block, block->next.load())) {
   }
-  if (block == nullptr && blocks_ == max_pages) {
+  if (block == nullptr && blocks_ == max_blocks) {
     overflowed = true;
     return false;
   }

@@ -4,23 +4,23 @@
 
 namespace gpuprofile::capture {
 
-Estimator::Source& Estimator::source_of(const Request& request) {
+Estimator::Launcher& Estimator::launcher_of(const Request& request) {
   const void* key = request.function;
   if (request.handle != nullptr) key = request.handle;
   if (request.kernel != nullptr) key = request.kernel;
-  return sources_.try_emplace(key, Source{request}).first->second;
+  return launchers_.try_emplace(key, Launcher{request}).first->second;
 }
 
 void Estimator::add_traced(const Origin& origin, const Subject& subject, OptionalInt gpu_ns,
                            int64_t bytes) {
-  Source& source = source_of(origin);
-  if (!origin.matched) source.learn_from_latest();
-  source.latest.emplace_back(subject, gpu_ns, bytes);
-  source.latest_call_ns = origin.enter_ns;
-  if (origin.function->kind == cupti::CallKind::kernel_launch) source.learn_from_latest();
+  Launcher& launcher = launcher_of(origin);
+  if (!origin.matched) launcher.learn_from_latest();
+  launcher.latest.emplace_back(subject, gpu_ns, bytes);
+  launcher.latest_call_ns = origin.enter_ns;
+  if (origin.function->kind == cupti::CallKind::kernel_launch) launcher.learn_from_latest();
 }
 
-void Estimator::Source::learn_from_latest() {
+void Estimator::Launcher::learn_from_latest() {
   if (latest.empty()) return;
   if (std::exchange(used, false)) {
     traced.clear();
@@ -32,37 +32,37 @@ void Estimator::Source::learn_from_latest() {
 }
 
 void Estimator::settle(int64_t settled_ns) {
-  for (auto& [key, source] : sources_) {
-    if (source.latest_call_ns < settled_ns) source.learn_from_latest();
+  for (auto& [key, launcher] : launchers_) {
+    if (launcher.latest_call_ns < settled_ns) launcher.learn_from_latest();
   }
 }
 
-void Estimator::add_untraced(const Request& request) { ++source_of(request).untraced_calls; }
+void Estimator::add_untraced(const Request& request) { ++launcher_of(request).untraced_calls; }
 
 void Estimator::estimate(Tallies& tallies) {
   // A program may make new graphs for ever.
   constexpr size_t max_idle = 4096;
-  if (sources_.size() > max_idle) {
-    std::erase_if(sources_, [](const auto& entry) {
-      const Source& source = entry.second;
-      return (source.used || source.traced_calls == 0) && source.untraced_calls == 0 &&
-             source.latest.empty();
+  if (launchers_.size() > max_idle) {
+    std::erase_if(launchers_, [](const auto& entry) {
+      const Launcher& launcher = entry.second;
+      return (launcher.used || launcher.traced_calls == 0) && launcher.untraced_calls == 0 &&
+             launcher.latest.empty();
     });
   }
-  for (auto& [key, source] : sources_) {
-    if (source.traced_calls == 0) continue;
-    source.used = true;
-    if (source.untraced_calls == 0) continue;
-    const double times = static_cast<double>(std::exchange(source.untraced_calls, 0)) /
-                         static_cast<double>(source.traced_calls);
-    for (const auto& [subject, model] : source.traced) tallies[subject].add_like(model, times);
+  for (auto& [key, launcher] : launchers_) {
+    if (launcher.traced_calls == 0) continue;
+    launcher.used = true;
+    if (launcher.untraced_calls == 0) continue;
+    const double times = static_cast<double>(std::exchange(launcher.untraced_calls, 0)) /
+                         static_cast<double>(launcher.traced_calls);
+    for (const auto& [subject, model] : launcher.traced) tallies[subject].add_like(model, times);
   }
 }
 
 void Estimator::give_up(const std::function<void(const Request&, int64_t)>& take) const {
-  for (const auto& [key, source] : sources_) {
-    if (source.untraced_calls > 0 && !source.was_traced)
-      take(source.request, source.untraced_calls);
+  for (const auto& [key, launcher] : launchers_) {
+    if (launcher.untraced_calls > 0 && !launcher.was_traced)
+      take(launcher.request, launcher.untraced_calls);
   }
 }
 

@@ -19,7 +19,7 @@ class Estimator {
   void add_untraced(const Request& request);
   /// If no work comes of it, it holds none that is asked for, and its other launches are not
   /// missed.
-  void saw_traced_graph(const Request& request) { source_of(request).was_traced = true; }
+  void saw_traced_graph(const Request& request) { launcher_of(request).was_traced = true; }
 
   /// Adds the estimates so far to `tallies`. Calls with no traced one to go by wait for it.
   void estimate(Tallies& tallies);
@@ -29,7 +29,8 @@ class Estimator {
   void give_up(const std::function<void(const Request&, int64_t count)>& take) const;
 
  private:
-  struct Source {
+  /// A kernel, a graph or a copying function.
+  struct Launcher {
     Request request;
     int64_t traced_calls = 0;
     int64_t untraced_calls = 0;
@@ -45,9 +46,9 @@ class Estimator {
     void learn_from_latest();
   };
 
-  Source& source_of(const Request& request);
+  Launcher& launcher_of(const Request& request);
 
-  std::unordered_map<const void*, Source> sources_;
+  std::unordered_map<const void*, Launcher> launchers_;
 };
 
 }  // namespace gpuprofile::capture

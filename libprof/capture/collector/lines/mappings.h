@@ -17,7 +17,7 @@ class Mappings {
   std::vector<cupti::Allocation> apply(cupti::VmmStep step, const cupti::Allocation& call);
 
  private:
-  struct Memory {
+  struct Referenced {
     cupti::Allocation created;
     int64_t references = 1;
   };
@@ -26,7 +26,7 @@ class Mappings {
   bool add_reference(uint64_t handle);
   void drop_reference(uint64_t handle, std::vector<cupti::Allocation>& freed);
 
-  std::unordered_map<uint64_t, Memory> by_handle_;
+  std::unordered_map<uint64_t, Referenced> by_handle_;
   std::map<uint64_t, uint64_t> handle_at_;
 };
 

@@ -9,7 +9,7 @@ Summariser::Summariser(const Settings& settings, Log& log, int64_t epoch_ns)
     : settings_(settings), log_(log), epoch_ns_(epoch_ns), since_ns_(monotonic_ns()) {}
 
 void Summariser::add(const Subject& subject, const cupti::Activity& activity) {
-  stirred_ = true;
+  launched_since_tick_ = true;
   Tally& tally = tallies_[subject];
   tally.add(activity.gpu_ns(), activity.bytes);
   tally.add_grid(int64_t{activity.grid[0]} * activity.grid[1] * activity.grid[2]);
@@ -17,7 +17,7 @@ void Summariser::add(const Subject& subject, const cupti::Activity& activity) {
 }
 
 void Summariser::add_untraced(const Request& request) {
-  stirred_ = true;
+  launched_since_tick_ = true;
   estimator_.add_untraced(request);
 }
 
@@ -35,7 +35,7 @@ void Summariser::tick(int64_t settled_ns) {
 /// must not get lines for each.
 bool Summariser::has_gone_quiet(int64_t now_ns) {
   using namespace std::chrono_literals;
-  if (std::exchange(stirred_, false)) quiet_since_ns_ = now_ns;
+  if (std::exchange(launched_since_tick_, false)) quiet_since_ns_ = now_ns;
   const Duration quiet(now_ns - quiet_since_ns_);
   if (quiet_since_ns_ == 0 || quiet < (now_ns >= next_early_ns_ ? 800ms : 10s)) return false;
   quiet_since_ns_ = 0;

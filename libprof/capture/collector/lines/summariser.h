@@ -40,9 +40,8 @@ class Summariser {
   Log& log_;
   int64_t epoch_ns_;
   int64_t since_ns_;
-  /// Whether a launch has come since the last tick, and else when the last did. 0 once it is
-  /// written.
-  bool stirred_ = false;
+  bool launched_since_tick_ = false;
+  /// When the last launch came. 0 once its summary is written.
   int64_t quiet_since_ns_ = 0;
   int64_t next_early_ns_ = 0;
   Tallies tallies_;

@@ -25,7 +25,8 @@ class HealthWatch final : public Source {
   }
 
   void poll(const SourceOutput& /*out*/) override {
-    if (!std::exchange(started_, true)) start_quiet_thread("gpuprofile-nvml", [this] { run(); });
+    if (!stop_.raised() && !std::exchange(started_, true))
+      start_quiet_thread("gpuprofile-nvml", [this] { run(); });
   }
 
   /// Waits briefly for a reading that is under way.
