@@ -1,12 +1,166 @@
 #include "settings/keys.h"
 
 #include <algorithm>
+#include <array>
 
+#include "base/suggest.h"
 #include "base/text.h"
 #include "settings/messages.h"
 
 namespace gpuprofile {
 namespace {
+
+using namespace std::chrono_literals;
+
+Duration parse_interval(std::string_view text) {
+  const Duration interval = parse_duration(text);
+  if (interval < 1ms) throw BadValue{"the shortest interval is 1ms."};
+  return interval;
+}
+
+std::optional<Duration> parse_start(std::string_view text) {
+  if (const auto on = switch_position(text)) return *on ? std::optional(0ns) : std::nullopt;
+  if (text.find_first_of("0123456789") != std::string_view::npos) return parse_duration(text);
+  const std::array<std::string, 2> words{"on", "off"};
+  throw BadValue{"expected on, off or a delay such as 5min. Did you mean \"" +
+                 nearest(text, words) + "\"?"};
+}
+
+std::optional<Duration> parse_length(std::string_view text) {
+  if (text.find_first_of("0123456789") != std::string_view::npos) return parse_duration(text);
+  parse_keyword(text, {"all"});
+  return {};
+}
+
+int64_t parse_stacks(std::string_view text) {
+  if (const auto on = switch_position(text)) return *on ? INT64_MAX : 0;
+  if (const auto count = parse_word_and_count(text, "every")) return *count;
+  constexpr std::array<int64_t, 3> every{INT64_MAX, 1, 0};
+  return every.at(parse_keyword(text, {"first", "all", "off"}));
+}
+
+std::vector<int64_t> parse_devices(const Value& value) {
+  const std::vector<Written> words = parse_names(value);
+  if (words.size() == 1 && lower_case(words.front().text) == "all") return {};
+  std::vector<int64_t> devices;
+  for (const Written& word : words) {
+    if (const auto device = parse_natural(word.text)) devices.push_back(*device);
+  }
+  if (devices.empty() || devices.size() != words.size()) {
+    throw BadValue{"expected all, or the numbers of devices, such as 0, 2."};
+  }
+  return devices;
+}
+
+LaunchChoice parse_launches(std::string_view text) {
+  using enum LaunchChoice::Rule;
+  constexpr std::string_view budget_word = "budget";
+  if (const auto count = parse_word_and_count(text, "first")) return {first, *count};
+  if (const auto count = parse_word_and_count(text, "every")) return {every, *count};
+  if (lower_case(text).starts_with(budget_word)) {
+    return {.rule = budget, .share = parse_share(trim(text.substr(budget_word.size())))};
+  }
+  if (lower_case(text) == "all") return {};
+  const std::array<std::string, 4> examples{"all", "first 10", "every 10", "budget 2%"};
+  throw BadValue{"expected all, first N, every N or a budget. Did you mean \"" +
+                 nearest(text, examples) + "\"?"};
+}
+
+std::optional<Duration> parse_sampling_interval(std::string_view text) {
+  if (switch_position(text) == false) return {};
+  const Duration interval = parse_duration(text);
+  // Reading one sample takes about this long, so a shorter interval could never be kept up with.
+  if (interval < 200us) throw BadValue{"expected off, or a time of at least 200us."};
+  return interval;
+}
+
+constexpr bool list = true;
+
+/// The section, the name, the default, the help, and how a value is taken.
+constexpr auto key_table = std::to_array<Key>({
+    {"log", "path", default_log_name,
+     "The log's file or folder; a name that ends in .zst is compressed",
+     [](const Value& v, Settings& s) { s.log.path = parse_path(single(v)); }},
+    {"log", "flush", "200ms", "How often finished work is written to the log",
+     [](const Value& v, Settings& s) { s.log.flush = parse_interval(single(v)); }},
+    {"log", "mode", "0600", "The permissions of a new log, in octal",
+     [](const Value& v, Settings& s) { s.log.mode = parse_mode(single(v)); }},
+    {"log", "quiet", "false", "Leave out the closing line on stderr; warnings still appear",
+     [](const Value& v, Settings& s) { s.log.quiet = parse_switch(single(v)); }},
+    {"log", "exit_wait", "5s", "How long an exit waits for work that is still on the GPU",
+     [](const Value& v, Settings& s) { s.log.exit_wait = parse_duration(single(v)); }},
+    {"log", "index", "",
+     "A file to which each process adds its id and the absolute path of its log",
+     [](const Value& v, Settings& s) { s.log.index = single(v); }},
+    {"log", "detail", "launches",
+     "launches: a line for each; summary: totals and histograms for each interval",
+     [](const Value& v, Settings& s) { s.log.detail = parse_word<Detail>(single(v)); }},
+    {"log", "interval", "10s", "The time that one summary line covers",
+     [](const Value& v, Settings& s) { s.log.interval = parse_interval(single(v)); }},
+    {"log", "max_size", "2GiB",
+     "Detail drops to summary at this size, or sooner on a disk with little room",
+     [](const Value& v, Settings& s) { s.log.max_bytes = parse_size(single(v)); }},
+    {"log", "arguments", "true", "Log the program's arguments as well as its name",
+     [](const Value& v, Settings& s) { s.log.arguments = parse_switch(single(v)); }},
+    {"log", "csv", "false",
+     "Write a table of launches in place of JSON Lines, as a name that ends in .csv does",
+     [](const Value& v, Settings& s) { s.log.csv = parse_switch(single(v)); }},
+    {"log", "scratch", "",
+     "A local folder in which the log is written, to be moved to its path at exit",
+     [](const Value& v, Settings& s) { s.log.scratch = single(v); }},
+
+    {"trace", "kernels", "*",
+     "The kernels to log, as globs on the name or the signature; a leading ! excludes",
+     [](const Value& v, Settings& s) { s.trace.kernels = parse_filter(v); }, list},
+    {"trace", "start", "on",
+     "When to start: on (at once), off (at cudaProfilerStart) or after a delay",
+     [](const Value& v, Settings& s) { s.trace.start = parse_start(single(v)); }},
+    {"trace", "duration", "all", "How long tracing lasts each time that it starts: all, or a time",
+     [](const Value& v, Settings& s) { s.trace.duration = parse_length(single(v)); }},
+    {"trace", "range", "", "Trace only while an NVTX range whose name matches this glob is open",
+     [](const Value& v, Settings& s) { s.trace.range = unquoted(single(v)); }},
+    {"trace", "graphs", "nodes",
+     "nodes: a line for each; whole: one for each graph launch; sampled: like sample = "
+     "5%, while graphs run",
+     [](const Value& v, Settings& s) { s.trace.graphs = parse_word<GraphDetail>(single(v)); }},
+    {"trace", "sample", "100%",
+     "Trace a busy program for this share of the time, and log estimated summaries",
+     [](const Value& v, Settings& s) { s.trace.sample = parse_share(single(v)); }},
+    {"trace", "copies", "true", "Log copies and memsets",
+     [](const Value& v, Settings& s) { s.trace.copies = parse_switch(single(v)); }},
+    {"trace", "calls", "true",
+     "Log the calls that wait, allocate, free or load, which explain idle time",
+     [](const Value& v, Settings& s) { s.trace.calls = parse_switch(single(v)); }},
+    {"trace", "stacks", "first",
+     "When to take a kernel's native stack: at its first launch, every N launches, or off",
+     [](const Value& v, Settings& s) { s.trace.stack_every = parse_stacks(single(v)); }},
+    {"trace", "health", "true", "Log clocks, power, temperature and throttling once a second",
+     [](const Value& v, Settings& s) { s.trace.health = parse_switch(single(v)); }},
+    {"trace", "migrations", "false", "Log the page faults and migrations of unified memory",
+     [](const Value& v, Settings& s) { s.trace.migrations = parse_switch(single(v)); }},
+
+    {"counters", "metrics", "", "The counters to collect for each launch",
+     [](const Value& v, Settings& s) { s.counters.metrics = parse_names(v); }, list},
+    {"counters", "kernels", "*", "The kernels to count, as globs like those of [trace]",
+     [](const Value& v, Settings& s) { s.counters.kernels = parse_filter(v); }, list},
+    {"counters", "devices", "all",
+     "The devices to count and sample on, by their numbers in the program",
+     [](const Value& v, Settings& s) { s.counters.devices = parse_devices(v); }, list},
+    {"counters", "launches", "all",
+     "Which to count: all; first N or every N of each kernel and shape; or budget 2% of "
+     "the time",
+     [](const Value& v, Settings& s) { s.counters.launches = parse_launches(single(v)); }},
+    {"counters", "replay", "auto",
+     "For several passes, auto reruns a kernel, and never spreads them over its launches",
+     [](const Value& v, Settings& s) {
+       s.counters.replay = parse_keyword(single(v), {"auto", "never"}) == 0;
+     }},
+
+    {"sampling", "interval", "off", "How often to log the activity of the whole GPU, such as 1ms",
+     [](const Value& v, Settings& s) {
+       s.counters.sampling_interval = parse_sampling_interval(single(v));
+     }},
+});
 
 std::string on_one_line(const Value& value) {
   std::string text;
@@ -25,16 +179,7 @@ std::string Key::variable() const {
   return "GPU_PROFILE_" + upper_case(section) + "_" + upper_case(name);
 }
 
-std::span<const Key> keys() {
-  // Never freed, like all that the library's threads may use during exit.
-  static const auto& all = *[] {
-    auto* joined = new std::vector<Key>;
-    for (const auto section : {log_keys(), trace_keys(), counter_keys()})
-      joined->insert(joined->end(), section.begin(), section.end());
-    return joined;
-  }();
-  return all;
-}
+std::span<const Key> keys() { return key_table; }
 
 const Key* find_key(std::string_view section, std::string_view name) {
   for (const Key& key : keys()) {

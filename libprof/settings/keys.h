@@ -16,10 +16,10 @@ struct Key {
   /// As a config would spell it. Empty: nothing is set.
   std::string_view default_text;
   std::string_view help;
-  /// Whether indented lines may continue the value.
-  bool is_list = false;
   /// Throws BadValue, and then changes nothing.
   void (*parse)(const Value&, Settings&) = nullptr;
+  /// Whether indented lines may continue the value.
+  bool is_list = false;
 
   /// "section.name"
   std::string full_name() const;
@@ -27,10 +27,6 @@ struct Key {
   std::string variable() const;
 };
 
-std::span<const Key> log_keys();
-std::span<const Key> trace_keys();
-std::span<const Key> counter_keys();
-/// All of those.
 std::span<const Key> keys();
 
 /// Null if there is none. Both words are in lower case.
