@@ -23,21 +23,11 @@ std::string uuid_text(const CUuuid& uuid, const std::string& device_name) {
 
 struct Driver::Api {
   void* handle;
-  GPUPROFILE_ENTRY_POINT(cuDriverGetVersion);
-  GPUPROFILE_ENTRY_POINT(cuGetErrorName);
-  GPUPROFILE_ENTRY_POINT(cuDeviceGetCount);
-  GPUPROFILE_ENTRY_POINT(cuDeviceGet);
-  GPUPROFILE_ENTRY_POINT(cuDeviceGetName);
-  GPUPROFILE_ENTRY_POINT(cuDeviceGetUuid_v2);
-  GPUPROFILE_ENTRY_POINT(cuDeviceGetAttribute);
-  GPUPROFILE_ENTRY_POINT(cuDeviceTotalMem_v2);
-  GPUPROFILE_ENTRY_POINT(cuCtxPushCurrent_v2);
-  GPUPROFILE_ENTRY_POINT(cuCtxPopCurrent_v2);
-  GPUPROFILE_ENTRY_POINT(cuStreamQuery);
-  GPUPROFILE_ENTRY_POINT(cuEventCreate);
-  GPUPROFILE_ENTRY_POINT(cuEventDestroy_v2);
-  GPUPROFILE_ENTRY_POINT(cuCtxRecordEvent);
-  GPUPROFILE_ENTRY_POINT(cuEventQuery);
+  GPUPROFILE_ENTRY_POINTS(cuDriverGetVersion, cuGetErrorName, cuDeviceGetCount, cuDeviceGet,
+                          cuDeviceGetName, cuDeviceGetUuid_v2, cuDeviceGetAttribute,
+                          cuDeviceTotalMem_v2, cuCtxPushCurrent_v2, cuCtxPopCurrent_v2,
+                          cuStreamQuery, cuEventCreate, cuEventDestroy_v2, cuCtxRecordEvent,
+                          cuEventQuery);
 };
 
 Driver::Driver() {

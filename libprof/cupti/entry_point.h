@@ -5,6 +5,8 @@
 
 #include <string>
 
+#include "base/for_each.h"
+
 namespace gpuprofile::cupti {
 
 /// What a call returned. CUPTI, the driver and NVML all use 0 for success.
@@ -39,10 +41,10 @@ class EntryPoint {
   Function* function_;
 };
 
-/// Declares a member of a function table, whose first member is `void* handle`.
+/// Declares these members of a function table, whose first member is `void* handle`.
+#define GPUPROFILE_ENTRY_POINTS(...) FOR_EACH(GPUPROFILE_ENTRY_POINT, __VA_ARGS__)
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name, which takes none.
-#define GPUPROFILE_ENTRY_POINT(name) \
-  EntryPoint<decltype(::name)> name { handle, #name }
+#define GPUPROFILE_ENTRY_POINT(name) EntryPoint<decltype(::name)> name{handle, #name};
 // NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace gpuprofile::cupti

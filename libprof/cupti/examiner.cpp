@@ -62,15 +62,9 @@ std::string test_program() {
 
 struct Examiner::Api {
   void* handle;
-  GPUPROFILE_ENTRY_POINT(cuInit);
-  GPUPROFILE_ENTRY_POINT(cuDeviceGet);
-  GPUPROFILE_ENTRY_POINT(cuDeviceGetAttribute);
-  GPUPROFILE_ENTRY_POINT(cuDevicePrimaryCtxRetain);
-  GPUPROFILE_ENTRY_POINT(cuCtxSetCurrent);
-  GPUPROFILE_ENTRY_POINT(cuModuleLoadData);
-  GPUPROFILE_ENTRY_POINT(cuModuleGetFunction);
-  GPUPROFILE_ENTRY_POINT(cuLaunchKernel);
-  GPUPROFILE_ENTRY_POINT(cuCtxSynchronize);
+  GPUPROFILE_ENTRY_POINTS(cuInit, cuDeviceGet, cuDeviceGetAttribute, cuDevicePrimaryCtxRetain,
+                          cuCtxSetCurrent, cuModuleLoadData, cuModuleGetFunction, cuLaunchKernel,
+                          cuCtxSynchronize);
 };
 
 Examiner::Examiner() {

@@ -33,10 +33,8 @@ class Observer {
  private:
   struct DriverApi {
     void* handle;
-    GPUPROFILE_ENTRY_POINT(cuGraphExecGetFlags);
-    GPUPROFILE_ENTRY_POINT(cuGreenCtxGetDevResource);
-    GPUPROFILE_ENTRY_POINT(cuDeviceGetGraphMemAttribute);
-    GPUPROFILE_ENTRY_POINT(cuThreadExchangeStreamCaptureMode);
+    GPUPROFILE_ENTRY_POINTS(cuGraphExecGetFlags, cuGreenCtxGetDevResource,
+                            cuDeviceGetGraphMemAttribute, cuThreadExchangeStreamCaptureMode);
   };
 
   void context_created(Context context);

@@ -29,39 +29,24 @@ namespace gpuprofile::cupti {
 /// These need no GPU or driver.
 struct HostApi {
   void* handle;
-  GPUPROFILE_ENTRY_POINT(cuptiProfilerHostInitialize);
-  GPUPROFILE_ENTRY_POINT(cuptiProfilerHostDeinitialize);
-  GPUPROFILE_ENTRY_POINT(cuptiProfilerHostGetSupportedChips);
-  GPUPROFILE_ENTRY_POINT(cuptiProfilerHostGetBaseMetrics);
-  GPUPROFILE_ENTRY_POINT(cuptiProfilerHostGetSubMetrics);
-  GPUPROFILE_ENTRY_POINT(cuptiProfilerHostGetMetricProperties);
-  GPUPROFILE_ENTRY_POINT(cuptiProfilerHostConfigAddMetrics);
-  GPUPROFILE_ENTRY_POINT(cuptiProfilerHostGetConfigImageSize);
-  GPUPROFILE_ENTRY_POINT(cuptiProfilerHostGetConfigImage);
-  GPUPROFILE_ENTRY_POINT(cuptiProfilerHostGetNumOfPasses);
-  GPUPROFILE_ENTRY_POINT(cuptiProfilerHostEvaluateToGpuValues);
+  GPUPROFILE_ENTRY_POINTS(cuptiProfilerHostInitialize, cuptiProfilerHostDeinitialize,
+                          cuptiProfilerHostGetSupportedChips, cuptiProfilerHostGetBaseMetrics,
+                          cuptiProfilerHostGetSubMetrics, cuptiProfilerHostGetMetricProperties,
+                          cuptiProfilerHostConfigAddMetrics, cuptiProfilerHostGetConfigImageSize,
+                          cuptiProfilerHostGetConfigImage, cuptiProfilerHostGetNumOfPasses,
+                          cuptiProfilerHostEvaluateToGpuValues);
 };
 
 struct TargetApi {
   void* handle;
-  GPUPROFILE_ENTRY_POINT(cuptiProfilerInitialize);
-  GPUPROFILE_ENTRY_POINT(cuptiDeviceGetChipName);
-  GPUPROFILE_ENTRY_POINT(cuptiRangeProfilerEnable);
-  GPUPROFILE_ENTRY_POINT(cuptiRangeProfilerDisable);
-  GPUPROFILE_ENTRY_POINT(cuptiRangeProfilerGetCounterDataSize);
-  GPUPROFILE_ENTRY_POINT(cuptiRangeProfilerCounterDataImageInitialize);
-  GPUPROFILE_ENTRY_POINT(cuptiRangeProfilerSetConfig);
-  GPUPROFILE_ENTRY_POINT(cuptiRangeProfilerStart);
-  GPUPROFILE_ENTRY_POINT(cuptiRangeProfilerStop);
-  GPUPROFILE_ENTRY_POINT(cuptiRangeProfilerPushRange);
-  GPUPROFILE_ENTRY_POINT(cuptiRangeProfilerPopRange);
-  GPUPROFILE_ENTRY_POINT(cuptiRangeProfilerDecodeData);
-  GPUPROFILE_ENTRY_POINT(cuptiRangeProfilerGetCounterDataInfo);
-  GPUPROFILE_ENTRY_POINT(cuptiActivityEnableContext);
-  GPUPROFILE_ENTRY_POINT(cuptiActivityDisableContext);
-  GPUPROFILE_ENTRY_POINT(cuptiGetContextId);
-  GPUPROFILE_ENTRY_POINT(cuptiGetStreamIdEx);
-  GPUPROFILE_ENTRY_POINT(cuptiGetGraphExecId);
+  GPUPROFILE_ENTRY_POINTS(cuptiProfilerInitialize, cuptiDeviceGetChipName, cuptiRangeProfilerEnable,
+                          cuptiRangeProfilerDisable, cuptiRangeProfilerGetCounterDataSize,
+                          cuptiRangeProfilerCounterDataImageInitialize, cuptiRangeProfilerSetConfig,
+                          cuptiRangeProfilerStart, cuptiRangeProfilerStop,
+                          cuptiRangeProfilerPushRange, cuptiRangeProfilerPopRange,
+                          cuptiRangeProfilerDecodeData, cuptiRangeProfilerGetCounterDataInfo,
+                          cuptiActivityEnableContext, cuptiActivityDisableContext,
+                          cuptiGetContextId, cuptiGetStreamIdEx, cuptiGetGraphExecId);
 };
 
 /// Throws a Failure that gives the cause in words, and its remedy.

@@ -11,42 +11,19 @@ namespace gpuprofile::cupti {
 
 struct CountingDriverApi {
   void* handle = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-  GPUPROFILE_ENTRY_POINT(cuCtxPushCurrent_v2);
-  GPUPROFILE_ENTRY_POINT(cuCtxPopCurrent_v2);
-  GPUPROFILE_ENTRY_POINT(cuCtxGetDevice);
-  GPUPROFILE_ENTRY_POINT(cuCtxRecordEvent);
-  GPUPROFILE_ENTRY_POINT(cuEventCreate);
-  GPUPROFILE_ENTRY_POINT(cuEventQuery);
-  GPUPROFILE_ENTRY_POINT(cuEventDestroy_v2);
-  GPUPROFILE_ENTRY_POINT(cuFuncGetAttribute);
-  GPUPROFILE_ENTRY_POINT(cuFuncGetName);
-  GPUPROFILE_ENTRY_POINT(cuFuncGetParamInfo);
-  GPUPROFILE_ENTRY_POINT(cuKernelGetAttribute);
-  GPUPROFILE_ENTRY_POINT(cuKernelGetName);
-  GPUPROFILE_ENTRY_POINT(cuKernelGetParamInfo);
-  GPUPROFILE_ENTRY_POINT(cuPointerGetAttributes);
-  GPUPROFILE_ENTRY_POINT(cuLaunchKernelEx);
-  GPUPROFILE_ENTRY_POINT(cuMemsetD8Async);
-  GPUPROFILE_ENTRY_POINT(cuMemsetD16Async);
-  GPUPROFILE_ENTRY_POINT(cuMemsetD32Async);
-  GPUPROFILE_ENTRY_POINT(cuStreamSynchronize);
-  GPUPROFILE_ENTRY_POINT(cuThreadExchangeStreamCaptureMode);
+  GPUPROFILE_ENTRY_POINTS(cuCtxPushCurrent_v2, cuCtxPopCurrent_v2, cuCtxGetDevice, cuCtxRecordEvent,
+                          cuEventCreate, cuEventQuery, cuEventDestroy_v2, cuFuncGetAttribute,
+                          cuFuncGetName, cuFuncGetParamInfo, cuKernelGetAttribute, cuKernelGetName,
+                          cuKernelGetParamInfo, cuPointerGetAttributes, cuLaunchKernelEx,
+                          cuMemsetD8Async, cuMemsetD16Async, cuMemsetD32Async, cuStreamSynchronize,
+                          cuThreadExchangeStreamCaptureMode);
 
-  GPUPROFILE_ENTRY_POINT(cuGraphCreate);
-  GPUPROFILE_ENTRY_POINT(cuGraphClone);
-  GPUPROFILE_ENTRY_POINT(cuGraphDestroy);
-  GPUPROFILE_ENTRY_POINT(cuGraphGetNodes);
-  GPUPROFILE_ENTRY_POINT(cuGraphGetEdges_v2);
-  GPUPROFILE_ENTRY_POINT(cuGraphNodeGetType);
-  GPUPROFILE_ENTRY_POINT(cuGraphKernelNodeGetParams_v2);
-  GPUPROFILE_ENTRY_POINT(cuGraphKernelNodeGetAttribute);
-  GPUPROFILE_ENTRY_POINT(cuGraphMemcpyNodeGetParams);
-  GPUPROFILE_ENTRY_POINT(cuGraphMemsetNodeGetParams);
-  GPUPROFILE_ENTRY_POINT(cuGraphAddMemcpyNode);
-  GPUPROFILE_ENTRY_POINT(cuGraphInstantiateWithFlags);
-  GPUPROFILE_ENTRY_POINT(cuGraphExecGetFlags);
-  GPUPROFILE_ENTRY_POINT(cuGraphExecDestroy);
-  GPUPROFILE_ENTRY_POINT(cuGraphLaunch);
+  GPUPROFILE_ENTRY_POINTS(cuGraphCreate, cuGraphClone, cuGraphDestroy, cuGraphGetNodes,
+                          cuGraphGetEdges_v2, cuGraphNodeGetType, cuGraphKernelNodeGetParams_v2,
+                          cuGraphKernelNodeGetAttribute, cuGraphMemcpyNodeGetParams,
+                          cuGraphMemsetNodeGetParams, cuGraphAddMemcpyNode,
+                          cuGraphInstantiateWithFlags, cuGraphExecGetFlags, cuGraphExecDestroy,
+                          cuGraphLaunch);
 };
 
 inline const CountingDriverApi& counting_driver() {

@@ -15,16 +15,11 @@ constexpr size_t hardware_buffer_bytes = 32U << 20U;
 
 struct SamplingApi {
   void* handle;
-  GPUPROFILE_ENTRY_POINT(cuptiPmSamplingEnable);
-  GPUPROFILE_ENTRY_POINT(cuptiPmSamplingDisable);
-  GPUPROFILE_ENTRY_POINT(cuptiPmSamplingSetConfig);
-  GPUPROFILE_ENTRY_POINT(cuptiPmSamplingStart);
-  GPUPROFILE_ENTRY_POINT(cuptiPmSamplingStop);
-  GPUPROFILE_ENTRY_POINT(cuptiPmSamplingDecodeData);
-  GPUPROFILE_ENTRY_POINT(cuptiPmSamplingGetCounterDataSize);
-  GPUPROFILE_ENTRY_POINT(cuptiPmSamplingGetCounterDataInfo);
-  GPUPROFILE_ENTRY_POINT(cuptiPmSamplingCounterDataImageInitialize);
-  GPUPROFILE_ENTRY_POINT(cuptiPmSamplingCounterDataGetSampleInfo);
+  GPUPROFILE_ENTRY_POINTS(cuptiPmSamplingEnable, cuptiPmSamplingDisable, cuptiPmSamplingSetConfig,
+                          cuptiPmSamplingStart, cuptiPmSamplingStop, cuptiPmSamplingDecodeData,
+                          cuptiPmSamplingGetCounterDataSize, cuptiPmSamplingGetCounterDataInfo,
+                          cuptiPmSamplingCounterDataImageInitialize,
+                          cuptiPmSamplingCounterDataGetSampleInfo);
 };
 
 /// The oldest chips have no timer for this. Their cycles last a little under a nanosecond.
