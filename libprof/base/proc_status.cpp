@@ -1,19 +1,11 @@
 #include "base/proc_status.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/text.h"
 
 namespace gpuprofile {
 
 std::optional<ProcStatus> read_proc_status(const std::string& folder) {
-  const int fd = open((folder + "/stat").c_str(), O_RDONLY | O_CLOEXEC);
-  if (fd < 0) return {};
-  std::string text;
-  read_up_to(fd, 4096, text);
-  close(fd);
-
+  const std::string text = read_start_of(folder + "/stat", 4096);
   // "PID (NAME) STATE ...", where the name may hold anything.
   const size_t name_start = text.find('(') + 1;
   const size_t name_end = text.rfind(") ");

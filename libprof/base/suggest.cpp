@@ -25,14 +25,6 @@ size_t edits(std::string_view from, std::string_view to) {
 
 }  // namespace
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
-  return lower;
-}
-
 std::string nearest(std::string_view word, std::span<const std::string> candidates) {
   // No valid word is this long, and the search takes time in proportion to the length.
   constexpr size_t max_compared_bytes = 160;

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-namespace gpuprofile {
+#include "base/text.h"
 
-std::string lower_case(std::string_view text);
+namespace gpuprofile {
 
 /// The candidate that is the fewest edits from `word`, ignoring letter case. Empty if there is
 /// none.

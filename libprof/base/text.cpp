@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,10 +17,18 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(blanks) + 1 - first);
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (is_upper(c)) c += 'a' - 'A';
+  }
+  return lower;
+}
+
 std::string upper_case(std::string_view text) {
   std::string upper(text);
   for (char& c : upper) {
-    if (c >= 'a' && c <= 'z') c -= 'a' - 'A';
+    if (is_lower(c)) c -= 'a' - 'A';
   }
   return upper;
 }
@@ -28,8 +37,14 @@ std::string capitalised(std::string_view word) {
   return word.empty() ? "" : upper_case(word.substr(0, 1)).append(word.substr(1));
 }
 
-bool is_word_character(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_';
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (size_t start = 0; start < text.size();) {
+    const size_t end = std::min(text.find(separator, start), text.size());
+    parts.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
 }
 
 std::string excerpt(std::string_view text) {
@@ -54,6 +69,15 @@ bool read_up_to(int fd, size_t max_bytes, std::string& out) {
     if (count > 0) out.append(block.data(), count);
   }
   return true;
+}
+
+std::string read_start_of(const std::string& path, size_t max_bytes) {
+  const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return "";
+  std::string text;
+  read_up_to(fd, max_bytes, text);
+  close(fd);
+  return text;
 }
 
 }  // namespace gpuprofile

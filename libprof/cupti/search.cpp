@@ -11,6 +11,8 @@
 #include <cstring>
 #include <string_view>
 
+#include "base/text.h"
+
 namespace gpuprofile::cupti {
 namespace {
 
@@ -28,10 +30,8 @@ bool is_named(std::string_view path, std::string_view prefix) {
 Paths listed_in(const char* variable) {
   Paths paths;
   const char* value = getenv(variable);
-  for (std::string_view rest = value == nullptr ? "" : value; !rest.empty();) {
-    const std::string_view path = rest.substr(0, rest.find(':'));
+  for (const std::string_view path : split(value == nullptr ? "" : value, ':')) {
     if (!path.empty()) paths.emplace_back(path);
-    rest.remove_prefix(std::min(rest.size(), path.size() + 1));
   }
   return paths;
 }

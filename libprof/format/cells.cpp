@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "base/suggest.h"
+#include "base/text.h"
 #include "base/utf8.h"
 
 namespace gpuprofile::cells {

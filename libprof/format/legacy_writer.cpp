@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/suggest.h"
+#include "base/text.h"
 #include "format/cells.h"
 
 namespace gpuprofile::legacy {

@@ -3,6 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "base/text.h"
+
 namespace gpuprofile::metrics {
 namespace {
 
@@ -59,7 +61,7 @@ std::optional<std::string> denominator_name(const std::string& metric) {
   for (const auto& [ending, other] : denominators) {
     if (!metric.ends_with(ending)) continue;
     // A throughput has no form for its peak, which goes with its unit's cycles.
-    if (metric.find("_throughput.") != std::string::npos && ending.ends_with("active")) {
+    if (contains(metric, "_throughput.") && ending.ends_with("active")) {
       return metric.substr(0, metric.find("__")) + "__cycles_active.sum";
     }
     return metric.substr(0, metric.size() - ending.size()) + std::string(other);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "base/suggest.h"
 #include "base/text.h"
 #include "metrics/messages.h"
 

@@ -14,8 +14,8 @@ namespace {
 
 using Kind = Expression::Kind;
 
-bool starts_name(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
-bool continues_name(char c) { return starts_name(c) || is_digit(c) || c == '.'; }
+bool starts_name(char c) { return is_word_character(c) && !is_digit(c); }
+bool continues_name(char c) { return is_word_character(c) || c == '.'; }
 
 Expression operation(char sign, Expression left, Expression right) {
   Expression result{Kind::operation, std::string(1, sign)};

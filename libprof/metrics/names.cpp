@@ -55,8 +55,7 @@ std::string Names::usual_metric(size_t base) const {
   const std::string& name = catalogue_.bases()[base];
   const std::vector forms = catalogue_.forms(base);
   // A quotient of unlike things, such as sectors for each request, is no percentage.
-  const bool is_quotient = name.find("_per_") != std::string::npos &&
-                           name.find("_bytes_per_") == std::string::npos &&
+  const bool is_quotient = contains(name, "_per_") && !contains(name, "_bytes_per_") &&
                            !name.ends_with("_per_warp_active");
   for (const char* usual :
        {".sum", is_quotient ? ".ratio" : ".pct", ".ratio", ".avg.pct_of_peak_sustained_elapsed"}) {

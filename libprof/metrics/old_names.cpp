@@ -1,6 +1,6 @@
 #include "metrics/old_names.h"
 
-#include <algorithm>
+#include "base/text.h"
 
 namespace gpuprofile::metrics {
 namespace {
@@ -8,16 +8,6 @@ namespace {
 constexpr std::string_view table =
 #include "counter_names.inc"
     ;
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (size_t start = 0; start < text.size();) {
-    const size_t end = std::min(text.find(separator, start), text.size());
-    parts.push_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return parts;
-}
 
 }  // namespace
 

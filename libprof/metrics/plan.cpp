@@ -4,7 +4,6 @@
 #include <cmath>
 #include <set>
 
-#include "base/suggest.h"
 #include "base/text.h"
 #include "metrics/combining.h"
 #include "metrics/definitions.h"

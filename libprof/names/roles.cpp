@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "base/suggest.h"
+#include "base/text.h"
 
 namespace gpuprofile {
 namespace {
@@ -30,15 +30,10 @@ constexpr auto telling_words = std::to_array<std::pair<std::string_view, Role>>(
 
 /// As the "a" of all_reduce, 9allreduce, ringAllReduce and MPIAllReduce, but not of small_reduce.
 bool starts_word(std::string_view name, size_t at) {
-  const auto is_lower = [&](size_t i) {
-    return i < name.size() && name[i] >= 'a' && name[i] <= 'z';
-  };
-  const auto is_upper = [&](size_t i) {
-    return i < name.size() && name[i] >= 'A' && name[i] <= 'Z';
-  };
   if (at == 0) return true;
-  if (is_upper(at - 1)) return is_upper(at) && is_lower(at + 1);
-  return !is_lower(at - 1) || is_upper(at);
+  const char before = name[at - 1];
+  if (is_upper(before)) return is_upper(name[at]) && at + 1 < name.size() && is_lower(name[at + 1]);
+  return !is_lower(before) || is_upper(name[at]);
 }
 
 }  // namespace

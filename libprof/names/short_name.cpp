@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "base/text.h"
 #include "names/name_terms.h"
 
 namespace gpuprofile {
@@ -43,64 +44,21 @@ constexpr auto wrappers = std::to_array<Wrapper>({
     {"", "elementwise_kernel_with_index", Telling::operation, 1},
 });
 
-/// Types and adapters that every use of a wrapper has.
-constexpr auto plumbing_words = std::to_array<std::string_view>({"void",
-                                                                 "bool",
-                                                                 "char",
-                                                                 "short",
-                                                                 "int",
-                                                                 "long",
-                                                                 "float",
-                                                                 "double",
-                                                                 "signed",
-                                                                 "unsigned",
-                                                                 "const",
-                                                                 "volatile",
-                                                                 "true",
-                                                                 "false",
-                                                                 "auto",
-                                                                 "Half",
-                                                                 "BFloat16",
-                                                                 "complex",
-                                                                 "array",
-                                                                 "Array",
-                                                                 "tuple",
-                                                                 "pair",
-                                                                 "pointer",
-                                                                 "device_ptr",
-                                                                 "null_type",
-                                                                 "NullType",
-                                                                 "use_default",
-                                                                 "tag",
-                                                                 "integral_constant",
-                                                                 "Cuda",
-                                                                 "CudaSpace",
-                                                                 "Device",
-                                                                 "View",
-                                                                 "Rank",
-                                                                 "ParallelFor",
-                                                                 "ParallelReduce",
-                                                                 "ParallelScan",
-                                                                 "FunctorAnalysis",
-                                                                 "Reducer",
-                                                                 "CombinedFunctorReducer",
-                                                                 "ParallelForAgent",
-                                                                 "ReduceOp",
-                                                                 "BinaryFunctor",
-                                                                 "AUnaryFunctor",
-                                                                 "BUnaryFunctor",
-                                                                 "OpaqueType",
-                                                                 "unary_transform_f",
-                                                                 "binary_transform_f",
-                                                                 "for_each_f",
-                                                                 "wrapped_function",
-                                                                 "no_stencil_tag",
-                                                                 "always_true_predicate",
-                                                                 "int2",
-                                                                 "int4",
-                                                                 "float2",
-                                                                 "float4",
-                                                                 "double2"});
+// What every use of a wrapper has among its template arguments, and so tells none apart.
+constexpr auto element_types = std::to_array<std::string_view>(
+    {"void",     "bool",     "char",  "short",    "int",    "long",   "float",  "double",
+     "signed",   "unsigned", "const", "volatile", "true",   "false",  "auto",   "Half",
+     "BFloat16", "complex",  "int2",  "int4",     "float2", "float4", "double2"});
+constexpr auto utility_types = std::to_array<std::string_view>(
+    {"array", "Array", "tuple", "pair", "pointer", "device_ptr", "null_type", "NullType",
+     "use_default", "tag", "integral_constant"});
+constexpr auto kokkos_types = std::to_array<std::string_view>(
+    {"Cuda", "CudaSpace", "Device", "View", "Rank", "ParallelFor", "ParallelReduce", "ParallelScan",
+     "FunctorAnalysis", "Reducer", "CombinedFunctorReducer"});
+constexpr auto functor_adapters = std::to_array<std::string_view>(
+    {"ParallelForAgent", "ReduceOp", "BinaryFunctor", "AUnaryFunctor", "BUnaryFunctor",
+     "OpaqueType", "unary_transform_f", "binary_transform_f", "for_each_f", "wrapped_function",
+     "no_stencil_tag", "always_true_predicate"});
 constexpr auto plumbing_fragments = std::to_array<std::string_view>(
     {"__nv_", "__half", "Float8_", "Policy", "policy", "iterator", "Iterator", "wrapper", "Wrapper",
      "gpu_kernel", "TensorList", "TileState", "OffsetCalculator", "WithCast", "WithoutCast"});
@@ -109,14 +67,11 @@ constexpr auto plumbing_fragments = std::to_array<std::string_view>(
 constexpr auto vague_words =
     std::to_array<std::string_view>({"kernel", "Kernel", "run", "apply", "functor", "Functor"});
 
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 bool is_plumbing(std::string_view word) {
   const bool is_number = word.find_first_of("-0123456789") == 0;
-  return is_number || std::ranges::count(plumbing_words, word) > 0 ||
-         std::ranges::any_of(plumbing_fragments, [&](auto part) { return contains(word, part); });
+  const auto is_in = [&](const auto& list) { return std::ranges::count(list, word) > 0; };
+  return is_number || is_in(element_types) || is_in(utility_types) || is_in(kokkos_types) ||
+         is_in(functor_adapters) || has_any(word, plumbing_fragments);
 }
 
 const Wrapper* find_wrapper(const Term& kernel) {

@@ -1,6 +1,5 @@
 #include "settings/identity.h"
 
-#include <fcntl.h>
 #include <pwd.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -88,18 +87,11 @@ void describe_job(const Environment& environment, Process& process) {
 }
 
 std::vector<std::string> read_command() {
-  std::string text;
-  if (const int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC); fd >= 0) {
-    read_up_to(fd, max_command_bytes, text);
-    close(fd);
-  }
+  std::string text = read_start_of("/proc/self/cmdline", max_command_bytes);
   // A program that renames itself pads the old command with zeros.
   text.erase(text.find_last_not_of('\0') + 1);
-  std::vector<std::string> command;
-  for (size_t at = 0; at < text.size(); at += command.back().size() + 1) {
-    command.emplace_back(&text[at]);
-  }
-  return command;
+  const std::vector arguments = split(text, '\0');
+  return {arguments.begin(), arguments.end()};
 }
 
 }  // namespace

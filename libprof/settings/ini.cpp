@@ -138,8 +138,7 @@ void define(const Statement& statement, Settings& settings) {
   const std::string& name = statement.key;
   Written expression{statement.value, statement.line->origin};
   for (const Written& more : statement.continuation) expression.text += " " + more.text;
-  const bool starts_with_digit = name.front() >= '0' && name.front() <= '9';
-  if (starts_with_digit || !std::ranges::all_of(name, is_word_character)) {
+  if (is_digit(name.front()) || !std::ranges::all_of(name, is_word_character)) {
     settings.notes.push_back(
         messages::bad_value({expression.origin, "a counter's name", excerpt(name),
                              "expected letters, digits and underscores, with no digit first."}));

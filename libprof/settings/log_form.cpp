@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "base/suggest.h"
+#include "base/text.h"
 #include "settings/messages.h"
 #include "settings/variables.h"
 

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "base/suggest.h"
+#include "base/text.h"
 
 namespace gpuprofile {
 namespace {
@@ -40,8 +41,6 @@ bool is_among(std::string_view word, const auto& list) {
 
 /// In lower case. `X-Amz-Signature`, `db.password2` and `apiKey` are split as a person would.
 std::vector<std::string> words_of_name(std::string_view name) {
-  const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
-  const auto is_upper = [](char c) { return c >= 'A' && c <= 'Z'; };
   std::vector<std::string> words;
   char before = 0;
   for (const char c : name) {
@@ -58,8 +57,7 @@ std::vector<std::string> words_of_name(std::string_view name) {
 
 bool is_secret_word(std::string_view word) {
   const auto ends_it = [&](std::string_view ending) { return word.ends_with(ending); };
-  const auto is_in_it = [&](std::string_view part) { return word.find(part) != word.npos; };
-  return is_among(word, secret_words) || std::ranges::any_of(secret_fragments, is_in_it) ||
+  return is_among(word, secret_words) || has_any(word, secret_fragments) ||
          (std::ranges::any_of(secret_endings, ends_it) && !is_among(word, innocent_words));
 }
 
@@ -81,7 +79,7 @@ Secrets secrets_in_word(std::string_view word, std::string_view word_before) {
 bool has_secret_in_capitals(std::string_view name) {
   const size_t token = name.find("TOKEN");
   const std::string_view rest = token != name.npos ? name.substr(token) : "";
-  return name.find("KEY") != name.npos ||
+  return contains(name, "KEY") ||
          (!rest.empty() && !rest.starts_with("TOKENS") && !rest.starts_with("TOKENIZ"));
 }
 
@@ -91,13 +89,14 @@ Secrets secrets_named_by(std::string_view name) {
   const std::vector<std::string> words = words_of_name(name);
   if (words.empty() || name.starts_with("--no-") || is_among(words.back(), harmless_last_words))
     return Secrets::none;
-  Secrets most = has_secret_in_capitals(name) ? Secrets::one : Secrets::none;
+  bool names_one = has_secret_in_capitals(name);
   std::string_view before;
   for (const std::string& word : words) {
-    most = std::max(most, secrets_in_word(word, before));
-    before = word;
+    const Secrets named = secrets_in_word(word, std::exchange(before, word));
+    if (named == Secrets::several) return named;
+    names_one = names_one || named == Secrets::one;
   }
-  return most;
+  return names_one ? Secrets::one : Secrets::none;
 }
 
 }  // namespace gpuprofile

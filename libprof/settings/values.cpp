@@ -34,7 +34,7 @@ constexpr auto time_units = std::to_array<Word<Duration>>(
 template <class Meaning, size_t count>
 std::optional<Meaning> look_up(std::string_view text,
                                const std::array<Word<Meaning>, count>& words) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c; };
+  const auto lower = [](char c) { return is_upper(c) ? c + ('a' - 'A') : c; };
   for (const auto& word : words) {
     if (std::ranges::equal(text, word.text, {}, lower)) return word.meaning;
   }

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/suggest.h"
 #include "base/text.h"
 #include "settings/config_text.h"
 #include "settings/keys.h"

@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "base/hex.h"
 #include "sink/descriptor.h"
 #include "sink/log.h"
 
@@ -28,7 +29,6 @@ void remember_stderr() {
 
 void say(std::string_view text) {
   if (is_programs_own_file()) return;
-  constexpr std::string_view hex = "0123456789abcdef";
   std::string line = "gpuprofile: ";
   for (size_t i = 0; i < text.size(); ++i) {
     auto byte = static_cast<unsigned char>(text[i]);
@@ -36,7 +36,7 @@ void say(std::string_view text) {
     const bool is_c1 = byte == 0xC2 && i + 1 < text.size() && (text[i + 1] & 0xE0) == 0x80;
     if (is_c1) byte = static_cast<unsigned char>(text[++i]);
     if (is_c1 || byte < 0x20 || byte == 0x7F) {
-      line += {'\\', 'x', hex[byte >> 4], hex[byte & 15]};
+      line += "\\x" + hex_text({&byte, 1});
     } else {
       line += text[i];
     }
