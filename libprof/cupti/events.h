@@ -132,6 +132,10 @@ struct DriverFunction {
   bool concerns_counting() const { return only_concerns_counting() || instantiates(); }
 };
 
+/// Goes by CUPTI's name for a function, such as "cuMemcpyHtoD_v2_ptds", so that one binary hears
+/// the variants of every release. The result's name is a view of the argument.
+std::optional<DriverFunction> classify(std::string_view callback_name);
+
 /// A call to the driver, as seen on the calling thread when it enters and again when it leaves.
 struct Call {
   const DriverFunction* function = nullptr;

@@ -3,7 +3,6 @@
 #include <atomic>
 
 #include "cupti/buffer_pool.h"
-#include "cupti/driver_functions.h"
 #include "cupti/messages.h"
 #include "cupti/observer.h"
 #include "cupti/own_calls.h"

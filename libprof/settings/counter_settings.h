@@ -9,9 +9,15 @@
 
 #include "base/clock.h"
 #include "base/glob.h"
-#include "settings/written.h"
 
 namespace gpuprofile {
+
+/// A word that the user wrote, and where.
+struct Written {
+  std::string text;
+  /// Such as "gpu_profile.ini:4" or "GPU_PROFILE_METRICS".
+  std::string origin;
+};
 
 /// A line of [define]: a counter of the user's own.
 struct Definition {

@@ -17,8 +17,8 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "settings/config_text.h"
-#include "settings/log_form.h"
 #include "settings/messages.h"
+#include "settings/values.h"
 #include "settings/variables.h"
 
 namespace gpuprofile {
@@ -81,6 +81,35 @@ void apply_file_or_preset(const Written& name, const std::string& prefix, Settin
   }
 }
 
+/// An old script expects the old log's name and format, whatever the site's config has chosen.
+void choose_legacy(const Environment& environment, LogSettings& log) {
+  const auto chosen = first_of_families(environment, "PROFILE");
+  log.legacy = chosen && (chosen->origin == "COMPUTE_PROFILE" || chosen->origin == "CUDA_PROFILE");
+  if (!log.legacy) return;
+  log.path = default_log_name;
+  log.csv = false;
+}
+
+/// A table has a row for each launch and nothing else, which rules some settings out.
+void fit_to_table(Settings& settings) {
+  const auto force = [&]<class T>(T& setting, T needed, std::string_view key) {
+    if (std::exchange(setting, needed) != needed)
+      settings.notes.push_back(messages::table_needs_launches({key}));
+  };
+  TraceSettings& trace = settings.trace;
+  force(settings.log.detail, Detail::launches, "[log] detail");
+  force(trace.sample, 1.0, "[trace] sample");
+  if (settings.log.legacy || trace.graphs == GraphDetail::sampled)
+    force(trace.graphs, GraphDetail::nodes, "[trace] graphs");
+  force(trace.migrations, false, "[trace] migrations");
+  force(settings.counters.sampling_interval, std::optional<Duration>(), "[sampling] interval");
+  // These are on by default, and would be gathered for nothing.
+  trace.health = false;
+  trace.stack_every = 0;
+  for (const Written& metric : settings.counters.metrics)
+    settings.log.counters.push_back(metric.text);
+}
+
 }  // namespace
 
 std::string install_prefix() {
@@ -129,7 +158,10 @@ Settings load_settings(const Environment& environment, const std::string& prefix
     apply_local_file(settings);
   }
   apply_variables(environment, settings);
-  settle_log_form(settings);
+  LogSettings& log = settings.log;
+  if (!log.legacy && is_named_csv(log.path)) log.csv = true;
+  if (log.path == default_log_name) log.path = log.default_name();
+  if (log.is_table()) fit_to_table(settings);
   return settings;
 }
 

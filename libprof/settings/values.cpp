@@ -174,6 +174,11 @@ std::string parse_path(std::string_view text) {
   return std::string(text);
 }
 
+bool is_named_csv(std::string_view path) {
+  const std::string lower = lower_case(path);
+  return lower.ends_with(".csv") || lower.ends_with(".csv.zst");
+}
+
 std::vector<Written> parse_names(const Value& value) {
   std::vector<Written> names;
   std::set<std::string> seen;

@@ -47,6 +47,8 @@ E parse_word(std::string_view text) {
 }
 mode_t parse_mode(std::string_view text);
 std::string parse_path(std::string_view text);
+/// Whether it ends in ".csv" or ".csv.zst", in any letter case.
+bool is_named_csv(std::string_view path);
 
 /// Names between commas or blanks, each with the line that it is on. Repeats are left out.
 std::vector<Written> parse_names(const Value& value);

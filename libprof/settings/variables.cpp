@@ -9,7 +9,6 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "settings/keys.h"
-#include "settings/log_form.h"
 #include "settings/messages.h"
 
 namespace gpuprofile {

@@ -6,7 +6,7 @@
 
 #include "record/message.h"
 #include "settings/settings.h"
-#include "sink/open_chunks.h"
+#include "sink/chunk_queue.h"
 
 namespace gpuprofile {
 

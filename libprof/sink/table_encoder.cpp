@@ -1,5 +1,7 @@
 // A table has launches only, so notes go to stderr alone.
 #include <algorithm>
+#include <deque>
+#include <forward_list>
 #include <map>
 #include <set>
 
@@ -7,7 +9,6 @@
 #include "format/legacy_writer.h"
 #include "format/row_maker.h"
 #include "sink/encoder.h"
-#include "sink/held_rows.h"
 #include "sink/messages.h"
 
 namespace gpuprofile {
@@ -15,6 +16,50 @@ namespace {
 
 constexpr Duration wait_for_counted = std::chrono::milliseconds(500);
 constexpr size_t max_held_rows = 4096;
+
+/// A counted kernel is reported after the copies that follow it, and a table's reader takes its
+/// order for that of the launches. So rows wait here, and leave in the order of their ids.
+class HeldRows {
+ public:
+  /// What the row takes from a RowMaker must outlive it; the rest is copied.
+  void add(const LaunchRow& row) {
+    Held held{.row = row,
+              .added_ns = monotonic_ns(),
+              .ranges = {row.ranges.begin(), row.ranges.end()},
+              .counters = {row.counters.begin(), row.counters.end()}};
+    const auto keep = [&](std::string_view& text) { text = held.texts.emplace_front(text); };
+    keep(held.row.name);
+    keep(held.row.symbol);
+    std::ranges::for_each(held.ranges, keep);
+    std::ranges::for_each(held.counters, keep, &CounterValue::name);
+    held.row.ranges = held.ranges;
+    held.row.counters = held.counters;
+    held.row.weights = {};
+    const auto id_of = [](const Held& other) { return other.row.id; };
+    rows_.insert(std::ranges::upper_bound(rows_, row.id, {}, id_of), std::move(held));
+  }
+
+  size_t size() const { return rows_.size(); }
+
+  /// Gives `take` the rows that were added by that time, and all that were launched before them.
+  void release(int64_t added_by_ns, const auto& take) {
+    const auto is_due = [&](const Held& held) { return held.added_ns <= added_by_ns; };
+    const auto end = std::find_if(rows_.rbegin(), rows_.rend(), is_due).base();
+    for (auto held = rows_.begin(); held != end; ++held) take(held->row);
+    rows_.erase(rows_.begin(), end);
+  }
+
+ private:
+  struct Held {
+    LaunchRow row;
+    int64_t added_ns = 0;
+    std::forward_list<std::string> texts;
+    std::vector<std::string_view> ranges;
+    std::vector<CounterValue> counters;
+  };
+
+  std::deque<Held> rows_;
+};
 
 class TableEncoder final : public Encoder {
  public:
