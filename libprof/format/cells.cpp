@@ -36,6 +36,11 @@ void append_real(std::string& out, double number) {
   if (std::isfinite(number)) append_digits(out, number);
 }
 
+void append_counter(std::string& out, CounterValues counters, std::string_view name) {
+  const auto found = std::ranges::find(counters, name, &CounterValue::name);
+  if (found != counters.end()) append_real(out, found->value);
+}
+
 void append_thousandths(std::string& out, int64_t thousandths) {
   if (thousandths < 0) out += '-';
   append_integer(out, std::abs(thousandths / 1000));

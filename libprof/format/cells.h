@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "record/records.h"
+
 namespace gpuprofile::cells {
 
 void append_integer(std::string& out, int64_t number, int base = 10);
@@ -12,6 +14,9 @@ void append_integer(std::string& out, int64_t number, int base = 10);
 /// With as many digits as it takes to read it back, and a whole number with no exponent. Nothing
 /// if it is not finite.
 void append_real(std::string& out, double number);
+
+/// Nothing if `counters` has none of that name.
+void append_counter(std::string& out, CounterValues counters, std::string_view name);
 
 /// 1234 as "1.234".
 void append_thousandths(std::string& out, int64_t thousandths);

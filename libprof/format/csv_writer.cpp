@@ -53,8 +53,7 @@ void write_row(std::string& out, std::span<const std::string> counters, const La
     out += ',';
   });
   for (const std::string& name : counters) {
-    const auto found = std::ranges::find(row.counters, name, &CounterValue::name);
-    if (found != row.counters.end()) cells::append_real(out, found->value);
+    cells::append_counter(out, row.counters, name);
     out += ',';
   }
   out.back() = '\n';

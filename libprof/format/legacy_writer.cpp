@@ -8,6 +8,9 @@
 namespace gpuprofile::legacy {
 namespace {
 
+constexpr std::array grid_axes{grid_x, grid_y, grid_z};
+constexpr std::array block_axes{block_x, block_y, block_z};
+
 bool has(const Layout& layout, int column) { return (layout.columns & columns(column)) != 0; }
 
 std::string_view name_of(int column) {
@@ -37,9 +40,10 @@ OptionalInt host_memory_code(const LaunchRow& copy) {
 }
 
 OptionalInt kernel_number(const Kernel& kernel, Column column) {
-  if (column >= grid_x && column <= grid_z && kernel.grid) return kernel.grid->at(column - grid_x);
-  if (column >= block_x && column <= block_z && kernel.block)
-    return kernel.block->at(column - block_x);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (column == grid_axes.at(axis) && kernel.grid) return kernel.grid->at(axis);
+    if (column == block_axes.at(axis) && kernel.block) return kernel.block->at(axis);
+  }
   switch (column) {
     case smem_dynamic:
       return kernel.smem_dynamic;
@@ -98,11 +102,6 @@ void append_value(std::string& out, const Layout& layout, const LaunchRow& row, 
   }
 }
 
-void append_counter(std::string& out, const LaunchRow& row, std::string_view name) {
-  const auto found = std::ranges::find(row.counters, name, &CounterValue::name);
-  if (found != row.counters.end()) cells::append_real(out, found->value);
-}
-
 void write_csv_row(std::string& out, const Layout& layout, const LaunchRow& row) {
   each_field(
       layout,
@@ -111,7 +110,7 @@ void write_csv_row(std::string& out, const Layout& layout, const LaunchRow& row)
         out += ',';
       },
       [&](const std::string& counter) {
-        append_counter(out, row, counter);
+        cells::append_counter(out, row.counters, counter);
         out += ',';
       });
   out.resize(out.find_last_not_of(',') + 1);
@@ -127,15 +126,16 @@ void write_pairs(std::string& out, const Layout& layout, const LaunchRow& row) {
       layout,
       [&](Column column) {
         append_value(value, layout, row, column);
-        const bool is_axis = column >= grid_x && column <= block_z;
-        if (!is_axis) return add_pair(name_of(column));
+        const auto& axes = std::ranges::count(grid_axes, column) > 0 ? grid_axes : block_axes;
+        const auto* axis = std::ranges::find(axes, column);
+        if (axis == axes.end()) return add_pair(name_of(column));
         // The axes of an extent share one pair.
-        if (column == grid_z || column == block_z || !has(layout, column + 1))
+        if (column == axes.back() || !has(layout, axis[1]))
           return add_pair(name_of(column).substr(0, name_of(column).size() - 1));
         if (!value.empty()) value += ", ";
       },
       [&](const std::string& counter) {
-        append_counter(value, row, counter);
+        cells::append_counter(value, row.counters, counter);
         add_pair(lower_case(counter));
       });
 }

@@ -271,11 +271,10 @@ std::string Log::path() const {
   return state_->path;
 }
 
-int64_t Log::size_bytes() const { return state_->disk.size_bytes(); }
-
 std::optional<Note> Log::why_full() const {
   const State& state = *state_;
-  if (size_bytes() >= state.max_bytes) return messages::log_full({std::to_string(state.max_bytes)});
+  if (state.disk.size_bytes() >= state.max_bytes)
+    return messages::log_full({std::to_string(state.max_bytes)});
   if (state.disk.is_used_up(state.open_chunks.text_bytes()))
     return messages::disk_low({std::to_string(state.disk.limit_bytes())});
   return {};

@@ -43,8 +43,6 @@ class Log {
   /// The file's name as the user would type it. Empty while there is no file.
   std::string path() const;
   int64_t dropped() const;
-  /// What the file held when it was opened, and what this process has written.
-  int64_t size_bytes() const;
   /// Once the log should take only summaries: the note that says why. Cheap, and never waits.
   std::optional<Note> why_full() const;
   /// How many records `write` has taken.
