@@ -71,7 +71,7 @@ Activity common(Activity::Kind kind, const auto& record) {
   return activity;
 }
 
-Activity kernel(const KernelRecord& record, BufferNames& names) {
+Activity from_kernel(const KernelRecord& record, BufferNames& names) {
   Activity activity = common(Activity::Kind::kernel, record);
   activity.name = names(record.name);
   activity.grid = {record.gridX, record.gridY, record.gridZ};
@@ -105,20 +105,20 @@ Activity from_copy(const CopyKind& record) {
   return activity;
 }
 
-Activity fill(const MemsetRecord& record) {
+Activity from_memset(const MemsetRecord& record) {
   Activity activity = common(Activity::Kind::memset, record);
   activity.name = "memset";
   activity.bytes = static_cast<int64_t>(record.bytes);
   return activity;
 }
 
-Activity graph(const GraphRecord& record) {
+Activity from_graph(const GraphRecord& record) {
   Activity activity = common(Activity::Kind::graph, record);
   activity.name = "graph";
   return activity;
 }
 
-std::optional<Activity> migration(const MigrationRecord& record) {
+std::optional<Activity> from_migration(const MigrationRecord& record) {
   using enum MigrationKind;
   constexpr std::array kinds{none, to_device, to_host, cpu_fault, gpu_fault};
   const size_t kind = record.counterKind;
@@ -145,17 +145,17 @@ std::optional<Activity> decode(const void* record, BufferNames& names) {
   switch (kind_of(record) & ~unfinished_bit) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
     case CUPTI_ACTIVITY_KIND_KERNEL:
-      return kernel(*static_cast<const KernelRecord*>(record), names);
+      return from_kernel(*static_cast<const KernelRecord*>(record), names);
     case CUPTI_ACTIVITY_KIND_MEMCPY:
       return from_copy(*static_cast<const CopyRecord*>(record));
     case CUPTI_ACTIVITY_KIND_MEMCPY2:
       return from_copy(*static_cast<const PeerCopyRecord*>(record));
     case CUPTI_ACTIVITY_KIND_MEMSET:
-      return fill(*static_cast<const MemsetRecord*>(record));
+      return from_memset(*static_cast<const MemsetRecord*>(record));
     case CUPTI_ACTIVITY_KIND_GRAPH_TRACE:
-      return graph(*static_cast<const GraphRecord*>(record));
+      return from_graph(*static_cast<const GraphRecord*>(record));
     case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
-      return migration(*static_cast<const MigrationRecord*>(record));
+      return from_migration(*static_cast<const MigrationRecord*>(record));
     default:
       return {};
   }

@@ -194,7 +194,7 @@ struct GraphMemoryChanged {
   int64_t bytes = 0;
 };
 
-/// What no record tells, but a call or a callback has shown.
+/// What we learn from a driver call or a resource callback, because no activity record has it.
 using Fact = std::variant<NodeCreated, GraphInstantiated, GraphUpdated, GreenContextCreated,
                           LaunchesFromDevice, GraphMemoryChanged>;
 

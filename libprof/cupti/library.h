@@ -28,7 +28,7 @@ struct Library {
   Release release;
   Release driver;
 
-  /// Says that the two do not work together.
+  /// The note that this CUPTI does not work with this driver.
   Note mismatch() const;
 };
 

@@ -55,7 +55,7 @@ class Observer {
   std::atomic<bool> has_conditions_ = false;
   std::atomic<bool> has_memory_nodes_ = false;
   Mutex mutex_;
-  /// By device, as last told.
+  /// By device: the size that the listener was last given.
   std::map<int64_t, int64_t> graph_memory_bytes_ GUARDED_BY(mutex_);
 };
 

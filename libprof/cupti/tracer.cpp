@@ -173,11 +173,11 @@ struct Tracer::State {
   }
 
   void listen_to_driver() {
-    Status unheard{Status::missing, "cuLaunchKernel's callback"};
+    Status no_launch_callback{Status::missing, "cuLaunchKernel's callback"};
     for (uint32_t id = 1; id < callback_ids; ++id) {
       const char* name = nullptr;
       const Status named = api.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name);
-      if (!named.ok() && id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel) unheard = named;
+      if (!named.ok() && id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel) no_launch_callback = named;
       const auto function = named.ok() && name != nullptr ? classify(name) : std::nullopt;
       if (!function || (function->effect == Effect::none && !is_for_listener(*function))) continue;
       functions.at(id) = *function;
@@ -189,7 +189,8 @@ struct Tracer::State {
                                    id > CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz;
       if (!driver_lacks_it) require(enabled);
     }
-    if (functions.at(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel).name.empty()) require(unheard);
+    if (functions.at(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel).name.empty())
+      require(no_launch_callback);
   }
 
   Library library;
@@ -287,6 +288,6 @@ Withheld Tracer::read_withheld(Duration age) {
   return state_.buffers.read_lent(state_.reader, age);
 }
 
-void Tracer::go_deaf() { State::current = nullptr; }
+void Tracer::ignore_callbacks() { State::current = nullptr; }
 
 }  // namespace gpuprofile::cupti

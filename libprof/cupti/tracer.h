@@ -74,8 +74,8 @@ class Tracer {
   /// After a flush: looks into the buffers that CUPTI has had for at least `age`.
   Withheld read_withheld(Duration age);
 
-  /// In a forked child, where CUPTI's threads and ours do not exist: hear nothing more.
-  static void go_deaf();
+  /// In a forked child, where CUPTI's threads and ours do not exist: makes every callback a no-op.
+  static void ignore_callbacks();
 
  private:
   struct State;

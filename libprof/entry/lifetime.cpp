@@ -24,7 +24,7 @@ namespace {
 
 /// Ranges may open before CUDA starts, which is when we learn whether to profile. Until then there
 /// is no collector, so the program's threads keep track of them under this lock.
-struct Prelude {
+struct BeforeCuda {
   Epoch epoch;
   Mutex mutex;
   RangeTracker ranges GUARDED_BY(mutex);
@@ -32,7 +32,7 @@ struct Prelude {
 
 /// Nothing here is ever destroyed: other threads run on while the process exits.
 struct State {
-  std::atomic<Prelude*> prelude;
+  std::atomic<BeforeCuda*> before_cuda;
   std::atomic<Session*> session;
   /// CUDA has started, here or in the process that this one was forked from.
   std::atomic<bool> decided;
@@ -42,28 +42,29 @@ struct State {
 };
 constinit State state;
 
-/// The child has none of our threads, and any lock may be held. It leaves the parent's state be.
+/// The child has none of our threads, and any lock may be held. So it drops the parent's state
+/// without touching it.
 void after_fork_in_child() {
-  state.prelude = nullptr;
+  state.before_cuda = nullptr;
   state.session = nullptr;
-  cupti::Tracer::go_deaf();
+  cupti::Tracer::ignore_callbacks();
   cupti::reset_nvtx_after_fork();
   forget_sigterm();
 }
 
-Prelude& prelude() {
+BeforeCuda& before_cuda() {
   if (!state.watching_forks.exchange(true)) pthread_atfork(nullptr, nullptr, after_fork_in_child);
-  Prelude* known = state.prelude;
+  BeforeCuda* known = state.before_cuda;
   if (known != nullptr) return *known;
-  auto fresh = std::make_unique<Prelude>();
-  return state.prelude.compare_exchange_strong(known, fresh.get()) ? *fresh.release() : *known;
+  auto fresh = std::make_unique<BeforeCuda>();
+  return state.before_cuda.compare_exchange_strong(known, fresh.get()) ? *fresh.release() : *known;
 }
 
-/// Goes to the session if there is one, or to the prelude if there may yet be.
+/// Goes to the session, or is kept for it while CUDA has not started.
 void annotate(const cupti::Annotation& annotation) {
   try {
     if (!state.decided) {
-      Prelude& early = prelude();
+      BeforeCuda& early = before_cuda();
       const Lock lock(early.mutex);
       if (!state.decided)
         return early.ranges.add(syscall(SYS_gettid), monotonic_ns(), annotation, 0);
@@ -78,7 +79,7 @@ void annotate(const cupti::Annotation& annotation) {
 bool may_profile() { return !state.decided || state.session != nullptr; }
 
 /// On a thread of ours, since a closed stderr would raise SIGPIPE in the program's.
-void say_from_afar(const Note& note) {
+void say_on_own_thread(const Note& note) {
   const auto said = std::make_shared<Wakeup>();
   start_quiet_thread("gpuprofile", [said, text = note.text] {
     say(text);
@@ -99,7 +100,7 @@ void register_exit_handler() {
 }
 
 void start_session(bool preloaded) {
-  Prelude& early = prelude();
+  BeforeCuda& early = before_cuda();
   Lock lock(early.mutex);
   if (state.decided) return;
   remember_stderr();
@@ -120,7 +121,7 @@ void start_profiling(bool preloaded) {
     if (profiling_is_on()) start_session(preloaded);
   } catch (const std::exception& error) {
     state.session = nullptr;
-    cupti::Tracer::go_deaf();
+    cupti::Tracer::ignore_callbacks();
     const SignalsBlocked blocked;
     say(messages::internal_error({error.what()}).text);
   }
@@ -163,7 +164,7 @@ void explain_missing_log() {
       return file.find("/libcuda.so") != std::string::npos;
     };
     if (std::ranges::any_of(cupti::loaded_files(), is_driver))
-      say_from_afar(messages::not_injected({injected}));
+      say_on_own_thread(messages::not_injected({injected}));
   } catch (
       const std::exception&) {  // NOLINT(bugprone-empty-catch): there is no other way to say it.
   }

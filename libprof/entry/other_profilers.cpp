@@ -19,7 +19,7 @@ void* find_real(const char* name, const void* caller) {
   void* real = library != nullptr ? dlsym(library, name) : nullptr;
   if (library != nullptr) dlclose(library);
   if (real == nullptr || gpuprofile::capture::is_ours(real)) real = dlsym(RTLD_NEXT, name);
-  // After a tail call, the caller is not who it seems.
+  // After a tail call, the return address is not in the library that called us.
   for (const char* cupti : {"libcupti.so.13", "libcupti.so.12"}) {
     library = real == nullptr ? dlopen(cupti, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
     if (library != nullptr) real = dlsym(library, name);

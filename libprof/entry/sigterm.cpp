@@ -23,7 +23,7 @@ using Action = struct sigaction;
 constinit std::atomic<Session*> watched;
 constinit std::atomic<pid_t> watched_pid;
 
-/// The functions that ours stand in front of. Strict C compiles `signal` to the last.
+/// The C library's functions that we interpose. Strict C compiles `signal` to the last.
 enum Function : uint8_t { for_sigaction, for_signal, for_sysv_signal };
 constexpr std::array function_names{"sigaction", "signal", "__sysv_signal"};
 
@@ -65,7 +65,7 @@ Session* watched_here() { return getpid() == watched_pid ? watched.load() : null
 /// Stops this thread, as the signal would have, unless it may hold a lock that the collector needs.
 /// It then runs on to the end of a call to the driver, where the session stops it.
 void on_sigterm(int /*signal*/) {
-  // A program that has found us after all may pass the signal on from its own handler.
+  // A program that has replaced our handler may still call it from its own.
   if (current_handler() != on_sigterm) return;
   Session* session = watched_here();
   if (session == nullptr) return take_default_action();
@@ -108,8 +108,8 @@ sighandler_t set_handler(int signal, sighandler_t handler) {
   return before.sa_handler == on_sigterm ? SIG_DFL : before.sa_handler;
 }
 
-/// Only where the program would reach the C library itself. If it would reach us, we were
-/// preloaded, and a sanitizer's functions must not be passed by.
+/// Patches only the imports that resolve to the C library itself. Those that resolve to us, as a
+/// preloaded library, need no patch, and a sanitizer's interceptors must not be bypassed.
 void stand_in_for_libc() {
   std::vector<Replacement> replacements;
   const auto replace = [&](Function function, auto* ours) {

@@ -86,7 +86,7 @@ Expression Definitions::expand_name(const std::string& name, Progress& progress)
   if (found == definitions_.end()) return names_.resolve(name, spellings_);
 
   const Definition& definition = *found->second;
-  // The report goes by the old names' meanings.
+  // The report assumes that an old name has its nvprof meaning, so none may be redefined.
   if (const OldName* old = names_.old_name(name); old != nullptr && !old->expressions.empty()) {
     refuse_definition(definition, "a counter has that name already, so choose another");
   }

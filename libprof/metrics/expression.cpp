@@ -120,7 +120,7 @@ class Parser {
   std::string_view rest_;
 };
 
-int binding(const Expression& expression) {
+int precedence(const Expression& expression) {
   if (expression.kind != Kind::operation) return 2;
   return expression.is('*') || expression.is('/') ? 1 : 0;
 }
@@ -133,8 +133,8 @@ std::string enclosed_if(bool enclose, const Expression& expression) {
 
 std::string Expression::text() const {
   if (kind != Kind::operation) return token;
-  return enclosed_if(binding(operands[0]) < binding(*this), operands[0]) + " " + token + " " +
-         enclosed_if(binding(operands[1]) <= binding(*this), operands[1]);
+  return enclosed_if(precedence(operands[0]) < precedence(*this), operands[0]) + " " + token + " " +
+         enclosed_if(precedence(operands[1]) <= precedence(*this), operands[1]);
 }
 
 std::vector<std::string> Expression::names() const {

@@ -8,8 +8,8 @@
 namespace gpuprofile::metrics {
 namespace {
 
-/// These repeat other metrics in a shape for sampling by time, and not all can be counted.
-bool is_for_sampling(const std::string& base) {
+/// These repeat other metrics in a form for PM sampling, and not all can be counted.
+bool is_for_pm_sampling(const std::string& base) {
   return base.find('.') != std::string::npos || base.ends_with("_realtime");
 }
 
@@ -39,7 +39,7 @@ std::vector<ListedCounter> list_counters(const cupti::Catalogue& catalogue) {
   }
   const std::ptrdiff_t first_current = std::ssize(list);
   for (size_t base = 0; base < catalogue.bases().size(); ++base) {
-    if (is_for_sampling(catalogue.bases()[base])) continue;
+    if (is_for_pm_sampling(catalogue.bases()[base])) continue;
     list.push_back(describe_metric(catalogue, names.usual_metric(base)));
     list.back().of_link = is_of_link(list.back().name);
   }

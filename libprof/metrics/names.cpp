@@ -12,7 +12,7 @@ namespace gpuprofile::metrics {
 namespace {
 
 /// ".avg, .max, .min, .sum": a counter has over forty forms, too many to list.
-std::string beginnings(const std::vector<std::string>& forms) {
+std::string rollups_of(const std::vector<std::string>& forms) {
   std::set<std::string> firsts;
   for (const std::string& form : forms) firsts.insert(form.substr(0, form.find('.', 1)));
   std::string list;
@@ -54,7 +54,7 @@ std::optional<Expression> Names::look_up(const std::string& name) const {
 std::string Names::usual_metric(size_t base) const {
   const std::string& name = catalogue_.bases()[base];
   const std::vector forms = catalogue_.forms(base);
-  // A quotient of unlike things, such as sectors for each request, is no percentage.
+  // A ratio of different units, such as sectors for each request, is no percentage.
   const bool is_quotient = contains(name, "_per_") && !contains(name, "_bytes_per_") &&
                            !name.ends_with("_per_warp_active");
   for (const char* usual :
@@ -117,7 +117,7 @@ Note Names::explain_old(const OldName& old) const {
 Note Names::explain_unknown(const std::string& name, std::span<const std::string> own) const {
   if (const auto base = bases_.find(lower_case(name)); base != bases_.end()) {
     return messages::counter_needs_form(
-        {name, usual_metric(base->second), beginnings(catalogue_.forms(base->second))});
+        {name, usual_metric(base->second), rollups_of(catalogue_.forms(base->second))});
   }
   const std::string lower = lower_case(name);
   if (std::ranges::count(presets, lower) > 0) return messages::counter_is_preset({name});
@@ -127,7 +127,7 @@ Note Names::explain_unknown(const std::string& name, std::span<const std::string
   return messages::unknown_counter({excerpt(name), catalogue_.chip(), *meant});
 }
 
-// A long ending must neither hide a wrong base nor spoil a right one.
+// Only the bases are compared, or a long suffix would outweigh them.
 std::optional<std::string> Names::suggestion(const std::string& name,
                                              std::span<const std::string> own) const {
   const auto stem = [](const std::string& whole) { return whole.substr(0, whole.find('.')); };

@@ -64,8 +64,8 @@ void drop_uncountable(std::vector<PlannedCounter>& counters, const cupti::Catalo
 }
 
 /// Returns whether any counter changed. Its description stays, since it still means the same.
-bool allow_for_unlike_passes(std::vector<PlannedCounter>& counters, const Names& names,
-                             const cupti::Catalogue& catalogue) {
+bool normalise_stall_shares(std::vector<PlannedCounter>& counters, const Names& names,
+                            const cupti::Catalogue& catalogue) {
   bool changed = false;
   for (PlannedCounter& counter : counters) {
     Expression value = with_stalls_over_their_sum(counter.value, catalogue);
@@ -128,7 +128,7 @@ Plan make_plan(const CounterSettings& settings, const cupti::Library& library,
   }
   if (plan.counters.empty()) return plan;
   plan.schedule = std::make_unique<cupti::Schedule>(library, chip, metrics_behind(plan.counters));
-  if (plan.schedule->passes() > 1 && allow_for_unlike_passes(plan.counters, names, catalogue)) {
+  if (plan.schedule->passes() > 1 && normalise_stall_shares(plan.counters, names, catalogue)) {
     plan.schedule =
         std::make_unique<cupti::Schedule>(library, chip, metrics_behind(plan.counters),
                                           cupti::Collection::by_launch, depends_on_caches);

@@ -41,7 +41,7 @@ struct Plan {
   Reading read(std::span<const double> values) const;
 };
 
-/// A wrong entry costs only itself. Throws Failure if the chip's catalogue cannot be had.
+/// A wrong entry is left out, with a note. Throws Failure if the chip's catalogue cannot be had.
 Plan make_plan(const CounterSettings& settings, const cupti::Library& library,
                const std::string& chip);
 

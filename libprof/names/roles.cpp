@@ -11,7 +11,7 @@ namespace gpuprofile {
 namespace {
 
 /// The first that matches counts. docs/jobs.md lists them.
-constexpr auto telling_words = std::to_array<std::pair<std::string_view, Role>>({
+constexpr auto role_words = std::to_array<std::pair<std::string_view, Role>>({
     {"sendrecv", Role::point_to_point},
     {"send_recv", Role::point_to_point},
     {"allreduce", Role::rendezvous},
@@ -47,8 +47,8 @@ bool has_word(std::string_view name, std::string_view word) {
 
 Role role_of(std::string_view kernel_name) {
   const auto* found = std::ranges::find_if(
-      telling_words, [&](const auto& row) { return has_word(kernel_name, row.first); });
-  return found == telling_words.end() ? Role::compute : found->second;
+      role_words, [&](const auto& row) { return has_word(kernel_name, row.first); });
+  return found == role_words.end() ? Role::compute : found->second;
 }
 
 }  // namespace gpuprofile

@@ -11,7 +11,7 @@ namespace gpuprofile {
 namespace {
 
 /// What, among a wrapper's template arguments, tells its uses apart.
-enum class Telling : uint8_t {
+enum class NamedBy : uint8_t {
   /// The functors, and the functions whose lambdas it runs. Their instances for each element type
   /// share a name.
   operation,
@@ -26,22 +26,22 @@ struct Wrapper {
   std::string_view library;
   /// A part of its name. Empty: all the library's kernels.
   std::string_view name;
-  Telling telling;
+  NamedBy named_by;
   size_t max_words;
 };
 
 constexpr auto wrappers = std::to_array<Wrapper>({
-    {"cutlass", "Kernel", Telling::configuration, 1},
-    {"cutlass", "device_kernel", Telling::configuration, 1},
-    {"Kokkos", "parallel_launch", Telling::user_code, 2},
-    {"RAJA", "", Telling::user_code, 1},
-    {"thrust", "", Telling::user_code, 2},
-    {"cub", "", Telling::user_code, 2},
-    {"at", "elementwise", Telling::operation, 1},
-    {"at", "reduce_kernel", Telling::operation, 1},
-    {"", "multi_tensor_apply", Telling::operation, 2},
-    {"at", "kernelPointwiseApply", Telling::operation, 1},
-    {"", "elementwise_kernel_with_index", Telling::operation, 1},
+    {"cutlass", "Kernel", NamedBy::configuration, 1},
+    {"cutlass", "device_kernel", NamedBy::configuration, 1},
+    {"Kokkos", "parallel_launch", NamedBy::user_code, 2},
+    {"RAJA", "", NamedBy::user_code, 1},
+    {"thrust", "", NamedBy::user_code, 2},
+    {"cub", "", NamedBy::user_code, 2},
+    {"at", "elementwise", NamedBy::operation, 1},
+    {"at", "reduce_kernel", NamedBy::operation, 1},
+    {"", "multi_tensor_apply", NamedBy::operation, 2},
+    {"at", "kernelPointwiseApply", NamedBy::operation, 1},
+    {"", "elementwise_kernel_with_index", NamedBy::operation, 1},
 });
 
 // What every use of a wrapper has among its template arguments, and so tells none apart.
@@ -59,7 +59,7 @@ constexpr auto functor_adapters = std::to_array<std::string_view>(
     {"ParallelForAgent", "ReduceOp", "BinaryFunctor", "AUnaryFunctor", "BUnaryFunctor",
      "OpaqueType", "unary_transform_f", "binary_transform_f", "for_each_f", "wrapped_function",
      "no_stencil_tag", "always_true_predicate"});
-constexpr auto plumbing_fragments = std::to_array<std::string_view>(
+constexpr auto boilerplate_fragments = std::to_array<std::string_view>(
     {"__nv_", "__half", "Float8_", "Policy", "policy", "iterator", "Iterator", "wrapper", "Wrapper",
      "gpu_kernel", "TensorList", "TileState", "OffsetCalculator", "WithCast", "WithoutCast"});
 
@@ -67,11 +67,11 @@ constexpr auto plumbing_fragments = std::to_array<std::string_view>(
 constexpr auto vague_words =
     std::to_array<std::string_view>({"kernel", "Kernel", "run", "apply", "functor", "Functor"});
 
-bool is_plumbing(std::string_view word) {
+bool is_boilerplate(std::string_view word) {
   const bool is_number = word.find_first_of("-0123456789") == 0;
   const auto is_in = [&](const auto& list) { return std::ranges::count(list, word) > 0; };
   return is_number || is_in(element_types) || is_in(utility_types) || is_in(kokkos_types) ||
-         is_in(functor_adapters) || has_any(word, plumbing_fragments);
+         is_in(functor_adapters) || has_any(word, boilerplate_fragments);
 }
 
 const Wrapper* find_wrapper(const Term& kernel) {
@@ -96,11 +96,11 @@ std::string describe_use(const Wrapper& wrapper, std::span<const Term> arguments
                          std::string_view symbol) {
   std::vector<std::string> words;
   for (const Term& term : arguments) {
-    if (is_plumbing(term.word)) continue;
+    if (is_boilerplate(term.word)) continue;
     std::string word = display(term);
-    if (wrapper.telling == Telling::user_code && term.lambda > 0) {
+    if (wrapper.named_by == NamedBy::user_code && term.lambda > 0) {
       word += "::lambda" + std::to_string(term.lambda);
-    } else if (wrapper.telling == Telling::configuration && arguments.size() > 1) {
+    } else if (wrapper.named_by == NamedBy::configuration && arguments.size() > 1) {
       word.append("#").append(symbol.substr(0, 6));
     }
     if (std::ranges::count(words, word) == 0) words.push_back(std::move(word));

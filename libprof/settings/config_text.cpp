@@ -44,18 +44,18 @@ std::vector<ConfigLine> split_lines(std::string_view text, const std::string& na
   return lines;
 }
 
-/// A stray "=" in a list of words costs only its own line.
+/// By a majority of the lines, so that one stray "=" does not turn a list of words into INI.
 bool is_ini(std::span<const ConfigLine> lines) {
-  int64_t lead = 0;
+  int64_t votes_for_ini = 0;
   for (const ConfigLine& line : lines) {
     if (line.text.starts_with('[')) return true;
     if (line.text.find('=') != std::string::npos && !sets_old_option(line)) {
-      ++lead;
+      ++votes_for_ini;
     } else if (!line.indented) {
-      --lead;
+      --votes_for_ini;
     }
   }
-  return lead > 0;
+  return votes_for_ini > 0;
 }
 
 }  // namespace

@@ -96,7 +96,7 @@ struct Settings {
   std::string cupti;
   /// Every key that was set, as "section.key" and value, for the log's `process` line.
   std::vector<std::pair<std::string, std::string>> chosen;
-  /// Mistakes found on the way. Each cost only itself.
+  /// One for each mistake in a config or a variable. The rest still applies.
   std::vector<Note> notes;
 
   /// Under a duty cycle, lines for only some of the time would make the rest look idle.

@@ -27,7 +27,7 @@ struct Chunk {
   void clear();
 };
 
-/// Its lock is never held while the disk is used. Buffers go round, so a long run allocates none.
+/// Its lock is never held while the disk is used. Buffers are reused, so a long run allocates none.
 class ChunkQueue {
  public:
   static constexpr size_t max_chunks = 32;
@@ -44,7 +44,7 @@ class ChunkQueue {
   /// Queues the last chunks, whether or not there is room.
   void close(std::vector<Chunk> last);
 
-  /// Until the writer has taken all chunks and has come back for more.
+  /// Waits until the writer has written every chunk, or `patience` has passed.
   void wait_until_written(Duration patience);
 
   /// Swaps `chunk`, which is done with, for the next one. False once closed and empty.

@@ -11,7 +11,7 @@
 namespace gpuprofile {
 namespace {
 
-/// A claim lasts for one write. Age tells, where a pid would not: it may be another host's.
+/// A claim lasts for one write. Its age is checked, not a pid, which may be another host's.
 bool is_abandoned(const std::string& marker) {
   constexpr time_t longest_claim_s = 60;
   struct stat status{};

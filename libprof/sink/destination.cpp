@@ -44,8 +44,8 @@ void Destination::gather(int64_t deadline_ns) {
   announce(has_its_name ? placement_.name : ticket_->destination());
 }
 
-void Destination::rest() {
-  if (file_) file_->rest();
+void Destination::release_descriptor() {
+  if (file_) file_->release_descriptor();
 }
 
 bool Destination::write(std::string_view lines, std::string_view essential) {
@@ -77,7 +77,7 @@ bool Destination::append(const std::function<std::string_view()>& bytes) {
   return error == 0;
 }
 
-/// Sees to it that there is a file, and that it holds the lines that later ones depend on.
+/// Opens a file if there is none, and repeats in it the lines that later ones depend on.
 int Destination::begin_file() {
   if (!file_) {
     if (const int error = open()) return error;

@@ -45,7 +45,7 @@ class Destination {
   int64_t size_bytes() const { return size_bytes_; }
   OptionalInt free_bytes() const { return file_ ? file_->free_bytes() : std::nullopt; }
   std::string absolute_path() const { return absolute(name_); }
-  void rest();
+  void release_descriptor();
 
   /// Moves the file out of the scratch folder, if it is in one. A note says why it could not.
   void gather(int64_t deadline_ns);

@@ -41,7 +41,7 @@ bool Destinations::write(int64_t file, std::string_view lines, std::string_view 
   const int64_t before = destination.size_bytes();
   const bool written = destination.write(lines, essential);
   size_bytes_ += destination.size_bytes() - before;
-  if (file >= max_open_files) destination.rest();
+  if (file >= max_open_files) destination.release_descriptor();
   return written;
 }
 

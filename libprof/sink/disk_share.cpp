@@ -47,7 +47,7 @@ void DiskShare::measured(int64_t free_bytes, int64_t now_ns) {
 }
 
 bool DiskShare::wants_earlier_logs(int64_t free_bytes) const {
-  // Listing a folder is dear on a cluster's file system, which has far more room than this.
+  // Listing a folder is slow on a cluster's file system, which has far more room than this.
   constexpr int64_t plenty_bytes = int64_t{256} << 30U;
   return !first_ && free_bytes < plenty_bytes;
 }

@@ -47,7 +47,7 @@ class DiskShare {
     int64_t time_ns = 0;
   };
 
-  /// That there can plausibly be on the disk.
+  /// The most logs that can plausibly be growing on the disk.
   int64_t most_logs() const;
 
   const int64_t ranks_;

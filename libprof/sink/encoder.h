@@ -16,8 +16,8 @@ class Encoder {
   virtual ~Encoder() = default;
 
   virtual void write(const Record& record, OpenChunks& out) = 0;
-  /// How many launches are lost if the record is not written. Empty if others depend on it.
-  virtual OptionalInt worth(const Record& record) const = 0;
+  /// How many launches are lost if the record is not written. Empty if it must never be dropped.
+  virtual OptionalInt launches_in(const Record& record) const = 0;
 
   enum class Release : uint8_t {
     /// Those that have waited long enough.

@@ -12,14 +12,14 @@ class JsonlEncoder final : public Encoder {
     Chunk& chunk = out.of(0);
     const size_t start = chunk.lines.size();
     jsonl::write(chunk.lines, proc_, record);
-    if (const OptionalInt launches = worth(record)) {
+    if (const OptionalInt launches = launches_in(record)) {
       chunk.droppable += *launches;
     } else {
       chunk.essential.append(chunk.lines, start);
     }
   }
 
-  OptionalInt worth(const Record& record) const override {
+  OptionalInt launches_in(const Record& record) const override {
     if (holds_any<Process, Device, Context, Symbol, Counter, Note, Unseen, End, Module, StackFrame,
                   CallStack>(record))
       return {};

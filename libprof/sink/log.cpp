@@ -99,7 +99,7 @@ struct Log::State {
   bool write_chunks(Destinations& files);
   void account_for(const Chunk& chunk, const Destinations& files);
   bool write_end(Destination& destination);
-  void conclude(bool written, std::string scratch = "");
+  void publish_result(bool written, std::string scratch = "");
 };
 
 void Log::State::measure_destination(std::string destination) noexcept try {
@@ -122,16 +122,16 @@ void Log::State::run_writer(Placement placement) noexcept {
         std::move(placement), [this](Note note) { report(std::move(note)); }, opened);
     written = write_chunks(files) && write_end(files.first());
     if (files.first().is_in_scratch()) {
-      conclude(written, scratch);
+      publish_result(written, scratch);
       files.first().gather(gather_by_ns);
     }
   } catch (const std::exception&) {
     // Out of memory. The queue now fills, and the collector says that lines are being dropped.
   }
-  conclude(written);
+  publish_result(written);
 }
 
-void Log::State::conclude(bool written, std::string scratch) {
+void Log::State::publish_result(bool written, std::string scratch) {
   const Lock lock(mutex);
   complete = written;
   gathering_from = std::move(scratch);
@@ -216,11 +216,11 @@ void Log::write(const Record& record) {
   State& state = *state_;
   if (state.closed) return;
   ++state.records;
-  const OptionalInt worth =
-      state.open_chunks.make_room() ? std::nullopt : state.encoder->worth(record);
-  if (!worth) {
+  const OptionalInt dropped_launches =
+      state.open_chunks.make_room() ? std::nullopt : state.encoder->launches_in(record);
+  if (!dropped_launches) {
     state.encoder->write(record, state.open_chunks);
-  } else if (state.dropped.fetch_add(*worth) == 0) {
+  } else if (state.dropped.fetch_add(*dropped_launches) == 0) {
     state.report(messages::log_overflow());
   }
 }

@@ -74,19 +74,19 @@ LogFile::Opened append_to(const std::string& path, const struct stat& seen,
 }
 
 /// A table has no last line, so a lock tells that it is still being written. Where the file system
-/// has no locks, its time has to.
+/// has no locks, the time of its last write is used instead.
 bool is_locked_by_another(int fd) {
   return flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 /// Empty if the file may be emptied.
 std::string_view reason_to_keep(int fd, Reuse reuse) {
-  constexpr size_t telling_bytes = 64;
+  constexpr size_t header_bytes = 64;
   struct stat status{};
   std::string start;
   if (is_locked_by_another(fd)) return in_use;
-  if (fstat(fd, &status) != 0 || !read_up_to(fd, telling_bytes, start)) return "cannot be read";
-  if (start.size() < telling_bytes && trim(start).empty()) return "";
+  if (fstat(fd, &status) != 0 || !read_up_to(fd, header_bytes, start)) return "cannot be read";
+  if (start.size() < header_bytes && trim(start).empty()) return "";
   if (reuse.rule == Reuse::only_if_empty) return "exists, and a table has room for one run only";
   if (!legacy::is_header(start)) return "is not a log";
   const Duration written =

@@ -52,11 +52,11 @@ class LogFile {
   static constexpr int gone = -1;
 
   int64_t size_bytes() const { return is_stream_ ? 0 : size_; }
-  /// Of its disk. Empty for a pipe or a device, and while the file rests.
+  /// Of its disk. Empty for a pipe or a device, and while the descriptor is released.
   OptionalInt free_bytes() const;
   bool is_stream() const { return is_stream_; }
   /// Gives the descriptor up until the next `append`.
-  void rest() { descriptor_.release(); }
+  void release_descriptor() { descriptor_.release(); }
 
  private:
   bool is_intact(const struct stat& status) const;

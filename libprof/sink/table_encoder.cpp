@@ -69,7 +69,7 @@ class TableEncoder final : public Encoder {
         proc_(std::move(proc)),
         notify_(std::move(notify)),
         layout_{.columns = settings.legacy_columns, .counters = wanted_, .csv = settings.csv},
-        settled_(!is_legacy_ || wanted_.empty()) {}
+        columns_known_(!is_legacy_ || wanted_.empty()) {}
 
   void write(const Record& record, OpenChunks& out) override {
     const LaunchRow* row = rows_.take(proc_, record);
@@ -77,19 +77,19 @@ class TableEncoder final : public Encoder {
     if (wanted_.empty()) return write_row(*row, out);
     file_of(row->context.value_or(1), row->device.value_or(0), out);
     held_.add(*row);
-    if (!row->counters.empty()) settle(planned_, out);
-    if (row->uncounted == Uncounted::unavailable) settle({}, out);
+    if (!row->counters.empty()) fix_columns(planned_, out);
+    if (row->uncounted == Uncounted::unavailable) fix_columns({}, out);
     if (held_.size() >= max_held_rows) release(out, Release::all);
   }
 
-  OptionalInt worth(const Record& record) const override {
+  OptionalInt launches_in(const Record& record) const override {
     const auto is_launch = []<class T>(const T&) { return std::derived_from<T, Operation>; };
     return std::visit(is_launch, record) ? OptionalInt(1) : std::nullopt;
   }
 
   void release(OpenChunks& out, Release which) override {
-    if (which == Release::all) settle_on_a_guess(out);
-    if (!settled_) return;
+    if (which == Release::all) guess_columns(out);
+    if (!columns_known_) return;
     held_.release(which == Release::due ? monotonic_ns() - wait_for_counted.count() : INT64_MAX,
                   [&](const LaunchRow& row) { write_row(row, out); });
     if (which == Release::all && files_.empty()) file_of(1, 0, out);
@@ -104,7 +104,7 @@ class TableEncoder final : public Encoder {
   void learn(const auto& /*record*/, OpenChunks& /*out*/) {}
   void learn(const Device& device, OpenChunks& /*out*/) { gpus_[device.device] = device.name; }
   void learn(const Counter& counter, OpenChunks& /*out*/) { planned_.insert(counter.name); }
-  void learn(const Heartbeat& /*beat*/, OpenChunks& out) { settle_on_a_guess(out); }
+  void learn(const Heartbeat& /*beat*/, OpenChunks& out) { guess_columns(out); }
 
   void learn(const Process& process, OpenChunks& out) {
     layout_.epoch_ns = process.epoch_ns.value_or(0);
@@ -128,8 +128,8 @@ class TableEncoder final : public Encoder {
 
   /// The old log has no column for a counter that cannot be had, and which those are is known only
   /// at the first counted launch. Headers and rows wait for that.
-  void settle(const std::set<std::string>& available, OpenChunks& out) {
-    if (std::exchange(settled_, true)) return;
+  void fix_columns(const std::set<std::string>& available, OpenChunks& out) {
+    if (std::exchange(columns_known_, true)) return;
     layout_.counters.clear();
     for (const std::string& name : wanted_) {
       auto& left_out = unknown_.contains(name) ? heading_.invalid : heading_.unavailable;
@@ -138,16 +138,16 @@ class TableEncoder final : public Encoder {
     for (const auto& [context, file] : files_) write_header(file, out);
   }
 
-  void settle_on_a_guess(OpenChunks& out) {
-    if (!settled_)
-      settle(planned_.empty() ? std::set(wanted_.begin(), wanted_.end()) : planned_, out);
+  void guess_columns(OpenChunks& out) {
+    if (!columns_known_)
+      fix_columns(planned_.empty() ? std::set(wanted_.begin(), wanted_.end()) : planned_, out);
   }
 
   /// Files are numbered in the order in which their contexts appear. Our CSV is one for all.
   int64_t file_of(int64_t context, int64_t device, OpenChunks& out) {
     const auto [found, is_new] =
         files_.try_emplace(is_legacy_ ? context : 1, File{std::ssize(files_), device});
-    if (is_new && settled_) write_header(found->second, out);
+    if (is_new && columns_known_) write_header(found->second, out);
     return found->second.number;
   }
 
@@ -173,8 +173,7 @@ class TableEncoder final : public Encoder {
   Notify notify_;
   legacy::Layout layout_;
   legacy::Heading heading_;
-  /// The counters' columns are known.
-  bool settled_;
+  bool columns_known_;
   bool told_of_summaries_ = false;
 
   RowMaker rows_;

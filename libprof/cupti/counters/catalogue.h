@@ -29,12 +29,12 @@ class Catalogue {
 
   const std::string& chip() const { return chip_; }
   const std::vector<std::string>& bases() const { return bases_; }
-  /// Of the base at that place in `bases`.
+  /// The forms of the base with that index in `bases`.
   std::vector<std::string> forms(size_t base) const;
   MetricDescription describe(const std::string& metric) const;
   /// Whether they can be counted together for one launch.
   bool countable(std::vector<std::string> metrics) const;
-  /// The same beside the SMs' metrics, which those of PCIe and NVLink cannot be.
+  /// Whether they can be counted together with an SM's metrics. PCIe's and NVLink's cannot.
   bool countable_with_others(std::vector<std::string> metrics) const;
 
  private:

@@ -31,7 +31,7 @@ inline const CountingDriverApi& counting_driver() {
   return api;
 }
 
-/// The driver's codes overlap CUPTI's, so `check` would give them the wrong words.
+/// The driver's codes overlap CUPTI's, so `check` would give them the wrong messages.
 inline void check_driver(Status status) {
   if (status.code == Status::missing) throw Failure(messages::counters_too_old({status.text()}));
   if (!status.ok()) throw Failure(messages::counters_failed({status.text()}));

@@ -37,10 +37,11 @@ class GpuContext {
   bool reached_mark() const;
 
   /// Whether an argument points into pinned host memory or another GPU's memory, where a kernel
-  /// could wait for a word from outside. With `or_managed`, managed memory is taken as such too.
+  /// could spin until another processor writes. With `or_managed`, managed memory is taken as such
+  /// too.
   bool reaches_outside(const LaunchRequest& request, bool or_managed) const;
 
-  /// What tracing would record of the launch, bar its name, its ids and its times.
+  /// What tracing would record of the launch, except its name, its ids and its times.
   Activity describe(const LaunchRequest& request) const;
 
  private:

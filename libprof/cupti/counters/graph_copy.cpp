@@ -26,7 +26,7 @@ Owned<CUgraphExec_st> own(CUgraphExec graph) {
   throw Failure(messages::uncounted_graph({why}));
 }
 
-void need(Status status) {
+void check_graph(Status status) {
   if (!status.ok()) refuse_graph("cannot be taken apart (" + status.text() + ")");
 }
 
@@ -37,21 +37,21 @@ const auto& instantiation_of(const Call& call) {
 
 std::vector<CUgraphNode> nodes_of(CUgraph graph) {
   size_t count = 0;
-  need(counting_driver().cuGraphGetNodes(graph, nullptr, &count));
+  check_graph(counting_driver().cuGraphGetNodes(graph, nullptr, &count));
   std::vector<CUgraphNode> nodes(count);
-  if (count > 0) need(counting_driver().cuGraphGetNodes(graph, nodes.data(), &count));
+  if (count > 0) check_graph(counting_driver().cuGraphGetNodes(graph, nodes.data(), &count));
   return nodes;
 }
 
-/// Places in `nodes`: each after those that it depends on, and otherwise as they were made.
+/// Indices into `nodes` in topological order. Independent nodes keep their order of creation.
 std::vector<size_t> running_order(CUgraph graph, std::span<const CUgraphNode> nodes) {
   const auto& get_edges = counting_driver().cuGraphGetEdges_v2;
   size_t count = 0;
-  need(get_edges(graph, nullptr, nullptr, nullptr, &count));
+  check_graph(get_edges(graph, nullptr, nullptr, nullptr, &count));
   std::vector<CUgraphNode> from(count);
   std::vector<CUgraphNode> to(count);
   std::vector<CUgraphEdgeData> kinds(count);
-  if (count > 0) need(get_edges(graph, from.data(), to.data(), kinds.data(), &count));
+  if (count > 0) check_graph(get_edges(graph, from.data(), to.data(), kinds.data(), &count));
 
   std::map<CUgraphNode, size_t> places;
   for (size_t place = 0; place < nodes.size(); ++place) places[nodes[place]] = place;
@@ -78,25 +78,25 @@ std::vector<size_t> running_order(CUgraph graph, std::span<const CUgraphNode> no
 /// An executable graph of whatever `fill` adds.
 Owned<CUgraphExec_st> small_graph(const auto& fill) {
   CUgraph graph = nullptr;
-  need(counting_driver().cuGraphCreate(&graph, 0U));
+  check_graph(counting_driver().cuGraphCreate(&graph, 0U));
   const Owned<CUgraph_st> owned = own(graph);
   fill(graph);
   CUgraphExec executable = nullptr;
-  need(counting_driver().cuGraphInstantiateWithFlags(&executable, graph, 0ULL));
+  check_graph(counting_driver().cuGraphInstantiateWithFlags(&executable, graph, 0ULL));
   return own(executable);
 }
 
 int64_t bytes_copied_by(CUgraphNode node) {
   CUDA_MEMCPY3D copy{};
-  need(counting_driver().cuGraphMemcpyNodeGetParams(node, &copy));
+  check_graph(counting_driver().cuGraphMemcpyNodeGetParams(node, &copy));
   return static_cast<int64_t>(copy.WidthInBytes * copy.Height * copy.Depth);
 }
 
 void add_copy(CUgraph graph, CUgraphNode like, Context context) {
   CUgraphNode added = nullptr;
   CUDA_MEMCPY3D copy{};
-  need(counting_driver().cuGraphMemcpyNodeGetParams(like, &copy));
-  need(counting_driver().cuGraphAddMemcpyNode(&added, graph, nullptr, 0U, &copy, context));
+  check_graph(counting_driver().cuGraphMemcpyNodeGetParams(like, &copy));
+  check_graph(counting_driver().cuGraphAddMemcpyNode(&added, graph, nullptr, 0U, &copy, context));
 }
 
 /// Not as a graph of its own, since CUPTI would record that as a copy.
@@ -111,14 +111,16 @@ Status launch_memset(const CUDA_MEMSET_NODE_PARAMS& fill, Stream stream) {
 CUlaunchAttributeValue read_kernel(CUgraphNode handle, Context context, GraphCopy::Node& node) {
   const CountingDriverApi& api = counting_driver();
   CUDA_KERNEL_NODE_PARAMS_v2 p{};
-  need(api.cuGraphKernelNodeGetParams_v2(handle, &p));
+  check_graph(api.cuGraphKernelNodeGetParams_v2(handle, &p));
   if (p.ctx != nullptr && p.ctx != context) refuse_graph("spans several contexts");
-  need(p.func != nullptr ? api.cuFuncGetName(&node.kernel, p.func)
-                         : api.cuKernelGetName(&node.kernel, p.kern));
+  check_graph(p.func != nullptr ? api.cuFuncGetName(&node.kernel, p.func)
+                                : api.cuKernelGetName(&node.kernel, p.kern));
   CUlaunchAttributeValue cooperative{};
   CUlaunchAttributeValue cluster{};
-  need(api.cuGraphKernelNodeGetAttribute(handle, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &cooperative));
-  need(api.cuGraphKernelNodeGetAttribute(handle, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, &cluster));
+  check_graph(
+      api.cuGraphKernelNodeGetAttribute(handle, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &cooperative));
+  check_graph(
+      api.cuGraphKernelNodeGetAttribute(handle, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, &cluster));
   node.request = {.function = p.func != nullptr ? p.func : reinterpret_cast<Function>(p.kern),
                   .grid = {p.gridDimX, p.gridDimY, p.gridDimZ},
                   .block = {p.blockDimX, p.blockDimY, p.blockDimZ},
@@ -159,14 +161,14 @@ GraphCopy::GraphCopy(const Library& library, const Call& instantiation)
     : handles_(std::make_unique<Handles>(instantiation.context)) {
   const auto& made = instantiation_of(instantiation);
   cuuint64_t flags = 0;
-  need(counting_driver().cuGraphExecGetFlags(*made.phGraphExec, &flags));
+  check_graph(counting_driver().cuGraphExecGetFlags(*made.phGraphExec, &flags));
   if ((flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0) {
     refuse_graph("can be launched from the device");
   }
   uint32_t graph = 0;
-  need(TargetApi{library.handle}.cuptiGetGraphExecId(*made.phGraphExec, &graph));
+  check_graph(TargetApi{library.handle}.cuptiGetGraphExecId(*made.phGraphExec, &graph));
   CUgraph clone = nullptr;
-  need(counting_driver().cuGraphClone(&clone, made.hGraph));
+  check_graph(counting_driver().cuGraphClone(&clone, made.hGraph));
   handles_->clone = own(clone);
   handles_->by_place = nodes_of(clone);
   for (const size_t place : running_order(clone, handles_->by_place)) add(place, graph);
@@ -178,7 +180,7 @@ void GraphCopy::add(size_t place, uint32_t graph) {
   Handles::OfNode handles{handles_->by_place[place]};
   Node node{.id = uint64_t{graph} << 32U | place};
   CUgraphNodeType type{};
-  need(counting_driver().cuGraphNodeGetType(handles.node, &type));
+  check_graph(counting_driver().cuGraphNodeGetType(handles.node, &type));
   switch (type) {
     case CU_GRAPH_NODE_TYPE_EMPTY:
       return;
@@ -192,7 +194,7 @@ void GraphCopy::add(size_t place, uint32_t graph) {
       break;
     case CU_GRAPH_NODE_TYPE_MEMSET:
       node.kind = Activity::Kind::memset;
-      need(counting_driver().cuGraphMemsetNodeGetParams(handles.node, &handles.fill));
+      check_graph(counting_driver().cuGraphMemsetNodeGetParams(handles.node, &handles.fill));
       if (handles.fill.height > 1) refuse_graph("has a memset of several rows");
       break;
     default:

@@ -16,9 +16,9 @@ namespace gpuprofile::cupti {
 const void* graph_changed_by(const Call& call);
 const void* graph_made_by(const Call& call);
 
-/// A graph that is launched while the profiler runs silently loses its nodes, unless it was also
-/// instantiated so, which slows each of its launches for good. So to count a node, we launch the
-/// nodes of a copy ourselves, and leave the program's call an empty graph.
+/// A graph that is launched while the profiler runs silently loses its nodes, unless the profiler
+/// also ran when it was instantiated, which slows each of its launches for good. So to count a
+/// node, we launch the nodes of a copy ourselves, and leave the program's call an empty graph.
 ///
 /// For one thread at a time, with the graph's context current.
 class GraphCopy {
@@ -27,7 +27,7 @@ class GraphCopy {
     Activity::Kind kind{};
     /// As in an Activity.
     uint64_t id = 0;
-    /// For a kernel: its mangled name, and its launch, bar the stream.
+    /// For a kernel: its mangled name, and its launch, except the stream.
     const char* kernel = nullptr;
     LaunchRequest request;
     /// For a copy.

@@ -54,7 +54,7 @@ RangeProfiler::~RangeProfiler() { disable(); }
 
 void RangeProfiler::start() {
   const TargetApi api{library_};
-  check(make_way(true));
+  check(switch_tracing(true));
   auto start = GPUPROFILE_PARAMS(CUpti_RangeProfiler_Start_Params, .pRangeProfilerObject = object_);
   check(api.cuptiRangeProfilerStart(&start));
   if (!needs_outer_range_) return;
@@ -72,7 +72,7 @@ void RangeProfiler::stop() {
   }
   auto stop = GPUPROFILE_PARAMS(CUpti_RangeProfiler_Stop_Params, .pRangeProfilerObject = object_);
   check(api.cuptiRangeProfilerStop(&stop));
-  check(make_way(false));
+  check(switch_tracing(false));
   auto decode =
       GPUPROFILE_PARAMS(CUpti_RangeProfiler_DecodeData_Params, .pRangeProfilerObject = object_);
   check(api.cuptiRangeProfilerDecodeData(&decode));
@@ -126,7 +126,7 @@ void RangeProfiler::clear_data() {
 //
 // A replayed kernel must not be traced at all. Its ordinary record never finishes, and holds back
 // all later ones. Its serial record points to freed memory, and crashes CUPTI's own thread.
-Status RangeProfiler::make_way(bool counting) {
+Status RangeProfiler::switch_tracing(bool counting) {
   if (!beside_tracing_) return {};
   const TargetApi api{library_};
   Status off;
@@ -146,7 +146,7 @@ Status RangeProfiler::make_way(bool counting) {
 void RangeProfiler::disable() {
   auto off = GPUPROFILE_PARAMS(CUpti_RangeProfiler_Disable_Params, .pRangeProfilerObject = object_);
   TargetApi{library_}.cuptiRangeProfilerDisable(&off);
-  if (tracing_changed_) make_way(false);
+  if (tracing_changed_) switch_tracing(false);
 }
 
 }  // namespace gpuprofile::cupti

@@ -56,13 +56,13 @@ class RangeProfiler {
   void start();
   void stop();
   /// After the last pass: the schedule's metrics for each range of the first. Those past
-  /// `max_ranges` are dropped without a word.
+  /// `max_ranges` are dropped silently.
   std::vector<std::vector<double>> take();
 
  private:
   void configure(size_t max_ranges);
   void clear_data();
-  Status make_way(bool counting);
+  Status switch_tracing(bool counting);
   void disable();
 
   void* library_;

@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t hardware_buffer_bytes = 32U << 20U;
 
-struct SamplingApi {
+struct PmSamplingApi {
   void* handle;
   GPUPROFILE_ENTRY_POINTS(cuptiPmSamplingEnable, cuptiPmSamplingDisable, cuptiPmSamplingSetConfig,
                           cuptiPmSamplingStart, cuptiPmSamplingStop, cuptiPmSamplingDecodeData,
@@ -22,7 +22,8 @@ struct SamplingApi {
                           cuptiPmSamplingCounterDataGetSampleInfo);
 };
 
-/// The oldest chips have no timer for this. Their cycles last a little under a nanosecond.
+/// The oldest chips can trigger a sample only by cycles. Their cycles last a little under a
+/// nanosecond.
 CUpti_PmSampling_TriggerMode trigger_of(const std::string& chip) {
   return chip == "GA100" || chip.starts_with("TU")
              ? CUPTI_PM_SAMPLING_TRIGGER_MODE_GPU_SYSCLK_INTERVAL
@@ -59,7 +60,7 @@ Sampler::Sampler(const Library& library, int device, const std::string& chip,
     : library_(library.handle), schedule_(schedule) {
   auto enable =
       GPUPROFILE_PARAMS(CUpti_PmSampling_Enable_Params, .deviceIndex = static_cast<size_t>(device));
-  check(SamplingApi{library_}.cuptiPmSamplingEnable(&enable));
+  check(PmSamplingApi{library_}.cuptiPmSamplingEnable(&enable));
   object_ = enable.pPmSamplingObject;
   try {
     start(chip, interval);
@@ -72,7 +73,7 @@ Sampler::Sampler(const Library& library, int device, const std::string& chip,
 Sampler::~Sampler() { disable(); }
 
 void Sampler::start(const std::string& chip, Duration interval) {
-  const SamplingApi api{library_};
+  const PmSamplingApi api{library_};
   auto config = GPUPROFILE_PARAMS_UP_TO(
       CUpti_PmSampling_SetConfig_Params, triggerMode, .pPmSamplingObject = object_,
       .configSize = schedule_.image().size(), .pConfig = schedule_.image().data(),
@@ -92,7 +93,7 @@ void Sampler::start(const std::string& chip, Duration interval) {
 }
 
 std::vector<Sampler::Reading> Sampler::read() {
-  const SamplingApi api{library_};
+  const PmSamplingApi api{library_};
   auto clear = GPUPROFILE_PARAMS(CUpti_PmSampling_CounterDataImage_Initialize_Params,
                                  .pPmSamplingObject = object_, .counterDataSize = data_.size(),
                                  .pCounterData = data_.data());
@@ -111,7 +112,7 @@ std::vector<Sampler::Reading> Sampler::read() {
 
   std::vector<Reading> readings;
   for (size_t index = 0; index < info.numCompletedSamples; ++index) {
-    // It reaches back to before the start, and its values mean nothing.
+    // The first sample begins before PM sampling did, so its values mean nothing.
     if (std::exchange(at_first_sample_, false)) continue;
     auto times = GPUPROFILE_PARAMS(CUpti_PmSampling_CounterData_GetSampleInfo_Params,
                                    .pPmSamplingObject = object_, .pCounterDataImage = data_.data(),
@@ -126,12 +127,12 @@ std::vector<Sampler::Reading> Sampler::read() {
 
 void Sampler::stop() {
   auto stop = GPUPROFILE_PARAMS(CUpti_PmSampling_Stop_Params, .pPmSamplingObject = object_);
-  check(SamplingApi{library_}.cuptiPmSamplingStop(&stop));
+  check(PmSamplingApi{library_}.cuptiPmSamplingStop(&stop));
 }
 
 void Sampler::disable() {
   auto off = GPUPROFILE_PARAMS(CUpti_PmSampling_Disable_Params, .pPmSamplingObject = object_);
-  SamplingApi{library_}.cuptiPmSamplingDisable(&off);
+  PmSamplingApi{library_}.cuptiPmSamplingDisable(&off);
 }
 
 }  // namespace gpuprofile::cupti

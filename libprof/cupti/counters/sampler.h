@@ -1,4 +1,4 @@
-// Counters of a whole GPU, by time.
+// PM sampling: the counters of a whole GPU, read at a fixed interval.
 #pragma once
 
 #include <functional>
@@ -12,8 +12,8 @@ struct CUpti_PmSampling_Object;
 
 namespace gpuprofile::cupti {
 
-/// Samples from when it is made. It neither waits for the GPU nor disturbs a stream capture. For
-/// one thread at a time. Throws Failure.
+/// PM sampling starts in the constructor. It neither waits for the GPU nor disturbs a stream
+/// capture. For one thread at a time. Throws Failure.
 class Sampler {
  public:
   /// A longer backlog is lost.
