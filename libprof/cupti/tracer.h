@@ -1,7 +1,6 @@
 // Our subscription to CUPTI: the driver's calls as they happen, and the GPU's work once it is done.
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "base/clock.h"

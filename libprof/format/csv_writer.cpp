@@ -1,6 +1,5 @@
 #include "format/csv_writer.h"
 
-#include <algorithm>
 #include <set>
 
 #include "format/cells.h"

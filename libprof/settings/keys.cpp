@@ -1,6 +1,5 @@
 #include "settings/keys.h"
 
-#include <algorithm>
 #include <array>
 
 #include "base/suggest.h"

@@ -1,7 +1,6 @@
 // PM sampling: the counters of a whole GPU, read at a fixed interval.
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
