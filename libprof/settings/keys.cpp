@@ -73,7 +73,7 @@ std::optional<Duration> parse_sampling_interval(std::string_view text) {
   return interval;
 }
 
-constexpr bool list = true;
+constexpr bool as_list = true;
 
 /// The section, the name, the default, the help, and how a value is taken.
 constexpr auto key_table = std::to_array<Key>({
@@ -110,7 +110,7 @@ constexpr auto key_table = std::to_array<Key>({
 
     {"trace", "kernels", "*",
      "The kernels to log, as globs on the name or the signature; a leading ! excludes",
-     [](const Value& v, Settings& s) { s.trace.kernels = parse_filter(v); }, list},
+     [](const Value& v, Settings& s) { s.trace.kernels = parse_filter(v); }, as_list},
     {"trace", "start", "on",
      "When to start: on (at once), off (at cudaProfilerStart) or after a delay",
      [](const Value& v, Settings& s) { s.trace.start = parse_start(single(v)); }},
@@ -139,12 +139,12 @@ constexpr auto key_table = std::to_array<Key>({
      [](const Value& v, Settings& s) { s.trace.migrations = parse_switch(single(v)); }},
 
     {"counters", "metrics", "", "The counters to collect for each launch",
-     [](const Value& v, Settings& s) { s.counters.metrics = parse_names(v); }, list},
+     [](const Value& v, Settings& s) { s.counters.metrics = parse_names(v); }, as_list},
     {"counters", "kernels", "*", "The kernels to count, as globs like those of [trace]",
-     [](const Value& v, Settings& s) { s.counters.kernels = parse_filter(v); }, list},
+     [](const Value& v, Settings& s) { s.counters.kernels = parse_filter(v); }, as_list},
     {"counters", "devices", "all",
      "The devices to count and sample on, by their numbers in the program",
-     [](const Value& v, Settings& s) { s.counters.devices = parse_devices(v); }, list},
+     [](const Value& v, Settings& s) { s.counters.devices = parse_devices(v); }, as_list},
     {"counters", "launches", "all",
      "Which to count: all; first N or every N of each kernel and shape; or budget 2% of "
      "the time",
