@@ -12,8 +12,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Records are built with designated initialisers that leave out what was not measured.
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>"
-  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wthread-safety>"
   "$<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections;-fdata-sections>")
+# libstdc++ 12's own stable_sort calls a deprecated function, which clang reports.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wthread-safety;-Wno-deprecated-declarations>")
 
 set(GPUPROFILE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 if(GPUPROFILE_SANITIZE)

@@ -177,7 +177,8 @@ size_t measure_record(const TracingApi& api, uint32_t kind) {
 }
 
 /// CUPTI may be writing meanwhile. It marks a record as finished last, so the mark is read first.
-[[gnu::no_sanitize("thread")]] void copy_words(const uint8_t* from, std::span<uint64_t> to) {
+__attribute__((no_sanitize("thread"))) void copy_words(const uint8_t* from,
+                                                       std::span<uint64_t> to) {
   const auto* word = reinterpret_cast<const uint64_t*>(from);
   for (uint64_t& copied : to) copied = __atomic_load_n(word++, __ATOMIC_ACQUIRE);
 }
