@@ -67,7 +67,6 @@ void Session::collect(RangeTracker open_ranges) {
     program_is_gone = !state_.ending.requested;
   } catch (const std::exception& error) {
     say(messages::internal_error({error.what()}).text);
-    for (const auto& source : sources_.all) source->finish();
   }
   state_.holder.closed();
   for (Wakeup* answer : {&state_.ending.journals_closed, &state_.fault.logged, &state_.ending.done})

@@ -20,9 +20,7 @@ class JsonlEncoder final : public Encoder {
   }
 
   OptionalInt launches_in(const Record& record) const override {
-    if (holds_any<Process, Device, Context, Symbol, Counter, Note, Unseen, End, Module, StackFrame,
-                  CallStack>(record))
-      return {};
+    if (holds_any<Process, Device, Context, Symbol, Counter, Note, Unseen, End>(record)) return {};
     const auto* summary = std::get_if<Summary>(&record);
     return summary != nullptr ? summary->count : 1;
   }

@@ -4,9 +4,11 @@ namespace gpuprofile::capture {
 
 bool CuptiHolder::request() {
   using enum State;
-  // In the order in which the collector passes through them, so that none is missed.
-  if (move(cooling_off, State::lent)) return false;
-  return move(reclaiming, requested) || move(ours, requested) || state() == requested;
+  for (State before = state();;) {
+    if (before == absent || before == State::lent) return false;
+    const State after = before == cooling_off ? State::lent : requested;
+    if (state_.compare_exchange_weak(before, after)) return after == requested;
+  }
 }
 
 void CuptiHolder::give_back(int64_t now_ns) {
@@ -27,7 +29,10 @@ bool CuptiHolder::begin_reclaiming(int64_t now_ns) {
   if (state() != State::cooling_off || now_ns < reclaim_at_ns_) return false;
   // First, so that a profiler which asks during the reclaiming waits for us.
   is_lent_.lower();
-  if (move(State::cooling_off, State::reclaiming)) return true;
+  if (move(State::cooling_off, State::reclaiming)) {
+    // The other profiler may have come and gone again since the first look at the time.
+    if (now_ns >= reclaim_at_ns_ || !move(State::reclaiming, State::cooling_off)) return true;
+  }
   is_lent_.raise();
   return false;
 }

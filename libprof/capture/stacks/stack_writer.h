@@ -17,6 +17,11 @@ class StackWriter {
 
   /// Returns the stack's id.
   int64_t write(std::span<const uintptr_t> return_addresses) {
+    // What was written may not be in the file, if lines were dropped or the log has moved.
+    const std::string path = std::exchange(path_, log_.path());
+    const int64_t dropped = std::exchange(dropped_, log_.dropped());
+    if (dropped != dropped_ || (!path.empty() && path != path_))
+      written_ = UseCounts<int64_t>(max_remembered);
     const Define write_if_new = [this](int64_t id, const Record& record) {
       if (written_.add(id)) log_.write(record);
     };
@@ -26,6 +31,8 @@ class StackWriter {
 
  private:
   Log& log_;
+  std::string path_;
+  int64_t dropped_ = 0;
   UseCounts<int64_t> written_{max_remembered};
 };
 

@@ -12,14 +12,18 @@ LaunchStack released_stack(int64_t offset) {
 TEST(StackTable, TheHottestStackOutlastsAnyNumberOfOthers) {
   StackTable table;
   constexpr int64_t hot = INT32_MAX;
+  LaunchStack only = released_stack(1);
+  only.symbol = "a";
+  table.add(only);
   for (int64_t offset = 0; offset < 100'000; ++offset) {
     table.add(released_stack(offset));
-    if (offset % 1000 == 0) table.add(released_stack(hot));
+    if (offset % 50 == 0) table.add(released_stack(hot));
   }
   const std::vector stacks = table.stacks_of("k");
-  EXPECT_LE(stacks.size(), StackTable::max_pairs);
+  EXPECT_LE(stacks.size(), StackTable::max_per_kernel);
   EXPECT_EQ(stacks.at(0).addresses.at(0).frame->offset, hot);
-  EXPECT_EQ(stacks.at(0).launches, 100);
+  EXPECT_EQ(stacks.at(0).launches, 2000);
+  EXPECT_EQ(table.stacks_of("a").size(), 1);
 }
 
 TEST(StackTable, AStackIsKnownOnceAllOfItIsDefinedInWhateverOrder) {

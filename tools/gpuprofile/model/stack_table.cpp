@@ -18,7 +18,18 @@ const T* defined_in(const std::map<int64_t, T>& table, OptionalInt id) {
 
 void StackTable::add(const LaunchStack& taken) {
   if (const OptionalInt stack = taken.stack ? taken.stack : intern_released(taken))
-    launches_.add({taken.symbol, *stack});
+    launches_.try_emplace(taken.symbol, max_per_kernel).first->second.add(*stack);
+  if (stacks_.size() >= next_pruning_) prune();
+}
+
+/// Drops the definitions of stacks that no kernel remembers.
+void StackTable::prune() {
+  std::map<int64_t, CallStack> kept;
+  for (const auto& [symbol, uses] : launches_) {
+    for (const auto& [stack, count] : uses.counts()) kept.insert(stacks_.extract(stack));
+  }
+  stacks_ = std::move(kept);
+  next_pruning_ = std::max(next_pruning_, 2 * stacks_.size());
 }
 
 OptionalInt StackTable::intern_released(const LaunchStack& taken) {
@@ -58,11 +69,11 @@ std::vector<StackTable::Address> StackTable::addresses_in(int64_t stack) const {
 
 std::vector<StackTable::Counted> StackTable::stacks_of(std::string_view symbol) const {
   std::vector<Counted> stacks;
-  const auto& counts = launches_.counts();
-  for (auto each = counts.lower_bound({std::string(symbol), INT64_MIN});
-       each != counts.end() && each->first.first == symbol; ++each) {
-    if (auto addresses = addresses_in(each->first.second); !addresses.empty())
-      stacks.push_back({std::move(addresses), each->second});
+  const auto uses = launches_.find(symbol);
+  if (uses == launches_.end()) return stacks;
+  for (const auto& [stack, count] : uses->second.counts()) {
+    if (auto addresses = addresses_in(stack); !addresses.empty())
+      stacks.push_back({std::move(addresses), count});
   }
   const auto place = [](const Address& address) {
     return std::tuple(address.module != nullptr ? std::string_view(address.module->path) : "",

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/use_counts.h"
+#include "model/by_name.h"
 #include "record/records.h"
 
 namespace gpuprofile::tool {
@@ -14,8 +15,8 @@ class StackTable {
  public:
   /// Of modules, frames and stacks together. Later ones are left out.
   static constexpr size_t max_definitions = 250'000;
-  /// Of kernels and their stacks. Beyond these, the less frequent are forgotten.
-  static constexpr size_t max_pairs = 65'536;
+  /// Of one kernel. Beyond these, its less frequent stacks are forgotten.
+  static constexpr size_t max_per_kernel = 256;
 
   struct Address {
     const StackFrame* frame;
@@ -33,7 +34,7 @@ class StackTable {
   void add(const CallStack& stack) { define(stacks_, stack.stack, stack); }
   void add(const LaunchStack& taken);
 
-  bool empty() const { return launches_.counts().empty(); }
+  bool empty() const { return launches_.empty(); }
   /// The kernel's stacks that the logs define in full, the most frequent first.
   std::vector<Counted> stacks_of(std::string_view symbol) const;
 
@@ -43,14 +44,16 @@ class StackTable {
     if (modules_.size() + frames_.size() + stacks_.size() < max_definitions)
       table.try_emplace(id, record);
   }
+  void prune();
   OptionalInt intern_released(const LaunchStack& taken);
   std::vector<Address> addresses_in(int64_t stack) const;
 
   std::map<int64_t, Module> modules_;
   std::map<int64_t, StackFrame> frames_;
   std::map<int64_t, CallStack> stacks_;
-  /// By the kernel's symbol and the stack.
-  UseCounts<std::pair<std::string, int64_t>> launches_{max_pairs};
+  /// By the kernel's symbol, and then by the stack.
+  ByName<UseCounts<int64_t>> launches_;
+  size_t next_pruning_ = 16'384;
 };
 
 }  // namespace gpuprofile::tool

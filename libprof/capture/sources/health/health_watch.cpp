@@ -47,7 +47,8 @@ class HealthWatch final : public Source {
     try {
       // Starting NVML holds up launches, so it is done while CUDA starts too.
       const cupti::Nvml nvml;
-      for (Duration wait = first_reading; !stop_.wait(wait); wait = 1s) {
+      for (Duration wait = first_reading; !stop_.wait(wait) && !session_.ending.done.raised();
+           wait = 1s) {
         for (const auto& [device, uuid] : uuids()) read(nvml, device, uuid);
       }
     } catch (const Failure& failure) {
