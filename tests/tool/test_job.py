@@ -113,14 +113,6 @@ def test_a_pipelines_heavier_stage_is_no_straggler_but_a_slow_rank_in_a_stage_is
     assert blamed() == [("straggler", 1)]
 
 
-def test_a_pipeline_whose_logs_have_no_grids_is_said_not_to_be_compared():
-    for rank in range(8):
-        work = [summary("gemm", 500, MS if rank < 6 else 2 * MS), summary(SEND_RECV, 500, MS)]
-        write_rank(rank, work, size=8)
-    assert blamed() == []
-    assert "no grids" in report("logs")["runs"][0]["not_compared"]
-
-
 def test_a_pipelines_summaries_are_compared_by_their_grids():
     for rank, (each_ms, blocks) in enumerate([(2, 2), (3, 2), (2, 2), (3, 3)]):
         gemm = summary("gemm", 500, each_ms * MS, max_blocks=blocks)
@@ -157,7 +149,7 @@ def test_a_missing_rank_and_one_that_was_cut_off_early_are_named_as_such():
 
 
 def test_a_batch_script_that_is_one_task_of_many_allowed_misses_no_rank():
-    write_rank(0, steps(), size=8, rank_source="SLURM_PROCID")
+    write_rank(0, steps(), size=None, rank_source="SLURM_PROCID")
     assert blamed() == []
 
 

@@ -58,13 +58,15 @@ class GeneratedJob {
   }
 
   void launch(ProcessId id, std::string_view name, double usual_ns) {
-    work_.add(id, Kernel{{.name = name, .gpu_ns = std::llround(usual_ns * jitter_(random_))}});
+    work_.add({id, &names_.intern(name)},
+              Kernel{{.name = name, .gpu_ns = std::llround(usual_ns * jitter_(random_))}});
   }
 
   std::mt19937_64 random_;
   std::normal_distribution<double> jitter_{1, noise};
   OptionalInt slow_;
   std::vector<ProcessSummary> ranks_;
+  Names names_;
   RankWork work_;
 };
 

@@ -3,17 +3,13 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include <numeric>
-
-#include "model/spill/spilling_list.h"
-
 namespace gpuprofile::tool {
 namespace {
 
 template <class T>
-std::vector<T> unpacked(PackedRun<T>& run, SpillFile& file, size_t memory_bytes) {
+std::vector<T> unpacked(PackedRun<T>& run, size_t memory_bytes) {
   std::vector<T> values;
-  for (bool more = run.begin(file, memory_bytes); more; more = run.advance(file))
+  for (bool more = run.begin(memory_bytes); more; more = run.advance())
     values.push_back(run.value());
   return values;
 }
@@ -28,7 +24,7 @@ RC_GTEST_PROP(PackedRun, GivesBackEachRunOfAFile, (const std::vector<std::vector
   for (const std::vector<Odd>& values : series) runs.emplace_back(values, file);
   const auto memory_bytes = *rc::gen::inRange<size_t>(0, 200);
   for (size_t i = 0; i < series.size(); ++i)
-    RC_ASSERT(unpacked(runs[i], file, memory_bytes) == series[i]);
+    RC_ASSERT(unpacked(runs[i], memory_bytes) == series[i]);
 }
 
 TEST(PackedRun, KeepsStepsOfEveryLengthUpAndDown) {
@@ -37,7 +33,7 @@ TEST(PackedRun, KeepsStepsOfEveryLengthUpAndDown) {
     values.insert(values.end(), {0, uint64_t{1} << bit, 0, ~uint64_t{0} << bit, UINT64_MAX});
   SpillFile file;
   PackedRun<uint64_t> run(values, file);
-  EXPECT_EQ(unpacked(run, file, 50), values);
+  EXPECT_EQ(unpacked(run, 50), values);
 }
 
 TEST(PackedRun, TakesRoomOnlyForWhatChanges) {
@@ -47,19 +43,7 @@ TEST(PackedRun, TakesRoomOnlyForWhatChanges) {
   SpillFile file;
   PackedRun<std::array<int64_t, 8>> run(events, file);
   EXPECT_EQ(file.size(), events.size() * (4 + 2 + 1));
-  EXPECT_EQ(unpacked(run, file, SIZE_MAX), events);
-}
-
-TEST(SpillingList, GivesBackEachValueOnceAfterItHasSpilled) {
-  using Value = std::array<int64_t, 64>;
-  std::vector<int64_t> numbers((2 * SpillingList<Value>::capacity) + 3);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  SpillingList<Value> list;
-  for (const int64_t number : numbers) list.add({number});
-  std::vector<int64_t> drained;
-  list.drain([&](const Value& value) { drained.push_back(value[0]); });
-  std::ranges::sort(drained);
-  EXPECT_EQ(drained, numbers);
+  EXPECT_EQ(unpacked(run, SIZE_MAX), events);
 }
 
 }  // namespace

@@ -13,8 +13,8 @@ namespace gpuprofile::tool {
 namespace {
 
 bool has_only_tables(const Profile& profile) {
-  return std::ranges::all_of(profile.get<Processes>().sorted(), [](const ProcessSummary* each) {
-    return each->process.format == table_format;
+  return std::ranges::all_of(profile.processes().all(), [](const ProcessSummary& each) {
+    return each.process.format == table_format;
   });
 }
 
@@ -63,10 +63,9 @@ std::string about_calls(const Profile& profile) {
 }
 
 std::string about_memory(const Profile& profile) {
-  const bool partial =
-      std::ranges::any_of(profile.get<Processes>().sorted(), [&](const ProcessSummary* each) {
-        return std::ranges::any_of(profile.get<MemoryUse>().of(each->id), &MemoryPool::partial);
-      });
+  const bool partial = profile.processes().any([&](const ProcessSummary& each) {
+    return std::ranges::any_of(profile.get<MemoryUse>().of(each.id), &MemoryPool::partial);
+  });
   if (!partial) return "";
   return "Allocations and frees were not logged for all of the run, so more memory may have been "
          "in use. Trace the whole run, with [log] detail = launches and within [log] max_size.";
@@ -128,9 +127,9 @@ std::string about_tail_calls(const Profile& profile) {
 std::string about_health(const Profile& profile) {
   // The first reading is taken within about a second.
   constexpr Total long_enough_ns = 2'000'000'000;
-  const auto& processes = profile.get<Processes>();
-  const bool lasted = std::ranges::any_of(processes.sorted(), [&](const ProcessSummary* each) {
-    return each->last_seen_ns && Total{*each->last_seen_ns} - *each->first_seen_ns > long_enough_ns;
+  const auto& processes = profile.processes();
+  const bool lasted = processes.any([&](const ProcessSummary& each) {
+    return each.last_seen_ns && Total{*each.last_seen_ns} - *each.first_seen_ns > long_enough_ns;
   });
   if (!lasted || !profile.get<GpuHealth>().by_gpu(processes).empty()) return "";
   return "The log has no health lines, so clocks, throttling and energy are unknown. " +
@@ -138,14 +137,14 @@ std::string about_health(const Profile& profile) {
 }
 
 std::string about_throttling(const Profile& profile) {
-  const auto gpus = profile.get<GpuHealth>().by_gpu(profile.get<Processes>());
+  const auto gpus = profile.get<GpuHealth>().by_gpu(profile.processes());
   if (std::ranges::count(gpus, 0, &GpuReadings::throttle_known) == 0) return "";
   return "NVML would not say whether a GPU was throttled. Compare its SM clock with the highest in "
          "nvidia-smi -q -d CLOCK.";
 }
 
 std::string about_energy(const Profile& profile) {
-  for (const GpuReadings& gpu : profile.get<GpuHealth>().by_gpu(profile.get<Processes>())) {
+  for (const GpuReadings& gpu : profile.get<GpuHealth>().by_gpu(profile.processes())) {
     if (gpu.energy_mj) continue;
     if (gpu.count > std::ssize(gpu.processes))
       return "NVML gave no rise in a GPU's energy meter. Its mean power times the span comes "
@@ -157,15 +156,13 @@ std::string about_energy(const Profile& profile) {
 }
 
 std::string about_migrations(const Profile& profile) {
-  const bool managed =
-      std::ranges::any_of(profile.get<Processes>().sorted(), [&](const ProcessSummary* each) {
-        return std::ranges::count(profile.get<MemoryUse>().of(each->id), Memory::managed,
-                                  &MemoryPool::kind) > 0;
-      });
-  const bool asked =
-      std::ranges::any_of(profile.get<Processes>().sorted(), [](const ProcessSummary* each) {
-        return logged_switch(each->process, "trace.migrations") == true;
-      });
+  const bool managed = profile.processes().any([&](const ProcessSummary& each) {
+    return std::ranges::count(profile.get<MemoryUse>().of(each.id), Memory::managed,
+                              &MemoryPool::kind) > 0;
+  });
+  const bool asked = profile.processes().any([](const ProcessSummary& each) {
+    return logged_switch(each.process, "trace.migrations") == true;
+  });
   if (!managed || asked || !profile.get<Migrations>().totals().empty()) return "";
   return "The program uses managed memory, whose page faults hide in its kernels' times. Set "
          "GPU_PROFILE_TRACE_MIGRATIONS=1 to see them.";
@@ -181,7 +178,7 @@ std::string about_unended_ranges(const Profile& profile) {
 }
 
 std::string about_many_ranges(const Profile& profile) {
-  if (!profile.get<Timeline>().ranges().overflowed()) return "";
+  if (!profile.ranges().overflowed()) return "";
   return formatted(
       "Past {} different ranges, the rest count towards the ranges around them. Keep what varies "
       "in their names to numbers.",

@@ -24,6 +24,8 @@ class CopyHabits {
     int64_t count = 0;
     Total bytes = 0;
     Total ns = 0;
+
+    void add(const Tally& more) { *this = {count + more.count, bytes + more.bytes, ns + more.ns}; }
   };
 
   void add(ProcessId /*process*/, const Copy& copy) {
@@ -33,11 +35,16 @@ class CopyHabits {
       // The call for a copy to pageable memory also waits for all that is queued before it.
       constexpr int64_t longest_call_ns = 10'000;
       const int64_t call_ns = std::min(copy.cpu_ns.value_or(0), longest_call_ns);
-      if (!copy.graph) count(tiny_, copy, std::max(*gpu_ns, call_ns));
+      if (!copy.graph) tiny_.add({1, *copy.bytes, std::max(*gpu_ns, call_ns)});
     } else if (crosses_the_bus(copy) &&
                (copy.from == Memory::pageable || copy.to == Memory::pageable)) {
-      count(pageable_, copy, *gpu_ns);
+      pageable_.add({1, *copy.bytes, *gpu_ns});
     }
+  }
+
+  void merge(const CopyHabits& other) {
+    tiny_.add(other.tiny_);
+    pageable_.add(other.pageable_);
   }
 
   /// Their time is that on the GPU or that in the call, whichever is longer.
@@ -46,12 +53,6 @@ class CopyHabits {
   const Tally& pageable() const { return pageable_; }
 
  private:
-  static void count(Tally& tally, const Copy& copy, int64_t ns) {
-    ++tally.count;
-    tally.bytes += *copy.bytes;
-    tally.ns += ns;
-  }
-
   Tally tiny_;
   Tally pageable_;
 };

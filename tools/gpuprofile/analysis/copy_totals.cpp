@@ -1,7 +1,5 @@
 #include "analysis/copy_totals.h"
 
-#include <algorithm>
-
 namespace gpuprofile::tool {
 
 std::optional<double> CopySummary::bytes_per_second() const {
@@ -37,19 +35,15 @@ void CopyTotals::add(ProcessId /*process*/, const Summary& summary) {
   copy.rated_ns += summary.total_ns.value_or(0);
 }
 
-std::vector<const CopySummary*> CopyTotals::sorted() const {
-  std::vector<const CopySummary*> list;
-  list.reserve(copies_.size());
-  for (const auto& [name, copy] : copies_) list.push_back(&copy);
-  std::ranges::stable_sort(list, std::greater{},
-                           [](const CopySummary* copy) { return copy->times.total_ns(); });
-  return list;
-}
-
-Total CopyTotals::total_ns() const {
-  Total total = 0;
-  for (const auto& [name, copy] : copies_) total += copy.times.total_ns();
-  return total;
+void CopyTotals::merge(const CopyTotals& other) {
+  for (const auto& [name, more] : other.copies_) {
+    CopySummary& copy = copies_[name];
+    copy.name = name;
+    copy.times.merge(more.times);
+    if (more.bytes) copy.bytes = copy.bytes.value_or(0) + *more.bytes;
+    copy.rated_bytes += more.rated_bytes;
+    copy.rated_ns += more.rated_ns;
+  }
 }
 
 }  // namespace gpuprofile::tool

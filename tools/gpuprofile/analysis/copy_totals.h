@@ -29,10 +29,11 @@ class CopyTotals {
   void add(ProcessId /*process*/, const Copy& copy) { add_transfer(copy, copy.bytes); }
   void add(ProcessId /*process*/, const Memset& memset) { add_transfer(memset, memset.bytes); }
   void add(ProcessId process, const Summary& summary);
+  void merge(const CopyTotals& other);
 
   /// By total time, descending.
-  std::vector<const CopySummary*> sorted() const;
-  Total total_ns() const;
+  std::vector<const CopySummary*> sorted() const { return by_total_time(copies_); }
+  Total total_ns() const { return total_time_ns(copies_); }
 
  private:
   void add_transfer(const Operation& operation, OptionalInt bytes);

@@ -7,25 +7,21 @@
 namespace gpuprofile::tool {
 namespace {
 
-bool left_work_out(const ProcessSummary* each) {
+bool left_work_out(const ProcessSummary& each) {
   const auto narrows = [&](std::string_view key) {
-    const std::string_view glob = logged_setting(each->process, key).value_or("");
+    const std::string_view glob = logged_setting(each.process, key).value_or("");
     return !glob.empty() && glob != "*";
   };
   return narrows("trace.kernels") || narrows("trace.range") ||
-         logged_switch(each->process, "trace.copies") == false;
+         logged_switch(each.process, "trace.copies") == false;
 }
 
 }  // namespace
 
 std::string_view doubt_about_gaps(const Profile& profile) {
-  const auto processes = profile.get<Processes>().sorted();
-  if (std::ranges::any_of(processes, left_work_out))
-    return "[trace] left some of the GPU's work out";
+  if (profile.processes().any(left_work_out)) return "[trace] left some of the GPU's work out";
   if (profile.get<Timeline>().windows() >= fewest_repeats) return "Tracing kept stopping";
-  if (std::ranges::any_of(processes,
-                          [](const auto* each) { return each->end && each->end->lost > 0; }))
-    return "Records were lost";
+  if (profile.processes().lost_records() > 0) return "Records were lost";
   if (std::ranges::any_of(profile.get<KernelTotals>().sorted(),
                           [](const KernelSummary& kernel) { return kernel.disturbed > 0; }))
     return "Counting held launches back";

@@ -1,8 +1,9 @@
 #include "analysis/gpu_health.h"
 
 #include <algorithm>
-#include <limits>
 #include <tuple>
+
+#include "model/intervals.h"
 
 namespace gpuprofile::tool {
 namespace {
@@ -17,24 +18,23 @@ struct Metered {
 /// Processes that share a GPU read the same meter, so what several saw counts once.
 void add_energy(GpuReadings& gpu, std::vector<Metered> stretches) {
   std::ranges::sort(stretches);
-  int64_t counted_to_mj = std::numeric_limits<int64_t>::min();
+  IntervalUnion counted_mj;
   for (const Metered& stretch : stretches) {
-    const Total new_mj = Total{stretch.to_mj} - std::max(stretch.from_mj, counted_to_mj);
-    if (new_mj <= 0) continue;
+    const Total new_mj = counted_mj.add(stretch.from_mj, stretch.to_mj).length();
+    if (new_mj == 0) continue;
     const double share = ratio(new_mj, Total{stretch.to_mj} - stretch.from_mj);
     gpu.energy_mj = gpu.energy_mj.value_or(0) + new_mj;
     gpu.metered_ns = gpu.metered_ns.value_or(0) + part_of(stretch.ns, share);
-    counted_to_mj = stretch.to_mj;
   }
 }
 
 }  // namespace
 
-void Spread::add(OptionalInt reading) {
+void ReadingStats::add(OptionalInt reading) {
   if (reading) add({.min = reading, .max = reading, .sum = *reading, .count = 1});
 }
 
-void Spread::add(const Spread& other) {
+void ReadingStats::add(const ReadingStats& other) {
   if (other.count == 0) return;
   min = count > 0 ? std::min(min, other.min) : other.min;
   max = std::max(max, other.max);
@@ -44,9 +44,9 @@ void Spread::add(const Spread& other) {
 
 void HealthReadings::add(const HealthReadings& other) {
   using R = HealthReadings;
-  for (const auto spread : {&R::sm_mhz, &R::memory_mhz, &R::power_mw, &R::temperature_c,
-                            &R::memory_used_bytes, &R::throttled_sm_mhz})
-    (this->*spread).add(other.*spread);
+  for (const auto stats : {&R::sm_mhz, &R::memory_mhz, &R::power_mw, &R::temperature_c,
+                           &R::memory_used_bytes, &R::throttled_sm_mhz})
+    (this->*stats).add(other.*stats);
   count += other.count;
   throttle_known += other.throttle_known;
   throttled += other.throttled;

@@ -13,29 +13,29 @@
 namespace gpuprofile::tool {
 
 /// The least, the mean and the most of some readings.
-struct Spread {
+struct ReadingStats {
   OptionalInt min;
   OptionalInt max;
   Total sum = 0;
   int64_t count = 0;
 
   void add(OptionalInt reading);
-  void add(const Spread& other);
+  void add(const ReadingStats& other);
   OptionalInt mean() const { return count > 0 ? OptionalInt(sum / count) : std::nullopt; }
 };
 
 struct HealthReadings {
   int64_t count = 0;
-  Spread sm_mhz;
-  Spread memory_mhz;
-  Spread power_mw;
-  Spread temperature_c;
-  Spread memory_used_bytes;
+  ReadingStats sm_mhz;
+  ReadingStats memory_mhz;
+  ReadingStats power_mw;
+  ReadingStats temperature_c;
+  ReadingStats memory_used_bytes;
   /// The readings that say whether the GPU was held back.
   int64_t throttle_known = 0;
   /// Of the readings that found the GPU held back.
   int64_t throttled = 0;
-  Spread throttled_sm_mhz;
+  ReadingStats throttled_sm_mhz;
   std::set<std::string> reasons;
 
   void add(const HealthReadings& other);
@@ -61,8 +61,8 @@ class GpuHealth {
  private:
   struct Tally : HealthReadings {
     /// The GPU's meter, and when it was read.
-    Spread energy_mj;
-    Spread time_ns;
+    ReadingStats energy_mj;
+    ReadingStats time_ns;
   };
 
   std::map<std::pair<ProcessId, int64_t>, Tally> tallies_;

@@ -65,7 +65,9 @@ void choose_words(Namesakes all) {
     }
     for (auto& [word, alike] : by_word) {
       for (Namesake* each : by_word.size() > 1 && !word.empty() ? alike : Namesakes())
-        append_word(part <= template_numbers ? each->arguments : each->remarks, word);
+        append_word(
+            part == template_types || part == template_numbers ? each->arguments : each->remarks,
+            word);
       steps.push_back(
           {std::move(alike), word.empty() ? part + 1 : part, word.empty() ? 0 : place + 1});
     }

@@ -31,8 +31,14 @@ KernelBuild build_of(const auto& line) {
 }  // namespace
 
 // An old log has a grid, a block, both or neither, and what it lacks is no difference.
+void KernelTotals::Tally::compare_shape(const Shape& shape) {
+  for (const auto extent : {&Shape::grid, &Shape::block}) {
+    if (!(first.*extent)) first.*extent = shape.*extent;
+    summary.shape_varies |= shape.*extent && shape.*extent != first.*extent;
+  }
+}
+
 void KernelTotals::Tally::add_shape(const Shape& shape, OptionalInt ns) {
-  const auto differ = [](const auto& a, const auto& b) { return a && b && a != b; };
   const auto rank = [](const Shape& each, OptionalInt length_ns) {
     return std::tuple(each.grid.has_value(), each.block.has_value(), length_ns, each);
   };
@@ -40,8 +46,7 @@ void KernelTotals::Tally::add_shape(const Shape& shape, OptionalInt ns) {
     longest_ns = std::max(longest_ns, ns);
     return;
   }
-  summary.shape_varies |=
-      differ(shape.grid, summary.shape.grid) || differ(shape.block, summary.shape.block);
+  compare_shape(shape);
   if (rank(shape, ns) < rank(summary.shape, longest_ns)) return;
   summary.shape = shape;
   longest_ns = ns;
@@ -55,6 +60,19 @@ void KernelTotals::Tally::add(const Kernel& launch) {
   if (!launch.counters.empty()) counters.add(launch);
 }
 
+void KernelTotals::Tally::merge(const Tally& other) {
+  add_shape(other.summary.shape, other.longest_ns);
+  compare_shape(other.first);
+  summary.shape_varies |= other.summary.shape_varies;
+  summary.times.merge(other.summary.times);
+  summary.disturbed += other.summary.disturbed;
+}
+
+void KernelTotals::Family::limit_builds() {
+  may_have_variants &= builds.size() <= max_builds;
+  if (!may_have_variants) builds.clear();
+}
+
 // One piece of code may be launched with any block and any dynamic shared memory, but its registers
 // and its static shared memory never change.
 bool KernelTotals::Family::has_variants() const {
@@ -66,9 +84,8 @@ bool KernelTotals::Family::has_variants() const {
   return said_to_have_variants || codes.size() > 1;
 }
 
-void KernelTotals::add_to_family(const auto& line) {
-  key_.assign(line.symbol).append(1, '\0').append(line.name);
-  const auto [found, is_new] = tallies_.try_emplace(key_);
+void KernelTotals::add_to_family(const Name& name, const auto& line) {
+  const auto [found, is_new] = tallies_.try_emplace(name.id);
   Family& family = found->second;
   if (is_new) {
     family.summary.base_name = line.name;
@@ -79,18 +96,29 @@ void KernelTotals::add_to_family(const auto& line) {
   if (!family.may_have_variants) return;
   family.said_to_have_variants |= line.variant;
   family.builds[build_of(line)].add(line);
-  if (family.builds.size() <= Family::max_builds) return;
-  family.may_have_variants = false;
-  family.builds.clear();
+  family.limit_builds();
 }
 
-void KernelTotals::add(ProcessId process, const Kernel& launch) {
-  add_to_family(launch);
-  if (!launch.counters.empty()) meanings_.has_counted(process);
+void KernelTotals::add(const Ids& ids, const Kernel& launch) {
+  add_to_family(*ids.name, launch);
+  if (!launch.counters.empty()) meanings_.has_counted(ids.process);
 }
 
-void KernelTotals::add(ProcessId /*process*/, const Summary& summary) {
-  if (summary.kind == OperationKind::kernel && summary.count > 0) add_to_family(summary);
+void KernelTotals::add(const Ids& ids, const Summary& summary) {
+  if (summary.kind == OperationKind::kernel && summary.count > 0) add_to_family(*ids.name, summary);
+}
+
+void KernelTotals::merge(const KernelTotals& other) {
+  for (const auto& [id, more] : other.tallies_) {
+    const auto [found, is_new] = tallies_.try_emplace(id, more);
+    if (is_new) continue;
+    Family& family = found->second;
+    family.merge(more);
+    family.may_have_variants &= more.may_have_variants;
+    family.said_to_have_variants |= more.said_to_have_variants;
+    for (const auto& [build, tally] : more.builds) family.builds[build].merge(tally);
+    family.limit_builds();
+  }
 }
 
 // Where two lines disagree, the greater wins, so that their order does not matter.
@@ -103,7 +131,7 @@ void KernelTotals::add(ProcessId /*process*/, const Symbol& symbol) {
 // the one with that signature and a true symbol, if there is just one. It has no counters.
 void KernelTotals::join_demangled() {
   std::unordered_multimap<std::string, Tally*> mangled;
-  std::vector<std::string> demangled;
+  std::vector<NameId> demangled;
   for (auto& [key, tally] : tallies_) {
     const std::string& signature = entry(signatures_, tally.summary.symbol);
     if (name_kernel(signature).symbol == tally.summary.symbol) {
@@ -112,14 +140,11 @@ void KernelTotals::join_demangled() {
       mangled.emplace(without_spaces(signature), &tally);
     }
   }
-  for (const std::string& key : demangled) {
+  for (const NameId key : demangled) {
     const Tally& from = tallies_.at(key);
     const std::string signature = without_spaces(entry(signatures_, from.summary.symbol));
     if (mangled.count(signature) != 1 || !from.counters.combined(meanings_).empty()) continue;
-    Tally& into = *mangled.find(signature)->second;
-    into.add_shape(from.summary.shape, from.longest_ns);
-    into.summary.shape_varies |= from.summary.shape_varies;
-    into.summary.times.merge(from.summary.times);
+    mangled.find(signature)->second->merge(from);
     tallies_.erase(key);
   }
 }

@@ -13,10 +13,8 @@
 
 #include "analysis/counter_totals.h"
 #include "model/by_name.h"
+#include "model/catalog.h"
 #include "model/durations.h"
-#include "model/names.h"
-#include "model/processes.h"
-#include "record/records.h"
 
 namespace gpuprofile::tool {
 
@@ -60,11 +58,12 @@ struct KernelSummary {
 
 class KernelTotals {
  public:
-  void add(ProcessId process, const Kernel& launch);
-  void add(ProcessId process, const Summary& summary);
+  void add(const Ids& ids, const Kernel& launch);
+  void add(const Ids& ids, const Summary& summary);
   void add(ProcessId process, const Symbol& symbol);
   void add(ProcessId process, const Counter& counter) { meanings_.add(process, counter); }
   void add(ProcessId process, const Device& device) { meanings_.add(process, device); }
+  void merge(const KernelTotals& other);
   void finish();
 
   /// By total time, descending.
@@ -82,10 +81,15 @@ class KernelTotals {
     CounterTotals counters;
     /// Of the launch that gave `summary.shape`. A `summary` line has no shapes.
     OptionalInt longest_ns;
+    /// The first grid and the first block that any launch had.
+    Shape first;
 
+    void compare_shape(const Shape& shape);
     void add_shape(const Shape& shape, OptionalInt ns);
     void add(const Kernel& launch);
     void add(const Summary& line) { summary.times.add(line); }
+    /// `other` has no counters.
+    void merge(const Tally& other);
   };
 
   /// All that has one symbol and name.
@@ -98,17 +102,15 @@ class KernelTotals {
     bool said_to_have_variants = false;
     std::map<KernelBuild, Tally> builds;
 
+    void limit_builds();
     bool has_variants() const;
   };
 
-  void add_to_family(const auto& line);
+  void add_to_family(const Name& name, const auto& line);
   void conclude(Tally& tally);
   void join_demangled();
 
-  /// By symbol and name, since overloads share a name and some logs have no symbols.
-  std::unordered_map<std::string, Family> tallies_;
-  /// Kept between launches, so that a lookup allocates nothing.
-  std::string key_;
+  std::unordered_map<NameId, Family> tallies_;
   ByName<std::string> signatures_;
   CounterMeanings meanings_;
 

@@ -21,21 +21,20 @@ int64_t capped_blocks(const Extent& grid) {
 void add_limit(LaunchShapes::Shape& shape, const Kernel& kernel) {
   if (!(kernel.occupancy > 0 && kernel.occupancy <= LaunchShapes::low_occupancy)) return;
   if (kernel.occupancy_limit == OccupancyLimit::registers) {
-    shape.limit = LaunchShapes::Limit::registers;
     shape.taken = kernel.regs.value_or(0);
   } else if (kernel.occupancy_limit == OccupancyLimit::shared_memory) {
-    shape.limit = LaunchShapes::Limit::shared_memory;
     shape.taken =
         saturated(Total{kernel.smem_static.value_or(0)} + kernel.smem_dynamic.value_or(0));
   } else {
     return;
   }
+  shape.limit = kernel.occupancy_limit;
   shape.occupancy_permille = std::lround(*kernel.occupancy * 1000);
 }
 
 }  // namespace
 
-void LaunchShapes::add(ProcessId /*process*/, const Kernel& kernel) {
+void LaunchShapes::add(const Ids& ids, const Kernel& kernel) {
   if (kernel.gpu_ns < shortest_ns || !kernel.grid || kernel.disturbed) return;
   Shape shape{.blocks = capped_blocks(*kernel.grid),
               .blocks_per_sm =
@@ -47,14 +46,23 @@ void LaunchShapes::add(ProcessId /*process*/, const Kernel& kernel) {
   }
   add_limit(shape, kernel);
   if (shape.blocks > max_waves * most_sms * std::max<int64_t>(shape.blocks_per_sm, 1)) {
-    if (shape.limit == Limit::none) return;
+    if (shape.limit == OccupancyLimit::none) return;
     shape.blocks = countless_blocks;
   }
-  shape.kernel = names_.id_of(kernel.name, kernel.symbol);
-  if (shapes_.size() == max_shapes && !shapes_.contains(shape)) return;
+  shape.kernel = ids.name->id;
+  count(shape, {.count = 1, .ns = *kernel.gpu_ns});
+}
+
+void LaunchShapes::merge(const LaunchShapes& other) {
+  for (const auto& [shape, tally] : other.shapes_) count(shape, tally);
+}
+
+void LaunchShapes::count(const Shape& shape, const Tally& more) {
   Tally& tally = shapes_[shape];
-  ++tally.count;
-  tally.ns += *kernel.gpu_ns;
+  tally.count += more.count;
+  tally.ns += more.ns;
+  // Dropping the last in sorted order keeps the same ones whatever the order of the lines.
+  if (shapes_.size() > max_shapes) shapes_.erase(std::prev(shapes_.end()));
 }
 
 void LaunchShapes::add(ProcessId /*process*/, const Device& device) {

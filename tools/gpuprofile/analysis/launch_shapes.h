@@ -4,8 +4,7 @@
 #include <compare>
 #include <map>
 
-#include "model/names.h"
-#include "model/processes.h"
+#include "model/catalog.h"
 #include "text/units.h"
 
 namespace gpuprofile::tool {
@@ -20,10 +19,8 @@ class LaunchShapes {
   static constexpr int64_t max_waves = 4;
   static constexpr double low_occupancy = 0.25;
 
-  enum class Limit : uint8_t { none, registers, shared_memory };
-
   struct Shape {
-    NameId kernel = 0;
+    NameId kernel{};
     int64_t blocks = 0;
     int64_t blocks_per_sm = 0;
     /// In a green context, its SMs. Else 0.
@@ -32,7 +29,7 @@ class LaunchShapes {
     int64_t cluster_blocks = 0;
     int64_t max_clusters = 0;
     /// What keeps occupancy low, if it is low, and how much of that a thread or a block takes.
-    Limit limit = Limit::none;
+    OccupancyLimit limit = OccupancyLimit::none;
     int64_t taken = 0;
     int64_t occupancy_permille = 0;
     auto operator<=>(const Shape&) const = default;
@@ -42,11 +39,11 @@ class LaunchShapes {
     Total ns = 0;
   };
 
-  void add(ProcessId process, const Kernel& kernel);
+  void add(const Ids& ids, const Kernel& kernel);
   void add(ProcessId process, const Device& device);
+  void merge(const LaunchShapes& other);
 
   const std::map<Shape, Tally>& shapes() const { return shapes_; }
-  const Names& names() const { return names_; }
   /// Of the smallest device, and whether all have as many.
   OptionalInt sms() const { return fewest_sms_; }
   /// Those that a launch could use. 0 if that is not known.
@@ -61,8 +58,9 @@ class LaunchShapes {
   bool devices_are_alike() const { return fewest_sms_ == most_sms_; }
 
  private:
+  void count(const Shape& shape, const Tally& more);
+
   std::map<Shape, Tally> shapes_;
-  Names names_;
   OptionalInt fewest_sms_;
   OptionalInt most_sms_;
 };

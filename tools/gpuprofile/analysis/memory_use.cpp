@@ -11,8 +11,6 @@
 namespace gpuprofile::tool {
 namespace {
 
-constexpr size_t pinned_kind = 2;
-
 /// Memory that a stream's pool or cuMemCreate gave belongs to no context.
 bool outlives_context(const Call& call) {
   return call.name.ends_with("Async") || call.name == "cuMemCreate";
@@ -186,7 +184,7 @@ class MemoryUse::Walk {
 
   LivePool& pool_of(const Change& change) {
     const OptionalInt device =
-        change.kind == pinned_kind ? OptionalInt() : OptionalInt(change.device);
+        memory_kinds.at(change.kind) == Memory::pinned ? OptionalInt() : OptionalInt(change.device);
     const auto [found, is_new] = pools_.try_emplace({change.kind, device});
     if (is_new) {
       found->second.pool = {.kind = memory_kinds.at(change.kind),
@@ -234,7 +232,7 @@ void MemoryUse::add(ProcessId process, const Call& call) {
        .device = device,
        .outlives_context = outlives_context(call),
        .range = ranges_.id_of(call.ranges),
-       .error = call.error.empty() ? std::nullopt : std::optional(errors_.id_of(call.error))});
+       .error = call.error.empty() ? std::nullopt : std::optional(errors_.intern(call.error).id)});
 }
 
 void MemoryUse::add(ProcessId process, const Note& note) {

@@ -80,8 +80,14 @@ class MemoryUse {
   const RangeTree& ranges() const { return ranges_; }
 
  private:
-  /// At the same instant, the earlier comes first. After `unseen` calls anything may be gone.
-  enum class Action : uint8_t { unseen, reset, free, allocate, resize_for_graphs };
+  /// The numbers order the changes of one instant. After `unseen` calls anything may be gone.
+  enum class Action : uint8_t {
+    unseen = 0,
+    reset = 1,
+    free = 2,
+    allocate = 3,
+    resize_for_graphs = 4
+  };
   struct Change {
     ProcessId process;
     int64_t time_ns;

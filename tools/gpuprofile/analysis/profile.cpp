@@ -1,12 +1,39 @@
 #include "analysis/profile.h"
 
+#include <utility>
 #include <variant>
 
 namespace gpuprofile::tool {
 namespace {
 
-void offer(auto& analysis, ProcessId process, const auto& record) {
-  if constexpr (requires { analysis.add(process, record); }) analysis.add(process, record);
+template <class Analysis>
+concept Mergeable = requires(Analysis analysis) { analysis.merge(std::move(analysis)); };
+
+template <class Analysis, class R>
+void offer(Analysis& analysis, const Ids& ids, const R& record) {
+  constexpr bool takes_ids = requires { analysis.add(ids, record); };
+  constexpr bool takes_process = requires { analysis.add(ids.process, record); };
+  static_assert(!GpuWork<R> || !(takes_ids || takes_process) || Mergeable<Analysis>);
+  if constexpr (takes_ids) analysis.add(ids, record);
+  if constexpr (takes_process) analysis.add(ids.process, record);
+}
+
+void offer_to_all(auto& analyses, const Ids& ids, const Record& record) {
+  const auto offer_typed = [&](const auto& typed) {
+    std::apply([&](auto&... analysis) { (offer(analysis, ids, typed), ...); }, analyses);
+  };
+  std::visit(offer_typed, record);
+}
+
+/// Counters are summed in floating point, where the result depends on the order.
+bool may_be_added_in_any_order(const Record& record) {
+  const auto* kernel = std::get_if<Kernel>(&record);
+  return kernel != nullptr ? kernel->counters.empty() : holds_any<Copy, Memset, Graph>(record);
+}
+
+template <class Analysis>
+void merge_from(auto& part, Analysis& analysis) {
+  if constexpr (Mergeable<Analysis>) analysis.merge(std::move(std::get<Analysis>(part)));
 }
 
 void conclude(auto& analysis) {
@@ -15,18 +42,34 @@ void conclude(auto& analysis) {
 
 }  // namespace
 
-void Profile::add(std::string_view proc, const Record& record) {
-  const ProcessId process = std::get<Processes>(analyses_).id_of(proc);
-  const auto offer_to_all = [&](const auto& typed) {
-    std::apply([&](auto&... analysis) { (offer(analysis, process, typed), ...); }, analyses_);
-  };
-  std::visit(offer_to_all, record);
+Ids Profile::add(std::string_view proc, const Record& record, std::optional<size_t> worker) {
+  const Ids ids = catalog_.add(proc, record);
+  if (worker && may_be_added_in_any_order(record)) {
+    std::unique_ptr<Part>& part = parts_.at(*worker);
+    if (!part) part = std::make_unique<Part>();
+    part->kept.emplace_back(ids, &record);
+  } else {
+    offer_to_all(analyses_, ids, record);
+  }
+  return ids;
+}
+
+void Profile::catch_up(size_t worker) {
+  Part* part = parts_.at(worker).get();
+  if (part == nullptr) return;
+  for (const auto& [ids, record] : part->kept) offer_to_all(part->analyses, ids, *record);
+  part->kept.clear();
 }
 
 void Profile::finish() {
-  std::get<Timeline>(analyses_).walk(get<Processes>(), std::get<BusyTime>(analyses_));
-  std::get<MemoryUse>(analyses_).walk(get<Processes>());
+  for (std::unique_ptr<Part>& part : parts_) {
+    if (!part) continue;
+    std::apply([&](auto&... analysis) { (merge_from(part->analyses, analysis), ...); }, analyses_);
+    part.reset();
+  }
   std::apply([](auto&... analysis) { (conclude(analysis), ...); }, analyses_);
+  std::get<Timeline>(analyses_).walk(catalog_, std::get<BusyTime>(analyses_));
+  std::get<MemoryUse>(analyses_).walk(processes());
 }
 
 }  // namespace gpuprofile::tool

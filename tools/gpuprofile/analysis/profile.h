@@ -1,8 +1,12 @@
 // Every analysis, fed in one pass over the records.
 #pragma once
 
+#include <array>
+#include <memory>
+#include <optional>
 #include <string_view>
 #include <tuple>
+#include <vector>
 
 #include "analysis/busy_time.h"
 #include "analysis/cluster/rank_work.h"
@@ -19,20 +23,32 @@
 #include "analysis/timeline/timeline.h"
 #include "analysis/unfinished_work.h"
 #include "analysis/warnings.h"
-#include "model/processes.h"
-#include "record/records.h"
+#include "model/catalog.h"
+#include "model/pipeline.h"
 #include "symbols/launch_sites.h"
 
 namespace gpuprofile::tool {
 
-/// An analysis is a class with `add(ProcessId, const R&)` for each type of record that it wants,
-/// and `finish()` if it has work to do after the last. Its result must not depend on the order of
-/// the records, nor its memory on their number.
+/// An analysis is a class with:
+/// - `add(Ids, const R&)`, or `add(ProcessId, const R&)`, for each type of record that it wants;
+/// - `merge(other)` if it wants GpuWork. Each worker thread adds such records, unless they have
+///   counters, to an instance of its own. All other records reach the main instance, in order;
+/// - `finish()` if it has work to do after the last record.
+///
+/// Its result must not depend on the order of the records, nor on which instance got which, and
+/// its memory must not grow with their number.
 class Profile {
  public:
-  void add(std::string_view proc, const Record& record);
+  /// Takes the records in order. With a `worker`, it may keep one for that thread's `catch_up`.
+  Ids add(std::string_view proc, const Record& record, std::optional<size_t> worker = {});
+  /// Adds the records that were kept for this worker. Other workers may be in either function.
+  void catch_up(size_t worker);
   /// Once, after the last record and before any result is read.
   void finish();
+
+  const Processes& processes() const { return catalog_.processes; }
+  const Names& names() const { return catalog_.names; }
+  const RangeTree& ranges() const { return catalog_.ranges; }
 
   template <class Analysis>
   const Analysis& get() const {
@@ -41,7 +57,6 @@ class Profile {
 
  private:
   using Analyses = std::tuple<  //
-      Processes,                //
       BusyTime,                 //
       KernelTotals,             //
       CopyTotals,               //
@@ -59,7 +74,15 @@ class Profile {
       RankWork,                 //
       Warnings>;
 
+  /// One worker's share.
+  struct alignas(cache_line_bytes) Part {
+    std::vector<std::pair<Ids, const Record*>> kept;
+    Analyses analyses;
+  };
+
+  Catalog catalog_;
   Analyses analyses_;
+  std::array<std::unique_ptr<Part>, most_workers> parts_;
 };
 
 }  // namespace gpuprofile::tool

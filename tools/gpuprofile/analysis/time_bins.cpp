@@ -12,7 +12,8 @@ void TimeBins::add(Total from_ns, Total to_ns, Total amount) {
   while (from_ns < to_ns) {
     const Total bin = from_ns >> shift_;
     const Total next_ns = std::min((bin + 1) << shift_, to_ns);
-    bins_[static_cast<size_t>(bin)] += density * static_cast<double>(next_ns - from_ns);
+    bins_[static_cast<size_t>(bin)] +=
+        density * static_cast<double>(static_cast<int64_t>(next_ns - from_ns));
     from_ns = next_ns;
   }
 }

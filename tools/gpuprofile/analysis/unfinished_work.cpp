@@ -58,7 +58,7 @@ void UnfinishedWork::add(ProcessId process, const Operation& line) {
 
 void UnfinishedWork::finish() {
   if (!named_.empty()) ended_.drain([&](const Launch& launch) { named_.erase(launch); });
-  ended_ = {};
+  ended_.clear();
   for (auto& [launch, stuck] : std::exchange(named_, {})) {
     const auto reached = reached_.find({launch.process, stuck.device, stuck.stream});
     if (stuck.id && reached != reached_.end() && reached->second > *stuck.id) continue;

@@ -9,13 +9,13 @@
 #include <vector>
 
 #include "model/processes.h"
-#include "model/spill/spilling_list.h"
+#include "model/spill/spilling_sorter.h"
 #include "record/records.h"
 
 namespace gpuprofile::tool {
 
 struct Stuck {
-  /// "fault", "stalled" or "exit": the gravest of those that its lines give.
+  /// The gravest of those that its lines give.
   UnfinishedReason reason{};
   std::string name;
   OptionalInt id;
@@ -37,6 +37,7 @@ class UnfinishedWork {
   void add(ProcessId process, const Recent& line);
   /// A kernel, copy, memset or whole graph.
   void add(ProcessId process, const Operation& line);
+  void merge(UnfinishedWork other) { ended_.merge(std::move(other.ended_)); }
   void finish();
 
   /// In the order of their launch.
@@ -56,7 +57,7 @@ class UnfinishedWork {
 
   std::multimap<Launch, Stuck> named_;
   /// All of them, since the line that one cancels may come later.
-  SpillingList<Launch> ended_;
+  SpillingSorter<Launch, AnyOrder> ended_{size_t{4} << 20};
   /// The id of the last launch in each stream that a `recent` line shows to have run.
   std::map<Stream, int64_t> reached_;
   std::map<ProcessId, std::vector<Stuck>> left_;

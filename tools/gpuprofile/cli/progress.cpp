@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
 #include <string_view>
 
 #include "cli/output.h"
@@ -17,15 +16,11 @@ constexpr std::chrono::milliseconds between_draws{100};
 constexpr size_t progress_width = 30;
 constexpr std::string_view wipe_line = "\r\x1b[K";
 
-bool can_redraw() {
-  const char* terminal = std::getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 &&
-         (terminal == nullptr || std::string_view(terminal) != "dumb");
-}
-
 }  // namespace
 
-Progress::Progress(size_t logs) : logs_(logs), visible_(logs > 1 && can_redraw()) { show(0); }
+Progress::Progress(size_t logs) : logs_(logs), visible_(logs > 1 && is_a_screen(STDERR_FILENO)) {
+  show(0);
+}
 
 Progress::~Progress() {
   if (visible_) print_to_stderr(wipe_line);

@@ -26,8 +26,8 @@ std::optional<double> limit_of_gate(const Arguments& arguments) {
 /// Half of a run would pass for a shorter one, so every file must be read.
 void read_run(const std::string& operand, Profile& profile, std::vector<Caveat>& caveats) {
   const std::vector<FoundLog> logs = find_logs({operand});
-  const Reading reading = read_logs(
-      logs, [&](std::string_view proc, const Record& record) { profile.add(proc, record); });
+  const Reading reading = read_logs(logs, {std::bind_front(&Profile::add, &profile),
+                                           std::bind_front(&Profile::catch_up, &profile)});
   if (reading.inputs.files.size() < logs.size())
     throw Refusal(formatted("nothing is compared, since not all of {} can be read.", operand));
   profile.finish();

@@ -45,16 +45,21 @@ std::vector<Check> all_checks() {
   };
 }
 
-/// In the order of Verdict.
-constexpr auto verdicts = std::to_array<std::pair<std::string_view, Style>>({
-    {"ok", Style::accent},
-    {"warning", Style::alert},
-    {"failed", Style::alert},
-    {"skipped", Style::faint},
+struct Look {
+  Verdict verdict;
+  std::string_view word;
+  Style style;
+};
+
+constexpr auto looks = std::to_array<Look>({
+    {Verdict::ok, "ok", Style::accent},
+    {Verdict::warning, "warning", Style::alert},
+    {Verdict::failed, "failed", Style::alert},
+    {Verdict::skipped, "skipped", Style::faint},
 });
 
-const auto& look_of(const Result& result) {
-  return verdicts.at(static_cast<size_t>(result.verdict));
+const Look& look_of(const Result& result) {
+  return *std::ranges::find(looks, result.verdict, &Look::verdict);
 }
 
 size_t count_of(const std::vector<Result>& results, Verdict verdict) {
@@ -77,9 +82,9 @@ std::vector<Result> results_of(const Check& check, const Subject& subject,
 }
 
 std::string row_text(const Result& result) {
-  const auto& [verdict, style] = look_of(result);
+  const auto& [verdict, word, style] = look_of(result);
   TerminalText out(takes_colour(STDOUT_FILENO));
-  out.paragraph({result.text}, {formatted("{:<9}{:<11}", verdict, result.name), style});
+  out.paragraph({result.text}, {formatted("{:<9}{:<11}", word, result.name), style});
   if (!result.remedy.empty()) {
     out.paragraph({result.remedy, Style::strong}, {formatted("{:>20}", "remedy  "), Style::faint});
   }
@@ -92,7 +97,7 @@ std::string json_text(const std::vector<Result>& results) {
     json.field("ok", count_of(results, Verdict::failed) == 0);
     json.key("checks").objects(results, [&](const Result& result) {
       json.field("check", result.name);
-      json.field("status", look_of(result).first);
+      json.field("status", look_of(result).word);
       json.field("text", result.text);
       json.text_or_null("remedy", result.remedy);
       for (const auto& [key, value] : result.facts) {

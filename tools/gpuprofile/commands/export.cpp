@@ -32,11 +32,12 @@ int export_logs(const Arguments& arguments) {
   remove_on_signal(out.draft());
   const std::unique_ptr<Exporter> exporter = format.begin(out);
   Omissions omissions(format);
-  const Reading reading = read_logs(logs, [&](std::string_view proc, const Record& record) {
+  const auto take = [&](std::string_view proc, const Record& record, auto /*worker*/) {
     const bool is_kept = cut.keeps(proc, record);
     omissions.add(proc, record, is_kept);
     if (is_kept) exporter->add(proc, record);
-  });
+  };
+  const Reading reading = read_logs(logs, {take});
   if (reading.status != status_fine) return reading.status;
   exporter->finish();
   out.commit();

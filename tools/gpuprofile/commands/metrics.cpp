@@ -62,7 +62,7 @@ Matches search(const cupti::Catalogue& catalogue, const std::string& pattern) {
                                 : "try a shorter pattern, or none to list all"));
 }
 
-/// A name can be wider than a page, and must stay whole to be copied.
+/// A name can be wider than a line, and must stay whole to be copied.
 std::string entry_text(std::string_view name, const std::string& tags, const std::string& meaning) {
   TerminalText out(false);
   out.paragraph({meaning}, {"    "});

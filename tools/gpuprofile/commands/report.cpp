@@ -28,12 +28,13 @@ int report(const Arguments& arguments) {
     throw Refusal("the page and the JSON cannot both go to stdout. Give --html a file.");
 
   Profile profile;
-  const auto take = [&](std::string_view proc, const Record& record) {
-    profile.add(proc, record);
-    if (page) page->add(proc, record);
+  const auto take = [&](std::string_view proc, const Record& record, auto worker) {
+    const Ids ids = profile.add(proc, record, worker);
+    if (page) page->add(ids.process, record);
   };
+  const SharedSink sink{take, std::bind_front(&Profile::catch_up, &profile)};
   const bool blank_page = page && are_all_empty(logs);
-  const Reading reading = blank_page ? Reading{} : read_logs(logs, take);
+  const Reading reading = blank_page ? Reading{} : read_logs(logs, sink);
   if (reading.inputs.files.empty() && !blank_page) return reading.status;
   profile.finish();
 

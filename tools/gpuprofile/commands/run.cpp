@@ -76,10 +76,11 @@ void report_on(const LogIndex::Entries& run, size_t top) {
   }
 
   Profile profile;
-  const Reading reading = read_logs(logs, [&](std::string_view proc, const Record& record) {
+  const auto take = [&](std::string_view proc, const Record& record, auto worker) {
     // A log that was appended to also holds earlier runs.
-    if (run.procs.contains(proc)) profile.add(proc, record);
-  });
+    if (run.procs.contains(proc)) profile.add(proc, record, worker);
+  };
+  const Reading reading = read_logs(logs, {take, std::bind_front(&Profile::catch_up, &profile)});
   if (reading.inputs.files.empty()) return;
   profile.finish();
   const Report report{.profile = profile, .inputs = reading.inputs, .top = top};

@@ -18,7 +18,7 @@ constexpr std::chrono::milliseconds frame_time(500);
 std::string frame_of(const LiveJob& job, const FollowedLogs& logs, bool behind, ScreenSize size) {
   const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
   std::vector<std::string> problems = logs.problems();
-  if (has_a_screen() && !logs.repeats().empty()) problems.push_back(logs.repeats());
+  if (is_a_screen(STDOUT_FILENO) && !logs.repeats().empty()) problems.push_back(logs.repeats());
   return live_text(
       {.job = job, .problems = problems, .behind = behind, .now_ns = now.count(), .size = size},
       takes_colour(STDOUT_FILENO));
@@ -47,7 +47,7 @@ int follow_job(const Arguments& arguments) {
   LiveJob job;
   FollowedLogs logs(arguments.operands,
                     [&](std::string_view proc, const Record& record) { job.add(proc, record); });
-  (has_a_screen() ? show_until_quit : print_one_frame)(job, logs);
+  (is_a_screen(STDOUT_FILENO) ? show_until_quit : print_one_frame)(job, logs);
   return status_fine;
 }
 

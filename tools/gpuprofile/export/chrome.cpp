@@ -17,10 +17,9 @@ class ChromeExporter : public Exporter {
   explicit ChromeExporter(OutputFile& out) : out_(out) {}
 
   void add(std::string_view proc, const Record& record) override {
-    process_ = processes_.id_of(proc);
+    process_ = processes_.add(proc, record);
     std::visit(
         [&](const auto& typed) {
-          processes_.add(process_, typed);
           if constexpr (requires { label_of(typed); }) draw(typed);
         },
         record);
@@ -103,7 +102,7 @@ class ChromeExporter : public Exporter {
   OutputFile& out_;
   Processes processes_;
   /// Of the record that is being added.
-  ProcessId process_ = 0;
+  ProcessId process_{};
   SpillingSorter<Slice> slices_;
   SpillFile labels_;
   std::string unwritten_;

@@ -1,11 +1,10 @@
 // export --format folded: "range;range;caller;callee;kernel NANOSECONDS", for flame graphs.
-#include <map>
 #include <ranges>
+#include <unordered_map>
 
-#include "analysis/timeline/timeline.h"
+#include "analysis/profile.h"
 #include "export/exporter.h"
 #include "names/demangle.h"
-#include "symbols/launch_sites.h"
 #include "text/columns.h"
 #include "text/formatted.h"
 
@@ -48,52 +47,40 @@ class FoldedExporter : public Exporter {
   explicit FoldedExporter(OutputFile& out) : out_(out) {}
 
   void add(std::string_view proc, const Record& record) override {
-    const ProcessId process = processes_.id_of(proc);
-    std::visit(
-        [&](const auto& typed) {
-          processes_.add(process, typed);
-          if constexpr (requires { timeline_.add(process, typed); }) place(process, typed);
-          if constexpr (requires { sites_.add(process, typed); }) sites_.add(process, typed);
-        },
-        record);
+    const Ids ids = std::visit([&](const auto& typed) { return place(proc, typed); }, record);
     if (const auto* summary = std::get_if<Summary>(&record); summary && summary->total_ns > 0)
-      summarised_[{std::string(summary->name), std::string(summary->symbol)}] += *summary->total_ns;
+      summarised_ns_[ids.name->id] += *summary->total_ns;
   }
 
   void finish() override {
-    BusyTime busy;
-    timeline_.walk(processes_, busy);
+    profile_.finish();
     write_range(RangeTree::root, "");
   }
 
  private:
   /// The timeline takes only work that has a start. A flame graph shows none, so any will do.
-  template <class T>
-  void place(ProcessId process, const T& record) {
-    if constexpr (std::derived_from<T, Operation>) {
-      T placed = record;
-      placed.start_ns = record.start_ns.value_or(0);
-      timeline_.add(process, placed);
-    } else {
-      timeline_.add(process, record);
-    }
+  template <class R>
+  Ids place(std::string_view proc, R record) {
+    if constexpr (GpuWork<R>) record.start_ns = record.start_ns.value_or(0);
+    return profile_.add(proc, std::move(record));
   }
 
   void write_range(RangeId range, const std::string& path) {
+    const RangeTotals& totals = profile_.get<Timeline>().range_totals();
     ByName<Total> stacks;
-    for (const auto& [id, ns] : timeline_.range_totals()[range].own_ns) {
-      const Name& name = timeline_.names()[id];
-      stacks[callers_of(name.symbol) + folded_leaf(name.text)] += ns;
-    }
+    const auto add_stacks = [&](const std::unordered_map<NameId, Total>& times_ns) {
+      for (const auto& [id, ns] : times_ns) {
+        const Name& name = profile_.names()[id];
+        stacks[callers_of(name.symbol) + folded_leaf(name.text)] += ns;
+      }
+    };
+    add_stacks(totals[range].own_ns);
     // A summary does not say in which ranges its launches were.
-    if (range == RangeTree::root) {
-      for (const auto& [name, ns] : summarised_)
-        stacks[callers_of(name.second) + folded_leaf(name.first)] += ns;
-    }
+    if (range == RangeTree::root) add_stacks(summarised_ns_);
     for (const auto& [stack, ns] : stacks) out_.write(formatted("{}{} {}\n", path, stack, ns));
 
-    const RangeTree& tree = timeline_.ranges();
-    for (const RangeId child : timeline_.range_totals().children(tree, range))
+    const RangeTree& tree = profile_.ranges();
+    for (const RangeId child : totals.children(tree, range))
       write_range(child, path + folded_frame(tree[child].name) + ';');
   }
 
@@ -101,7 +88,7 @@ class FoldedExporter : public Exporter {
   const std::string& callers_of(const std::string& symbol) {
     const auto [found, is_new] = callers_.try_emplace(symbol);
     if (!is_new || symbol.empty()) return found->second;
-    const std::vector<Frame> stack = sites_.stack_of(symbol);
+    const std::vector<Frame> stack = profile_.get<LaunchSites>().stack_of(symbol);
     for (const Frame& frame : std::views::reverse(stack)) {
       if (!frame.function.empty()) found->second += caller_frame(frame.function) + ';';
     }
@@ -109,11 +96,8 @@ class FoldedExporter : public Exporter {
   }
 
   OutputFile& out_;
-  Processes processes_;
-  Timeline timeline_;
-  LaunchSites sites_;
-  /// By name and symbol.
-  std::map<std::pair<std::string, std::string>, Total> summarised_;
+  Profile profile_;
+  std::unordered_map<NameId, Total> summarised_ns_;
   ByName<std::string> callers_;
 };
 

@@ -1,8 +1,7 @@
 // export --format nvprof: the table of `nvprof --csv --print-gpu-trace`, one for each process.
-#include <map>
-
 #include "export/exporter.h"
 #include "format/row_maker.h"
+#include "model/processes.h"
 #include "nvprof/results.h"
 #include "nvprof/trace.h"
 
@@ -14,28 +13,21 @@ class NvprofExporter : public Exporter {
   explicit NvprofExporter(OutputFile& out) : out_(out) {}
 
   void add(std::string_view proc, const Record& record) override {
-    if (const auto* process = std::get_if<Process>(&record))
-      introductions_[place_of(proc)] = nvprof::introduction(*process, true);
-    if (const LaunchRow* row = maker_.take(proc, record)) trace_.add(place_of(proc), *row);
+    const ProcessId process = processes_.add(proc, record);
+    if (const LaunchRow* row = maker_.take(proc, record)) trace_.add(process, *row);
   }
 
   void finish() override {
-    trace_.print([&](std::string_view text) { out_.write(text); },
-                 [&](size_t process) { out_.write(introductions_[process]); });
+    trace_.print(
+        [&](std::string_view text) { out_.write(text); },
+        [&](size_t id) { out_.write(nvprof::introduction(processes_.all()[id].process, true)); });
   }
 
  private:
-  size_t place_of(std::string_view proc) {
-    if (const auto found = places_.find(proc); found != places_.end()) return found->second;
-    introductions_.push_back(nvprof::introduction({}, true));
-    return places_.emplace(proc, places_.size()).first->second;
-  }
-
   OutputFile& out_;
   RowMaker maker_;
   nvprof::Trace trace_{{.csv = true, .unit = nvprof::TimeUnit::us}};
-  std::map<std::string, size_t, std::less<>> places_;
-  std::vector<std::string> introductions_;
+  Processes processes_;
 };
 
 }  // namespace

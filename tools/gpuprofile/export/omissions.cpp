@@ -37,7 +37,7 @@ void Omissions::count(const Operation& work) {
 Total Omissions::never_ended() {
   unfinished_.finish();
   Total launches = 0;
-  for (ProcessId id = 0; id < processes_.size(); ++id) launches += unfinished_.of(id).size();
+  for (const ProcessSummary& each : processes_.all()) launches += unfinished_.of(each.id).size();
   return launches;
 }
 

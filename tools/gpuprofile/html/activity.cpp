@@ -6,13 +6,12 @@
 namespace gpuprofile::tool::html {
 
 void Activity::add(int64_t device, const Span& work) {
-  int64_t& until_ns = busy_until_ns_.try_emplace(device, work.start_ns).first->second;
-  fill(std::max(until_ns, work.start_ns), work.end_ns(), 1);
-  until_ns = std::max(until_ns, work.end_ns());
+  const Stretch added = work_[device].add(work.start_ns, work.end_ns());
+  fill(static_cast<int64_t>(added.from), static_cast<int64_t>(added.to), 1);
 }
 
 void Activity::spread(int64_t device, const Span& interval) {
-  busy_until_ns_.try_emplace(device, interval.start_ns);
+  work_.try_emplace(device);
   if (interval.length_ns == 0) return;
   fill(interval.start_ns, interval.end_ns(),
        interval.value / static_cast<double>(interval.length_ns));

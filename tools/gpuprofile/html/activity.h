@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "html/tracks.h"
+#include "model/intervals.h"
 
 namespace gpuprofile::tool::html {
 
@@ -28,14 +29,14 @@ class Activity {
 
   /// For each column, the mean over `devices`, from 0 to 100. Any work at all gives at least 1.
   std::vector<int64_t> percents(size_t devices) const;
-  size_t devices() const { return busy_until_ns_.size(); }
+  size_t devices() const { return work_.size(); }
 
  private:
   void fill(int64_t from_ns, int64_t to_ns, double share);
 
   Columns columns_;
   std::vector<double> busy_ns_;
-  std::map<int64_t, int64_t> busy_until_ns_;
+  std::map<int64_t, IntervalUnion> work_;
 };
 
 }  // namespace gpuprofile::tool::html

@@ -42,21 +42,13 @@ std::vector<int64_t> binned(const Durations& times) {
 /// What stays exact when rows are cut.
 void write_totals(const Profile& profile, JsonWriter& out) {
   const auto& kernels = profile.get<KernelTotals>();
-  Total lost = 0;
-  for (const ProcessSummary* summary : profile.get<Processes>().sorted())
-    lost += summary->end ? summary->end->lost : 0;
   out.field("launches", kernels.launches());
   out.field("kernel_ns", kernels.total_ns());
   out.field("graph_ns", profile.get<GraphTotals>().total_ns());
   out.field("kernel_count", std::ssize(kernels.sorted()));
-  out.field("process_count", Total{profile.get<Processes>().size()});
+  out.field("process_count", Total{profile.processes().size()});
   out.field("device_count", profile.get<BusyTime>().total().devices);
-  out.field("lost", lost);
-}
-
-void write_meanings(JsonWriter& out) {
-  for (size_t cause = 0; cause < cause_names.size(); ++cause)
-    out.field(cause_names.at(cause), meaning_of(static_cast<Cause>(cause)));
+  out.field("lost", profile.processes().lost_records());
 }
 
 }  // namespace
@@ -67,7 +59,9 @@ std::string figures_json(const Report& report) {
     out.object([&] {
       for (const Section* section : shown_sections) section->json(report, out);
       write_totals(report.profile, out);
-      out.key("meanings").object([&] { write_meanings(out); });
+      out.key("meanings").object([&] {
+        for (const CauseRow& cause : all_causes) out.field(cause.name, cause.meaning);
+      });
       out.key("histograms")
           .objects(report.profile.get<KernelTotals>().sorted(), [&](const KernelSummary& kernel) {
             out.key("bins").list(binned(kernel.times));

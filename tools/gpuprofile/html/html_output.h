@@ -15,17 +15,13 @@ class HtmlOutput {
   /// Throws before any log is read if the page could not be written, or would replace other data.
   HtmlOutput(const std::string& path, const std::vector<FoundLog>& logs);
 
-  void add(std::string_view proc, const Record& record) {
-    tracks_.add(processes_.id_of(proc), record);
-  }
+  void add(ProcessId process, const Record& record) { tracks_.add(process, record); }
   void write(const Report& report);
   bool is_stdout() const { return path_ == "-" || path_ == "/dev/stdout"; }
 
  private:
   std::string path_;
   OutputFile file_;
-  /// Numbers the processes as the profile does, since it meets them in the same order.
-  Processes processes_;
   html::Tracks tracks_;
 };
 

@@ -115,7 +115,7 @@ void draw_span(Span span, const Tracks& tracks, Picture& picture) {
   const int64_t device = lane.key.device.value_or(0);
   if (lane.key.kind == LaneKind::stream && ended) {
     process.busy.add(device, span);
-    if (!tracks.label(span.label).communicates) process.computing.add(device, span);
+    if (tracks.label(span.label).role == Role::compute) process.computing.add(device, span);
   } else if (lane.key.kind == LaneKind::summarised) {
     process.busy.spread(device, span);
     process.has_summaries = true;
@@ -125,9 +125,10 @@ void draw_span(Span span, const Tracks& tracks, Picture& picture) {
 }  // namespace
 
 Picture picture_of(const Report& report, Tracks& tracks) {
-  const auto& processes = report.profile.get<Processes>();
-  for (ProcessId id = 0; id < processes.size(); ++id) {
-    for (const Stuck& stuck : report.profile.get<UnfinishedWork>().of(id)) tracks.add(id, stuck);
+  const auto& processes = report.profile.processes();
+  for (const ProcessSummary& each : processes.all()) {
+    for (const Stuck& stuck : report.profile.get<UnfinishedWork>().of(each.id))
+      tracks.add(each.id, stuck);
   }
   Picture picture;
   picture.processes.resize(processes.size());

@@ -20,7 +20,7 @@ struct Mark {
   int64_t count = 1;
   /// The longest span, whose label it has.
   int64_t longest_ns = 0;
-  uint32_t label = 0;
+  NameId label{};
 };
 
 /// Puts spans that overlap in rows of their own, so that none hides another. A lane that is longer

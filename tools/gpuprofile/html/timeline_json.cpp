@@ -7,9 +7,6 @@
 namespace gpuprofile::tool::html {
 namespace {
 
-constexpr auto lane_kind_names = std::to_array<std::string_view>(
-    {"ranges", "calls", "launches", "stream", "summarised", "migrations", "counter"});
-
 /// The labels that marks use, numbered from 0 as they are met.
 class UsedLabels {
  public:
@@ -18,10 +15,10 @@ class UsedLabels {
 
   explicit UsedLabels(const Tracks& tracks) : tracks_(tracks) {}
 
-  int64_t number_of(uint32_t id) {
+  int64_t number_of(NameId id) {
     const auto [found, is_new] = numbers_.try_emplace(id, left_out);
     if (is_new && bytes_ < max_bytes) {
-      const Label& label = tracks_.label(id);
+      const Name& label = tracks_.label(id);
       JsonWriter trial(JsonLimits{.text_bytes = Tracks::max_label_bytes});
       trial.list(std::array{label.text, label.symbol});
       bytes_ += embedded_size(trial.text());
@@ -39,7 +36,7 @@ class UsedLabels {
 
  private:
   const Tracks& tracks_;
-  std::unordered_map<uint32_t, int64_t> numbers_;
+  std::unordered_map<NameId, int64_t> numbers_;
   std::vector<std::string_view> texts_;
   std::vector<std::string_view> symbols_;
   size_t bytes_ = 0;
@@ -73,7 +70,10 @@ class TimelineWriter {
     }
     std::ranges::sort(lanes, {}, [](const LanePicture* lane) {
       const LaneKey& key = lane->key;
-      return std::tuple(key.device, key.device ? 0 : key.id, key.kind, key.id);
+      constexpr auto kinds = words_of(LaneKind{});
+      const auto place =
+          std::ranges::find(kinds, key.kind, &EnumWord<LaneKind>::first) - kinds.begin();
+      return std::tuple(key.device, key.device ? 0 : key.id, place, key.id);
     });
     return lanes;
   }
@@ -96,7 +96,7 @@ class TimelineWriter {
   }
 
   void write_lane(const LaneKey& key, const MarkRows& marks) {
-    out_.field("kind", lane_kind_names.at(static_cast<size_t>(key.kind)));
+    out_.field("kind", word_for(key.kind));
     out_.field("device", key.device);
     if (key.id == LaneKey::others) {
       out_.field("id", "others");
@@ -127,7 +127,7 @@ class TimelineWriter {
   }
 
   void write_curve(const LaneKey& key, const Curve& curve) {
-    const std::string& name = tracks_.label(key.id).text;
+    const std::string& name = tracks_.counter_name(key.id);
     const Counter* counter = tracks_.counter(name);
     const bool is_amount = counter != nullptr && counter->combine == Combine::sum;
     std::vector<int64_t> times;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "model/durations.h"
-#include "names/roles.h"
 
 namespace gpuprofile::tool::html {
 namespace {
@@ -78,7 +77,7 @@ const Counter* Tracks::counter(std::string_view name) const {
 }
 
 void Tracks::add_work(ProcessId process, const Operation& work, std::string_view symbol) {
-  const uint32_t label = label_of(work.name, symbol);
+  const NameId label = labels_.intern(work.name, symbol).id;
   if (const OptionalInt gpu_ns = measured_ns(work); gpu_ns && work.start_ns) {
     place({process, work.device.value_or(0), LaneKind::stream,
            work.stream.value_or(LaneKey::unknown)},
@@ -93,8 +92,9 @@ void Tracks::add_work(ProcessId process, const Operation& work, std::string_view
 }
 
 void Tracks::add_range(ProcessId process, const Range& range) {
-  const bool fits = labels_.size() < max_labels || label_numbers_.contains(label_key(range.name));
-  const std::string_view name = fits ? range.name : "(one of too many names)";
+  // What is left of a longer name is still long enough to be shown as cut.
+  std::string_view name = range.name.substr(0, 2 * max_label_bytes);
+  if (labels_.size() >= max_labels && !labels_.contains(name)) name = "(one of too many names)";
   place(host_lane(process, LaneKind::ranges, range.thread),
         {.start_ns = range.start_ns,
          .length_ns = range.cpu_ns ? bounded_length(*range.cpu_ns) : Span::unended,
@@ -105,7 +105,7 @@ void Tracks::add_sample(ProcessId process, const Sample& sample) {
   if (sample.span_ns <= 0) return;
   for (const auto& [name, value] : sample.counters) {
     place(
-        {process, sample.device, LaneKind::counter, label_of(name)},
+        counter_lane(process, sample.device, name),
         {.start_ns = sample.start_ns, .length_ns = bounded_length(sample.span_ns), .value = value});
   }
 }
@@ -113,7 +113,7 @@ void Tracks::add_sample(ProcessId process, const Sample& sample) {
 void Tracks::add_health(ProcessId process, const Health& health) {
   const auto add_reading = [&](std::string_view name, OptionalInt reading, double scale) {
     if (!reading) return;
-    place({process, health.device, LaneKind::counter, label_of(name)},
+    place(counter_lane(process, health.device, name),
           {.start_ns = health.time_ns,
            .length_ns = 1,
            .value = static_cast<double>(*reading) * scale});
@@ -142,19 +142,10 @@ uint32_t Tracks::lane_of(LaneKey key) {
   return found->second;
 }
 
-const std::string& Tracks::label_key(std::string_view text, std::string_view symbol) {
-  // What is left of a longer text is still long enough to be shown as cut.
-  return label_key_.assign(symbol).append(1, '\0').append(text.substr(0, 2 * max_label_bytes));
-}
-
-uint32_t Tracks::label_of(std::string_view text, std::string_view symbol) {
-  const auto [found, is_new] = label_numbers_.try_emplace(label_key(text, symbol), labels_.size());
-  if (is_new) {
-    labels_.push_back({.text = found->first.substr(symbol.size() + 1),
-                       .symbol = std::string(symbol),
-                       .communicates = role_of(text) != Role::compute});
-  }
-  return found->second;
+LaneKey Tracks::counter_lane(ProcessId process, int64_t device, std::string_view name) {
+  const int64_t number = std::ranges::find(counter_names_, name) - counter_names_.begin();
+  if (number == std::ssize(counter_names_)) counter_names_.emplace_back(name);
+  return {process, device, LaneKind::counter, number};
 }
 
 }  // namespace gpuprofile::tool::html

@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <map>
 #include <tuple>
-#include <unordered_map>
 #include <vector>
 
 #include "analysis/unfinished_work.h"
 #include "model/by_name.h"
+#include "model/names.h"
 #include "model/processes.h"
 #include "model/spill/spilling_sorter.h"
 #include "record/records.h"
@@ -17,19 +17,29 @@
 
 namespace gpuprofile::tool::html {
 
-/// From the top of a process's lanes to the bottom.
 enum class LaneKind : uint8_t { ranges, calls, launches, stream, summarised, migrations, counter };
+/// From the top of a process's lanes to the bottom.
+constexpr auto words_of(LaneKind /*any*/) {
+  using enum LaneKind;
+  return std::to_array<EnumWord<LaneKind>>({{ranges, "ranges"},
+                                            {calls, "calls"},
+                                            {launches, "launches"},
+                                            {stream, "stream"},
+                                            {summarised, "summarised"},
+                                            {migrations, "migrations"},
+                                            {counter, "counter"}});
+}
 
 struct LaneKey {
   /// Stands for the streams or threads that came after `Tracks::max_lanes` others.
   static constexpr int64_t others = INT64_MAX;
   static constexpr int64_t unknown = -1;
 
-  ProcessId process = 0;
+  ProcessId process{};
   /// Empty on the host.
   OptionalInt device;
   LaneKind kind = LaneKind::stream;
-  /// A stream, a thread, or the label of a counter.
+  /// A stream, a thread, or the number of a counter.
   int64_t id = unknown;
 
   auto operator<=>(const LaneKey&) const = default;
@@ -44,13 +54,6 @@ struct Lane {
   bool is_stuck = false;
 };
 
-struct Label {
-  std::string text;
-  /// Empty for all but kernels.
-  std::string symbol;
-  bool communicates = false;
-};
-
 struct Span {
   /// The length of what never ended, which sorts it before those that start with it.
   static constexpr int64_t unended = INT64_MAX;
@@ -60,7 +63,7 @@ struct Span {
   /// A counter's reading, or the busy time of summarised work.
   double value = 0;
   uint32_t lane = 0;
-  uint32_t label = 0;
+  NameId label{};
 
   int64_t end_ns() const { return start_ns + length_ns; }
   bool operator<(const Span& other) const {
@@ -85,7 +88,8 @@ class Tracks {
   void add(ProcessId process, const Stuck& stuck);
 
   const std::vector<Lane>& lanes() const { return lanes_; }
-  const Label& label(size_t number) const { return labels_[number]; }
+  const Name& label(NameId id) const { return labels_[id]; }
+  const std::string& counter_name(int64_t number) const { return counter_names_.at(number); }
   /// Null if the logs do not define it.
   const Counter* counter(std::string_view name) const;
   /// Calls `take` with each span, by its start, and leaves none.
@@ -98,18 +102,17 @@ class Tracks {
   void add_health(ProcessId process, const Health& health);
   void place(LaneKey key, Span span);
   uint32_t lane_of(LaneKey key);
-  uint32_t label_of(std::string_view text, std::string_view symbol = {});
-  const std::string& label_key(std::string_view text, std::string_view symbol = {});
+  NameId label_of(std::string_view text) { return labels_.intern(text).id; }
+  LaneKey counter_lane(ProcessId process, int64_t device, std::string_view name);
 
   SpillingSorter<Span> spans_;
   std::vector<Lane> lanes_;
   std::map<LaneKey, uint32_t> lane_numbers_;
   /// By a key with no id.
   std::map<LaneKey, size_t> lanes_alike_;
-  std::vector<Label> labels_;
-  std::unordered_map<std::string, uint32_t> label_numbers_;
-  /// Kept between records, so that a lookup allocates nothing.
-  std::string label_key_;
+  Names labels_;
+  /// In the order in which they were met.
+  std::vector<std::string> counter_names_;
   ByName<Counter> counters_;
 };
 

@@ -1,35 +1,16 @@
 #include "input/read_logs.h"
 
-#include <deque>
-#include <future>
 #include <map>
 #include <utility>
 
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "input/integrity/log_merger.h"
+#include "input/block_source.h"
 #include "input/readers/read_log.h"
 #include "input/user_names.h"
 
 namespace gpuprofile::tool {
 namespace {
-
-/// Logs that are being opened, unpacked and parsed at once. Each holds a few megabytes.
-constexpr size_t logs_at_once = 4;
-
-struct Outcome {
-  bool readable = true;
-  Damage damage;
-};
-using Turn = std::shared_future<Outcome>;
-
-/// What the threads that read share. Only the one whose turn it is uses it.
-struct Intake {
-  LogMerger merger;
-  UserNames users;
-  /// The first file to begin with each text, by the hash of that text.
-  std::map<size_t, std::string> paths_by_head;
-};
 
 /// A process with no id, as in the old profiler's logs, is named after its file. In a copy of the
 /// file it gets the name that it has in the original.
@@ -40,72 +21,130 @@ std::string name_in_original(std::string_view proc, std::string_view copy,
   return is_named_after_copy ? original + std::string(proc.substr(copy.size())) : std::string(proc);
 }
 
-/// Does all that it can ahead, but passes nothing on until the log before has given its last.
-Outcome read_after(Turn before, const FoundLog& log, Intake& intake) {
-  const auto await_turn = [&] {
-    if (before.valid()) std::exchange(before, {}).get();
-  };
-  Outcome outcome;
-  try {
-    if (!log.problem.empty()) throw ReadError(log.problem);
-    LineSource lines(log.path);
-    const size_t head =
-        std::hash<std::string_view>()(lines.head().substr(0, read_limits::head_bytes));
-    LogMerger::Source source(log.path);
-    std::optional<std::string> original;
-    const auto merge = [&](std::string_view proc, const Record& record) {
-      if (!original) original = intake.paths_by_head.try_emplace(head, log.path).first->second;
-      if (*original == log.path) return intake.merger.add(source, proc, record);
-      intake.merger.add(source, name_in_original(proc, log.path, *original), record);
-    };
-    outcome.damage = read_log(lines, [&](std::string_view proc, const Record& record) {
-      await_turn();
-      const auto* process = std::get_if<Process>(&record);
-      if (process == nullptr) return merge(proc, record);
-      merge(proc, intake.users.named(*process, log.path));
-    });
-  } catch (const ReadError& error) {
-    outcome = {.readable = false, .damage = {.warnings = {error.what()}}};
-  }
-  await_turn();
-  return outcome;
-}
+struct alignas(cache_line_bytes) ParsedLines : Block {
+  jsonl::Parser parser;
+  const jsonl::ParsedBlock* parsed = nullptr;
+  std::vector<Fingerprint> fingerprints;
+  /// Those that are no repeats, each with its process.
+  std::vector<std::pair<std::string_view, const Record*>> admitted;
 
-void read_in_turns(const std::vector<FoundLog>& logs, Intake& intake, auto&& done) {
-  Progress progress(logs.size());
-  std::deque<Turn> turns;
-  for (size_t started = 0, finished = 0; finished < logs.size(); ++finished) {
-    for (; started < logs.size() && turns.size() < logs_at_once; ++started) {
-      // Where no thread can be had, `deferred` leaves the work to this one.
-      turns.emplace_back(std::async(std::launch::async | std::launch::deferred, read_after,
-                                    turns.empty() ? Turn() : turns.back(), std::cref(logs[started]),
-                                    std::ref(intake)));
-    }
-    done(logs[finished], turns.front().get());
-    turns.pop_front();
-    progress.show(finished + 1);
+  void parse() {
+    parsed = &parser.parse(text);
+    admitted.clear();
+    fingerprints.clear();
+    for (const jsonl::Line& line : parsed->lines)
+      fingerprints.push_back(fingerprint_of(line.record));
   }
-}
+};
+
+/// Takes the blocks in order, and decides which of their records count.
+class Intake {
+ public:
+  explicit Intake(size_t logs) : progress_(std::in_place, logs) {}
+
+  /// A table's rows do not last, so they go to `take_row` as they are read.
+  void check(ParsedLines& block, const RecordSink& take_row) {
+    OpenLog& log = *block.log;
+    try {
+      if (!log.abandoned && !block.text.empty()) admit_lines(block);
+      if (!log.abandoned && block.text.empty()) end_log(log, take_row);
+    } catch (const ReadError& error) {
+      log.abandoned = true;
+      reading_.inputs.problems.emplace_back(error.what());
+      if (log.found.named) reading_.status = status_refused;
+    }
+    if (!block.text.empty()) return;
+    original_ = nullptr;
+    progress_->show(++logs_done_);
+  }
+
+  Reading finish() {
+    progress_.reset();
+    Inputs& inputs = reading_.inputs;
+    for (std::string& mismatch : merger_.mismatches())
+      inputs.problems.push_back(std::move(mismatch));
+    for (const std::string& problem : inputs.problems) tell(problem);
+    if (const std::string repeats = merger_.repeats(); !repeats.empty()) tell(repeats);
+    if (inputs.files.empty()) reading_.status = status_refused;
+    return reading_;
+  }
+
+ private:
+  void admit_lines(ParsedLines& block) {
+    OpenLog& log = *block.log;
+    for (size_t at = 0; const jsonl::Line& line : block.parsed->lines) {
+      if (const auto proc = admit(log, log.owners.of(line), line.record, block.fingerprints[at++]))
+        block.admitted.emplace_back(*proc, &line.record);
+    }
+    log.skipped_lines += block.parsed->skipped;
+  }
+
+  void end_log(OpenLog& log, const RecordSink& take_row) {
+    if (!log.problem.empty()) throw ReadError(log.problem);
+    const auto admit_row = [&](std::string_view written, const Record& record) {
+      if (const auto proc = admit(log, written, record, fingerprint_of(record)))
+        take_row(*proc, record);
+    };
+    const Damage damage = log.is_jsonl ? log.lines->damage() : read_log(*log.lines, admit_row);
+    Inputs& inputs = reading_.inputs;
+    inputs.files.push_back(log.found.path);
+    inputs.skipped_lines += log.skipped_lines + damage.skipped_lines;
+    inputs.problems.insert(inputs.problems.end(), damage.warnings.begin(), damage.warnings.end());
+  }
+
+  std::optional<std::string_view> admit(OpenLog& log, std::string_view proc, const Record& record,
+                                        Fingerprint fingerprint) {
+    if (original_ == nullptr)
+      original_ = originals_.try_emplace(log.head_hash, &log.found).first->second;
+    if (original_ == &log.found) return merger_.admit(log.source, proc, record, fingerprint);
+    return merger_.admit(log.source, name_in_original(proc, log.found.path, original_->path),
+                         record, fingerprint);
+  }
+
+  std::optional<Progress> progress_;
+  size_t logs_done_ = 0;
+  Reading reading_;
+  LogMerger merger_;
+  /// The first file to begin with each text, by the hash of that text.
+  std::map<size_t, const FoundLog*> originals_;
+  /// That of the current log, once it has given a record.
+  const FoundLog* original_ = nullptr;
+};
 
 }  // namespace
 
-Reading read_logs(const std::vector<FoundLog>& logs, const RecordSink& sink) {
-  Reading reading;
-  Inputs& inputs = reading.inputs;
-  Intake intake{.merger = LogMerger(sink)};
-  read_in_turns(logs, intake, [&](const FoundLog& log, const Outcome& outcome) {
-    if (outcome.readable) inputs.files.push_back(log.path);
-    if (!outcome.readable && log.named) reading.status = status_refused;
-    const auto& [skipped_lines, warnings] = outcome.damage;
-    inputs.skipped_lines += skipped_lines;
-    inputs.problems.insert(inputs.problems.end(), warnings.begin(), warnings.end());
+Reading read_logs(const std::vector<FoundLog>& logs, const SharedSink& sink) {
+  BlockSource source(logs);
+  alignas(cache_line_bytes) Intake intake(logs.size());
+  UserNames users;
+  std::vector<ParsedLines> blocks(usable_cores());
+  Pipeline::run(blocks.size(), [&](Pipeline::Batch& batch) {
+    ParsedLines& block = blocks[batch.worker()];
+    const auto pass_on = [&](std::string_view proc, const Record& record,
+                             std::optional<size_t> worker = {}) {
+      const auto* process = std::get_if<Process>(&record);
+      if (process == nullptr) return sink.add(proc, record, worker);
+      sink.add(proc, users.named(*process, block.log->found.path), std::nullopt);
+    };
+    const auto check = [&] { intake.check(block, pass_on); };
+
+    batch.in_order([&] { source.next(block); });
+    if (!block.log) return false;
+    block.parse();
+    if (block.log->is_jsonl) {
+      batch.in_order(check);
+      batch.in_order([&] {
+        for (const auto& [proc, record] : block.admitted) pass_on(proc, *record, batch.worker());
+      });
+    } else {
+      // A table's rows are passed on as they are checked, so it takes both turns at once.
+      batch.in_order([&] { batch.in_order(check); });
+    }
+    block.log.reset();
+    sink.catch_up(batch.worker());
+    return true;
   });
-  for (std::string& mismatch : intake.merger.mismatches())
-    inputs.problems.push_back(std::move(mismatch));
-  for (const std::string& problem : inputs.problems) tell(problem);
-  if (const std::string repeats = intake.merger.repeats(); !repeats.empty()) tell(repeats);
-  if (inputs.files.empty()) reading.status = status_refused;
-  return reading;
+  return intake.finish();
 }
 
 }  // namespace gpuprofile::tool

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <vector>
 
 #include "record/histogram.h"
 #include "record/records.h"
@@ -18,6 +19,11 @@ inline OptionalInt measured_ns(const Operation& operation) {
   const int64_t ns = operation.gpu_ns.value_or(0);
   if (ns <= 0) return std::nullopt;
   return ns;
+}
+
+/// Whether it has a place on a timeline.
+inline bool is_placed(const Operation& operation) {
+  return operation.start_ns && operation.gpu_ns > 0;
 }
 
 /// A time that is absent or negative takes no room on a timeline.
@@ -82,5 +88,22 @@ class Durations {
   OptionalInt max_ns_;
   Histogram histogram_;
 };
+
+/// The values of a map, which each have their Durations in `times`, by total time, descending.
+template <class Map>
+auto by_total_time(const Map& map) {
+  std::vector<const typename Map::mapped_type*> list;
+  list.reserve(map.size());
+  for (const auto& [key, value] : map) list.push_back(&value);
+  std::ranges::stable_sort(list, {}, [](const auto* each) { return -each->times.total_ns(); });
+  return list;
+}
+
+/// Of all the values of such a map.
+Total total_time_ns(const auto& map) {
+  Total total_ns = 0;
+  for (const auto& [key, value] : map) total_ns += value.times.total_ns();
+  return total_ns;
+}
 
 }  // namespace gpuprofile::tool

@@ -1,37 +1,53 @@
-// A number for each kernel, copy and call, to stand for its name.
+// The names of kernels, copies and calls, each kept once.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
+
+#include "names/roles.h"
 
 namespace gpuprofile::tool {
 
 /// A hash, so that what is sorted by it does not depend on the order of the lines.
-using NameId = uint32_t;
+enum NameId : uint32_t {};
 
+/// Overloads share their text and some logs have no symbols, so a kernel is told by both.
 struct Name {
+  NameId id{};
   std::string text;
   /// Empty for all but kernels.
   std::string symbol;
+  Role role = Role::compute;
 };
 
 class Names {
  public:
-  NameId id_of(std::string_view text, std::string_view symbol = {}) {
-    const std::hash<std::string_view> hash;
-    auto id = static_cast<NameId>(hash(symbol.empty() ? text : symbol));
-    for (;; ++id) {
-      const auto [found, is_new] = names_.try_emplace(id);
-      if (is_new) found->second = {std::string(text), std::string(symbol)};
-      if (found->second.symbol == symbol && found->second.text == text) return id;
-    }
+  /// The result never moves or changes, so other threads may read it while more are added.
+  const Name& intern(std::string_view text, std::string_view symbol = {}) {
+    const auto [id, known] = look_up(text, symbol);
+    if (known != nullptr) return *known;
+    return names_[id] = {id, std::string(text), std::string(symbol), role_of(text)};
   }
 
   const Name& operator[](NameId id) const { return names_.at(id); }
+  bool contains(std::string_view text) const { return look_up(text, {}).second != nullptr; }
+  size_t size() const { return names_.size(); }
 
  private:
+  /// The first id from its hash on that is free or its own, and the name if it is there.
+  std::pair<NameId, const Name*> look_up(std::string_view text, std::string_view symbol) const {
+    const std::hash<std::string_view> hash;
+    for (auto id = static_cast<uint32_t>(hash(symbol.empty() ? text : symbol));; ++id) {
+      const auto found = names_.find(NameId{id});
+      if (found == names_.end()) return {NameId{id}, nullptr};
+      const Name& name = found->second;
+      if (name.symbol == symbol && name.text == text) return {name.id, &name};
+    }
+  }
+
   std::unordered_map<NameId, Name> names_;
 };
 

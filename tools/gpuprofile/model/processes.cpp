@@ -7,6 +7,52 @@
 #include "text/formatted.h"
 
 namespace gpuprofile::tool {
+namespace {
+
+[[gnu::always_inline]] inline void saw(ProcessSummary& summary, const OptionalInt& start_ns,
+                                       const OptionalInt& length_ns = {}) {
+  if (!start_ns) return;
+  const int64_t end_ns = saturated(Total{*start_ns} + (length_ns > 0 ? *length_ns : 0));
+  if (!summary.first_seen_ns || *start_ns < *summary.first_seen_ns)
+    summary.first_seen_ns = *start_ns;
+  if (summary.last_seen_ns < end_ns) summary.last_seen_ns = end_ns;
+}
+
+/// Any line that has a time shows that the process was alive.
+void note(ProcessSummary& summary, const auto& record) {
+  if constexpr (requires { record.time_ns; }) {
+    saw(summary, record.time_ns);
+  } else if constexpr (requires { record.launch_ns; }) {
+    saw(summary, record.launch_ns, record.cpu_ns);
+    saw(summary, record.start_ns, record.gpu_ns);
+  } else if constexpr (requires { record.span_ns; }) {
+    saw(summary, record.start_ns, record.span_ns);
+  } else if constexpr (requires { record.cpu_ns; }) {
+    saw(summary, record.start_ns, record.cpu_ns);
+  } else if constexpr (requires { record.gpu_ns; }) {
+    saw(summary, record.start_ns, record.gpu_ns);
+  }
+}
+
+void note(ProcessSummary& summary, const Process& process) { summary.process = process; }
+void note(ProcessSummary& summary, const Device& device) {
+  summary.devices[device.device] = device;
+}
+
+void note(ProcessSummary& summary, const End& end) {
+  summary.end = end;
+  saw(summary, end.time_ns);
+}
+
+// Where two lines disagree, the greater wins, so that their order does not matter.
+void note(ProcessSummary& summary, const ThreadName& named) {
+  constexpr size_t max_threads = 4096;
+  auto& names = summary.thread_names;
+  names[named.thread] = std::max(names[named.thread], named.name);
+  if (names.size() > max_threads) names.erase(std::prev(names.end()));
+}
+
+}  // namespace
 
 std::string ProcessSummary::place() const {
   std::string where = process.pid ? formatted("pid {}", *process.pid) : "a process";
@@ -33,12 +79,10 @@ ProcessId Processes::id_of(std::string_view proc) {
   return last_;
 }
 
-void Processes::saw(ProcessId id, OptionalInt start_ns, OptionalInt length_ns) {
-  if (!start_ns) return;
-  ProcessSummary& summary = all_[id];
-  const int64_t end_ns = saturated(Total{*start_ns} + std::max<int64_t>(length_ns.value_or(0), 0));
-  summary.first_seen_ns = std::min(summary.first_seen_ns.value_or(*start_ns), *start_ns);
-  summary.last_seen_ns = std::max(summary.last_seen_ns.value_or(end_ns), end_ns);
+ProcessId Processes::add(std::string_view proc, const Record& record) {
+  const ProcessId id = id_of(proc);
+  std::visit([&](const auto& typed) { note(all_[id], typed); }, record);
+  return id;
 }
 
 std::vector<const ProcessSummary*> Processes::sorted() const {
@@ -52,8 +96,14 @@ std::vector<const ProcessSummary*> Processes::sorted() const {
   return list;
 }
 
+Total Processes::lost_records() const {
+  Total lost = 0;
+  for (const ProcessSummary& summary : all_) lost += summary.end ? summary.end->lost : 0;
+  return lost;
+}
+
 bool Processes::simulated() const {
-  return std::ranges::any_of(all_, [](const ProcessSummary& summary) {
+  return any([](const ProcessSummary& summary) {
     return std::ranges::any_of(summary.devices, [](const auto& numbered) {
       return numbered.second.name.starts_with("Simulated");
     });

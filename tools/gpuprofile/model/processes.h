@@ -11,14 +11,15 @@
 
 #include "model/by_name.h"
 #include "record/records.h"
+#include "text/units.h"
 
 namespace gpuprofile::tool {
 
 /// Numbers the processes as they are met, so it depends on the order of the lines.
-using ProcessId = uint32_t;
+enum ProcessId : uint32_t {};
 
 struct ProcessSummary {
-  ProcessId id = 0;
+  ProcessId id{};
   std::string proc;
   /// Empty fields if the `process` line is missing.
   Process process;
@@ -43,51 +44,25 @@ struct ProcessSummary {
 class Processes {
  public:
   ProcessId id_of(std::string_view proc);
-
-  void add(ProcessId id, const Process& process) { all_[id].process = process; }
-  void add(ProcessId id, const Device& device) { all_[id].devices[device.device] = device; }
-  void add(ProcessId id, const End& end) {
-    all_[id].end = end;
-    saw(id, end.time_ns);
-  }
-  // Where two lines disagree, the greater wins, so that their order does not matter.
-  void add(ProcessId id, const ThreadName& named) {
-    constexpr size_t max_threads = 4096;
-    auto& names = all_[id].thread_names;
-    names[named.thread] = std::max(names[named.thread], named.name);
-    if (names.size() > max_threads) names.erase(std::prev(names.end()));
-  }
-  /// Any line that has a time shows that the process was alive.
-  template <class R>
-  void add(ProcessId id, const R& record) {
-    if constexpr (requires { record.time_ns; }) {
-      saw(id, record.time_ns);
-    } else if constexpr (requires { record.launch_ns; }) {
-      saw(id, record.launch_ns, record.cpu_ns);
-      saw(id, record.start_ns, record.gpu_ns);
-    } else if constexpr (requires { record.span_ns; }) {
-      saw(id, record.start_ns, record.span_ns);
-    } else if constexpr (requires { record.cpu_ns; }) {
-      saw(id, record.start_ns, record.cpu_ns);
-    } else if constexpr (requires { record.gpu_ns; }) {
-      saw(id, record.start_ns, record.gpu_ns);
-    }
-  }
+  /// Notes what the record says of its process, and returns that.
+  ProcessId add(std::string_view proc, const Record& record);
 
   const ProcessSummary& operator[](ProcessId id) const { return all_[id]; }
   size_t size() const { return all_.size(); }
+  /// In the order of their ids.
+  const std::vector<ProcessSummary>& all() const { return all_; }
   /// By job, rank, host, start and pid.
   std::vector<const ProcessSummary*> sorted() const;
 
+  bool any(auto&& is_such) const { return std::ranges::any_of(all_, is_such); }
+  Total lost_records() const;
   /// Whether any device was a stand-in, whose figures say nothing about a GPU.
   bool simulated() const;
 
  private:
-  void saw(ProcessId id, OptionalInt start_ns, OptionalInt length_ns = std::nullopt);
-
   std::vector<ProcessSummary> all_;
   ByName<ProcessId> ids_;
-  ProcessId last_ = 0;
+  ProcessId last_{};
 };
 
 }  // namespace gpuprofile::tool

@@ -44,10 +44,7 @@ RangeId RangeTree::id_of(RangePath path) {
 
 RangeId RangeTree::child(RangeId parent, std::string_view name) {
   name = without_serials(name.substr(0, max_name_bytes));
-  return child(parent, pattern_of(name), name);
-}
-
-RangeId RangeTree::child(RangeId parent, std::string_view pattern, std::string_view name) {
+  const std::string pattern = pattern_of(name);
   if (const auto found = nodes_[parent].children.find(pattern);
       found != nodes_[parent].children.end()) {
     if (std::string& known = nodes_[found->second].name; known != name) known = pattern;

@@ -12,12 +12,12 @@
 namespace gpuprofile::tool {
 
 /// Greater than its parent's.
-using RangeId = uint32_t;
+enum RangeId : uint32_t {};
 
 class RangeTree {
  public:
   /// Outside all ranges.
-  static constexpr RangeId root = 0;
+  static constexpr RangeId root{};
   /// Past this many, a new name counts towards the range around it.
   static constexpr size_t max_ranges = 50'000;
   static constexpr size_t max_name_bytes = 256;
@@ -50,8 +50,6 @@ class RangeTree {
     std::string name;
     RangeId id = root;
   };
-
-  RangeId child(RangeId parent, std::string_view pattern, std::string_view name);
 
   std::vector<Node> nodes_ = std::vector<Node>(1);
   /// Most lines have the ranges of the line before.

@@ -72,8 +72,8 @@ void set_devices(Request& request, Text list) {
 }
 
 void set_unit(Request& request, Text word) {
-  request.style.unit =
-      static_cast<TimeUnit>(parse_keyword(word, {"ns", "us", "ms", "s", "col", "auto"}));
+  const size_t chosen = parse_keyword(word, {"ns", "us", "ms", "s", "col", "auto"});
+  request.style.unit = words_of(TimeUnit{}).at(chosen).first;
 }
 
 struct Known {

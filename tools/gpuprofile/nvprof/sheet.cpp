@@ -11,7 +11,8 @@
 namespace gpuprofile::tool::nvprof {
 namespace {
 
-constexpr std::array<std::string_view, 4> time_unit_names{"ns", "us", "ms", "s"};
+/// Each is 1000 times the one before.
+constexpr std::array time_scale{TimeUnit::ns, TimeUnit::us, TimeUnit::ms, TimeUnit::s};
 
 /// How many times `number` is divided by `step` to leave at most three digits before the point.
 size_t steps_in(long double number, double step, size_t most) {
@@ -32,24 +33,24 @@ std::string with_digits(long double number, int digits) {
 }  // namespace
 
 Times::Times(Style style, long double longest_ns) : style_(style) {
-  if (!style.has_units_row() || style.unit < TimeUnit::by_column) return;
+  if (!style.has_units_row() || std::ranges::count(time_scale, style.unit) > 0) return;
   // Six decimals of a millisecond are exact.
   style_.unit = longest_ns < 1e6 ? TimeUnit::us : TimeUnit::ms;
 }
 
 std::string Times::unit() const {
-  return std::string(style_.has_units_row() ? time_unit_names.at(static_cast<size_t>(style_.unit))
-                                            : "");
+  return std::string(style_.has_units_row() ? word_for(style_.unit) : "");
 }
 
 std::string Times::operator()(long double ns) const {
   const bool is_bare = style_.has_units_row();
-  const size_t steps = is_bare ? static_cast<size_t>(style_.unit) : steps_in(ns, 1000, 3);
+  const size_t steps = is_bare ? std::ranges::find(time_scale, style_.unit) - time_scale.begin()
+                               : steps_in(ns, 1000, 3);
   const long double number = ns / std::pow(1000.0L, steps);
   if (style_.csv) return formatted("{:.6f}", number);
   if (steps == 0) return formatted("{:.0f}{}", number, is_bare ? "" : "ns");
   if (is_bare) return with_digits(number, 7);
-  return with_digits(number, steps == 3 ? 6 : 5).append(time_unit_names.at(steps));
+  return with_digits(number, steps == 3 ? 6 : 5).append(word_for(time_scale.at(steps)));
 }
 
 std::string scaled_bytes(double bytes, double step, std::string_view per) {

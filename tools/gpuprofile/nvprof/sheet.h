@@ -14,6 +14,11 @@ namespace gpuprofile::tool::nvprof {
 using Print = std::function<void(std::string_view)>;
 
 enum class TimeUnit : uint8_t { ns, us, ms, s, by_column, by_value };
+constexpr auto words_of(TimeUnit /*any*/) {
+  using enum TimeUnit;
+  return std::to_array<EnumWord<TimeUnit>>(
+      {{ns, "ns"}, {us, "us"}, {ms, "ms"}, {s, "s"}, {by_column, "col"}, {by_value, "auto"}});
+}
 
 struct Style {
   bool csv = false;

@@ -16,14 +16,7 @@ class ActivityTotals {
   void print(const Print& out, Style style) const;
 
  private:
-  struct Totals {
-    int64_t calls = 0;
-    Total total_ns = 0;
-    int64_t min_ns = INT64_MAX;
-    int64_t max_ns = 0;
-  };
-
-  std::map<std::string, Totals> by_name_;
+  std::map<std::string, Durations> by_name_;
 };
 
 }  // namespace gpuprofile::tool::nvprof

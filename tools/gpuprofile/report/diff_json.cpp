@@ -32,7 +32,7 @@ void write_work(JsonWriter& out, const RunPart& work, const Timing& timing) {
 }
 
 void write_change(JsonWriter& out, const Change& change) {
-  out.field("kind", change.kind);
+  out.field("kind", word_for(change.kind));
   out.field("name", change.name);
   out.field("signature", change.signature);
   out.field("verdict", word_for(change.verdict));

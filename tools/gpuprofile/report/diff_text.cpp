@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "report/diff.h"
+#include "report/sections/section.h"
 #include "report/sections/times.h"
 #include "text/formatted.h"
 #include "text/table.h"
@@ -31,7 +32,7 @@ std::string shift_text(const Shift& shift) {
 }
 
 std::string name_of(const Change& change) {
-  return change.kind == "graph" ? change.signature : change.name;
+  return change.kind == OperationKind::graph ? change.signature : change.name;
 }
 
 std::string_view way_of(const Shift& total) {
@@ -104,7 +105,7 @@ Row row_of_change(const Change& change, const Comparison& comparison) {
                          : grouped(change.before.count) + " → " + later}}};
   if (change.verdict == Trend::same && strays_moved(change, comparison))
     row.cells.front() = {"strays"};
-  if (change.kind == "kernel" &&
+  if (change.kind == OperationKind::kernel &&
       std::ranges::count(comparison.changes, change.name, &Change::name) > 1)
     add_remark(row, change.signature);
   remark_on_strays(row, change.timings.before, "OLD");
@@ -135,11 +136,7 @@ void draw_changes(const Diff& diff, TerminalText& out) {
       table.rows.push_back(row_of_change(change, diff.comparison));
   }
   if (differing > 0) table.draw(out);
-  if (differing > diff.top) {
-    out.line(
-        {{formatted("  and {} more, which --top or --json shows", grouped(differing - diff.top)),
-          Style::faint}});
-  }
+  mention_rest(out, differing, diff.top);
   out.gap();
   out.line({{formatted("The same within noise: {} of {} kernels, copies and graphs.",
                        grouped(changes.size() - differing), grouped(changes.size()))}});

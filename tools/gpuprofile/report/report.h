@@ -1,8 +1,10 @@
 // Where the time went, as text and as JSON.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,6 +27,9 @@ struct Report {
   size_t top = default_top;
   /// Null for the usual report.
   const View* view = nullptr;
+
+  /// The first `top` of a list, which must outlast the result.
+  auto shown(const auto& all) const { return std::span(all).first(std::min(all.size(), top)); }
 };
 
 /// The option that sets Report::top.

@@ -8,14 +8,19 @@
 #include <cstdlib>
 #include <utility>
 
+#include "base/enum_words.h"
 #include "text/columns.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::tool {
 namespace {
 
-/// ANSI parameters, in the order of Style.
-constexpr auto style_codes = std::to_array<std::string_view>({"", "1", "2", "36", "1;33"});
+/// ANSI parameters.
+constexpr auto style_codes = std::to_array<EnumWord<Style>>({{Style::plain, ""},
+                                                             {Style::strong, "1"},
+                                                             {Style::faint, "2"},
+                                                             {Style::accent, "36"},
+                                                             {Style::alert, "1;33"}});
 
 constexpr size_t max_paragraph_lines = 12;
 
@@ -33,7 +38,8 @@ void TerminalText::line(const std::vector<Cell>& cells) {
     if (room == 0) break;
     const std::string text = shortened(printable(cell.text), room);
     room -= std::min(room, width_of(text));
-    const std::string_view code = style_codes.at(static_cast<size_t>(cell.style));
+    const std::string_view code =
+        std::ranges::find(style_codes, cell.style, &EnumWord<Style>::first)->second;
     text_ += colour_ && !code.empty() ? formatted("\x1b[{}m{}\x1b[0m", code, text) : text;
   }
   text_.erase(text_.find_last_not_of(' ') + 1);
@@ -55,8 +61,9 @@ void TerminalText::heading(std::string title) {
   line({{std::move(title), Style::strong}});
 }
 
+bool is_a_screen(int descriptor) { return isatty(descriptor) != 0 && variable("TERM") != "dumb"; }
 bool takes_colour(int descriptor) {
-  return isatty(descriptor) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+  return is_a_screen(descriptor) && variable("NO_COLOR").empty();
 }
 
 std::string bar(double share, size_t width) {

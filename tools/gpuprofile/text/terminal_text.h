@@ -38,7 +38,9 @@ class TerminalText {
   std::string text_;
 };
 
-/// Whether the descriptor is a terminal that takes colour, and NO_COLOR does not forbid it.
+/// Whether the descriptor is a terminal that can be drawn on.
+bool is_a_screen(int descriptor);
+/// Whether it is, and NO_COLOR does not forbid colour.
 bool takes_colour(int descriptor);
 
 /// `share` of `width` columns, in eighths of a column, padded with spaces.

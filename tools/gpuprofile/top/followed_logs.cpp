@@ -17,7 +17,7 @@ constexpr size_t most_open_logs = 8;
 }  // namespace
 
 FollowedLogs::FollowedLogs(const std::vector<std::string>& operands, RecordSink sink)
-    : merger_(std::move(sink)) {
+    : sink_(std::move(sink)) {
   if (operands.empty()) follow(find_logs({}).front());
   for (const std::string& written : operands) {
     const std::string operand = path_of_operand(written);
@@ -55,7 +55,7 @@ void FollowedLogs::look_in_folders() {
 bool FollowedLogs::read_some(Followed& followed) {
   try {
     const auto merge = [&](std::string_view proc, const Record& record) {
-      merger_.add(followed.source, proc, record);
+      if (merger_.admit(followed.source, proc, record, fingerprint_of(record))) sink_(proc, record);
     };
     return followed.log && followed.log->read_some(parser_, merge);
   } catch (const ReadError& error) {

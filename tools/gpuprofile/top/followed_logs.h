@@ -43,6 +43,7 @@ class FollowedLogs {
   void look_in_folders();
   bool read_some(Followed& followed);
 
+  RecordSink sink_;
   LogMerger merger_;
   jsonl::Parser parser_;
   std::vector<std::string> folders_;

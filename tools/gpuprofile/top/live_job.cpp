@@ -23,11 +23,10 @@ Process without_long_fields(Process process) {
 }  // namespace
 
 void LiveJob::add(std::string_view proc, const Record& record) {
-  const ProcessId id = processes_.id_of(proc);
+  const auto* process = std::get_if<Process>(&record);
+  const ProcessId id = process != nullptr ? processes_.add(proc, without_long_fields(*process))
+                                          : processes_.add(proc, record);
   live_.resize(processes_.size());
-  if (const auto* process = std::get_if<Process>(&record))
-    return processes_.add(id, without_long_fields(*process));
-  std::visit([&](const auto& typed) { processes_.add(id, typed); }, record);
   std::visit(Overloaded{
                  [&](const Kernel& kernel) { add_operation(id, kernel, kernel.name); },
                  [&](const Copy& copy) { add_operation(id, copy, copy.name); },
@@ -125,9 +124,9 @@ int64_t LiveJob::known_until_ns(ProcessId id, const RecentUse& device) const {
 
 int64_t LiveJob::latest_second() const {
   int64_t latest_ns = 0;
-  for (ProcessId id = 0; id < live_.size(); ++id) {
-    for (const auto& [number, device] : live_[id].devices)
-      latest_ns = std::max(latest_ns, known_until_ns(id, device) - 1);
+  for (const ProcessSummary& each : processes_.all()) {
+    for (const auto& [number, device] : live_[each.id].devices)
+      latest_ns = std::max(latest_ns, known_until_ns(each.id, device) - 1);
   }
   return latest_ns / one_second_ns;
 }

@@ -33,7 +33,7 @@ class RecentUse {
 
  private:
   /// From the start of its second.
-  using Stretch = std::pair<int32_t, int32_t>;
+  using PartOfSecond = std::pair<int32_t, int32_t>;
 
   static size_t slot_of(int64_t second) { return second % (kept_seconds + 1); }
   void add_settled(int64_t second, double ns);
@@ -44,7 +44,7 @@ class RecentUse {
   /// A ring of the latest second and the `kept_seconds` before it.
   std::array<int32_t, kept_seconds + 1> settled_ns_{};
   /// By second. Kept while more work that overlaps them may come.
-  std::map<int64_t, std::vector<Stretch>> open_;
+  std::map<int64_t, std::vector<PartOfSecond>> open_;
   int64_t first_ns_ = INT64_MAX;
   int64_t last_ns_ = 0;
 };

@@ -8,7 +8,6 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <string>
 #include <system_error>
 
@@ -34,11 +33,6 @@ bool key_asks_to_quit() {
 }
 
 }  // namespace
-
-bool has_a_screen() {
-  const char* kind = std::getenv("TERM");
-  return isatty(STDOUT_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
-}
 
 Terminal::Terminal() {
   sigset_t taken;

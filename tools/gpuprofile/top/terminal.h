@@ -12,9 +12,6 @@
 
 namespace gpuprofile::tool {
 
-/// Whether stdout is a terminal that can be drawn on.
-bool has_a_screen();
-
 /// Signals are taken only in `wait`, so none leaves the terminal as it should not be.
 class Terminal {
  public:

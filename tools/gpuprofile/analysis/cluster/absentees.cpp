@@ -31,7 +31,7 @@ struct Waiting {
 
 Total times_ended(const Work& work, std::string_view name) {
   Total ended = 0;
-  for (const KernelUse& use : work.kernels) ended += use.kind->name == name ? use.count : 0;
+  for (const KernelUse& use : work.kernels) ended += use.kernel->text == name ? use.count : 0;
   return ended;
 }
 

@@ -7,6 +7,7 @@
 
 #include "analysis/cluster/measured.h"
 #include "analysis/cluster/runs.h"
+#include "model/intervals.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::tool {
@@ -14,7 +15,6 @@ namespace {
 
 /// The id and the uid, and for a run with no id, its number.
 using JobKey = std::tuple<std::string, OptionalInt, size_t>;
-using Tenure = std::pair<Total, Total>;
 
 std::string gpu_of(const ProcessSummary& summary, int64_t device) {
   const auto listed = summary.devices.find(device);
@@ -23,23 +23,12 @@ std::string gpu_of(const ProcessSummary& summary, int64_t device) {
   return formatted("{} {}", summary.proc, device);
 }
 
-Tenure tenure_of(const ProcessSummary& summary, int64_t until_ns) {
+Stretch tenure_of(const ProcessSummary& summary, int64_t until_ns) {
   const OptionalInt epoch_ns = summary.process.epoch_ns;
   const int64_t first_ns = summary.first_seen_ns.value_or(0);
   const Total from_ns = epoch_ns ? std::min<int64_t>(first_ns, 0) : first_ns;
   const Total to_ns = std::max<Total>(until_ns, from_ns);
   return {epoch_ns.value_or(0) + from_ns, epoch_ns.value_or(0) + to_ns};
-}
-
-Total union_of(std::vector<Tenure>& tenures) {
-  std::ranges::sort(tenures);
-  Total total_ns = 0;
-  Total until_ns = tenures.front().first;
-  for (const auto& [from_ns, to_ns] : tenures) {
-    total_ns += std::max<Total>(to_ns - std::max(from_ns, until_ns), 0);
-    until_ns = std::max(until_ns, to_ns);
-  }
-  return total_ns;
 }
 
 class Ledger {
@@ -73,8 +62,8 @@ class Ledger {
     account_.programs.erase("");
     account_.jobs = std::ssize(jobs_);
     account_.gpus = std::ssize(tenures_);
-    for (auto& [gpu, tenures] : tenures_) account_.held_ns += union_of(tenures);
-    for (auto& [gpu, tenures] : measured_) account_.measured_ns += union_of(tenures);
+    for (auto& [gpu, tenures] : tenures_) account_.held_ns += length_of_union(tenures);
+    for (auto& [gpu, tenures] : measured_) account_.measured_ns += length_of_union(tenures);
     // Processes that share a GPU can be busy on it at once.
     account_.busy_ns = std::min(account_.busy_ns, account_.measured_ns);
     return std::move(account_);
@@ -83,8 +72,8 @@ class Ledger {
  private:
   Account account_;
   std::set<JobKey> jobs_;
-  std::map<std::string, std::vector<Tenure>> tenures_;
-  std::map<std::string, std::vector<Tenure>> measured_;
+  std::map<std::string, std::vector<Stretch>> tenures_;
+  std::map<std::string, std::vector<Stretch>> measured_;
 };
 
 std::string name_by(AccountBy by, const Process& process) {
@@ -101,7 +90,7 @@ double Account::gpu_hours() const {
 
 std::vector<Account> accounts_of(const Profile& profile, AccountBy by) {
   std::map<JobKey, Ledger> ledgers;
-  for (size_t number = 0; const Run& run : runs_of(profile.get<Processes>())) {
+  for (size_t number = 0; const Run& run : runs_of(profile.processes())) {
     const JobKey job{run.first().job, run.first().uid, run.first().job.empty() ? ++number : 0};
     const std::string unnamed = by == AccountBy::job ? run.label() : "unknown";
     for (const ProcessSummary* summary : run.members) {

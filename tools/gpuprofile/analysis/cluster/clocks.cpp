@@ -3,19 +3,19 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/cluster/median.h"
+#include "analysis/median.h"
 #include "model/durations.h"
 
 namespace gpuprofile::tool {
 namespace {
 
-constexpr size_t least_meetings = 3;
+constexpr size_t least_collectives = 3;
 /// Ends that are truly the same agree this many times better than successive ones lie apart.
 constexpr int least_sharpness = 4;
 
 Total launches_in_role(const Work& work, Role role) {
   Total launches = 0;
-  for (const KernelUse& use : work.kernels) launches += use.kind->role == role ? use.count : 0;
+  for (const KernelUse& use : work.kernels) launches += use.kernel->role == role ? use.count : 0;
   return launches;
 }
 
@@ -40,17 +40,18 @@ HostClock clock_against(const ProcessSummary& base, const ProcessSummary& other,
   const Total epochs =
       Total{other.process.epoch_ns.value_or(0)} - base.process.epoch_ns.value_or(0);
   std::vector<Total> offsets;
-  for (auto a = ours.meetings.begin(), b = theirs.meetings.begin();
-       a != ours.meetings.end() && b != theirs.meetings.end(); ++a, ++b) {
+  for (auto a = ours.collective_ends.begin(), b = theirs.collective_ends.begin();
+       a != ours.collective_ends.end() && b != theirs.collective_ends.end(); ++a, ++b) {
     if (a->name != b->name) return clock;
     offsets.push_back(epochs + b->end_ns - a->end_ns);
   }
-  if (offsets.size() < least_meetings) return clock;
+  if (offsets.size() < least_collectives) return clock;
 
   const Total offset = median_of(offsets);
   const Total error = deviation_of(offsets, offset);
-  const Total gap = (Total{ours.meetings.rbegin()->end_ns} - ours.meetings.begin()->end_ns) /
-                    (std::ssize(ours.meetings) - 1);
+  const Total gap =
+      (Total{ours.collective_ends.rbegin()->end_ns} - ours.collective_ends.begin()->end_ns) /
+      (std::ssize(ours.collective_ends) - 1);
   if (error * least_sharpness > gap) return clock;
   clock.offset_ns = saturated(offset);
   clock.error_ns = saturated(error);

@@ -18,13 +18,13 @@ constexpr size_t groups_tried = 64;
 
 bool is_stage(const Work& work) {
   return std::ranges::any_of(
-      work.kernels, [](const KernelUse& use) { return use.kind->role == Role::point_to_point; });
+      work.kernels, [](const KernelUse& use) { return use.kernel->role == Role::point_to_point; });
 }
 
 Peer peer_of(const ProcessSummary* summary, const Work& work) {
   Peer peer{.summary = summary, .is_stage = is_stage(work)};
   for (const KernelUse& use : work.kernels) {
-    if (use.kind->role == Role::compute) peer.kernels.push_back(&use);
+    if (use.kernel->role == Role::compute) peer.kernels.push_back(&use);
   }
   return peer;
 }
@@ -43,8 +43,8 @@ Matches matches_of(const Peer& own, const Peer& other) {
   auto match = other.kernels.begin();
   for (size_t place = 0; place < own.kernels.size(); ++place) {
     const KernelUse* use = own.kernels[place];
-    while (match != other.kernels.end() && (*match)->kind->key < use->kind->key) ++match;
-    if (match != other.kernels.end() && (*match)->kind == use->kind)
+    while (match != other.kernels.end() && (*match)->sort_key() < use->sort_key()) ++match;
+    if (match != other.kernels.end() && (*match)->kernel == use->kernel)
       matches.push_back({.place = place, .own = use, .other = *match});
   }
   return matches;
@@ -71,13 +71,13 @@ bool stopped_short(const Peer& early, const Peer& late, const Matches& matches, 
 
 /// Ranks with the same kernels and the same largest grids, the largest group first.
 std::vector<Peers> twins_in(const Run& run, const RankWork& work) {
-  std::map<std::vector<std::pair<const KernelKind*, float>>, size_t> numbers;
+  std::map<std::vector<std::pair<const Name*, float>>, size_t> numbers;
   std::vector<Peers> groups;
   for (const ProcessSummary* summary : run.members) {
     Peer peer = peer_of(summary, work.of(summary->id));
-    if (peer.kernels.empty() || hides_its_stage(work.of(summary->id))) continue;
+    if (peer.kernels.empty()) continue;
     decltype(numbers)::key_type kernels;
-    for (const KernelUse* use : peer.kernels) kernels.emplace_back(use->kind, use->max_blocks);
+    for (const KernelUse* use : peer.kernels) kernels.emplace_back(use->kernel, use->max_blocks);
     const auto [found, is_new] = numbers.try_emplace(std::move(kernels), groups.size());
     if (is_new) groups.emplace_back();
     groups[found->second].push_back(std::move(peer));
@@ -131,12 +131,6 @@ bool join_any(const Peers& twins, std::span<Peers> groups) {
 }
 
 }  // namespace
-
-bool hides_its_stage(const Work& work) {
-  return is_stage(work) && std::ranges::none_of(work.kernels, [](const KernelUse& use) {
-           return use.max_blocks > 0;
-         });
-}
 
 std::vector<Peers> peers_in(const Run& run, const RankWork& work) {
   std::vector<Peers> groups;

@@ -18,9 +18,6 @@ struct Peer {
 
 using Peers = std::vector<Peer>;
 
-/// It may be a pipeline's stage, and its log has no grids to show how much work its kernels had.
-bool hides_its_stage(const Work& work);
-
 /// Groups of two or more. A rank that is like no other is in none.
 std::vector<Peers> peers_in(const Run& run, const RankWork& work);
 

@@ -9,17 +9,17 @@ namespace gpuprofile::tool {
 bool has_timeline(const Profile& profile, ProcessId process) {
   const Work& work = profile.get<RankWork>().of(process);
   return profile.get<BusyTime>().of(process).devices > 0 ||
-         (work.launches == 0 && measured_until_ns(profile.get<Processes>()[process], work));
+         (work.launches == 0 && measured_until_ns(profile.processes()[process], work));
 }
 
 RankTime rank_time_of(const Profile& profile, ProcessId process) {
   const Usage usage = profile.get<BusyTime>().of(process);
   const Work& work = profile.get<RankWork>().of(process);
-  const Coverage traced = profile.get<RankWork>().coverage_of(process);
+  const Overlap traced = profile.get<Timeline>().communication_of(process);
   RankTime time{.compute_ns = usage.busy_ns,
-                .communication_ns = std::min(
-                    traced.communication_ns + work.summarised_communication_ns, usage.busy_ns),
-                .overlap_ns = traced.overlap_ns,
+                .communication_ns =
+                    std::min(traced.transfer_ns + work.summarised_communication_ns, usage.busy_ns),
+                .overlap_ns = traced.both_ns,
                 .idle_ns = usage.span_ns - usage.busy_ns};
   if (time.communication_ns == 0) return time;
   if (!work.summarised) {

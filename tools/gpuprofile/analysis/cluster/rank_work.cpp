@@ -19,8 +19,6 @@ float blocks_in(const Extent& grid) {
   return static_cast<float>(grid[0]) * static_cast<float>(grid[1]) * static_cast<float>(grid[2]);
 }
 
-bool is_placed(const Operation& operation) { return operation.start_ns && operation.gpu_ns > 0; }
-
 int64_t end_of(const Operation& placed) {
   return saturated(Total{placed.start_ns.value_or(0)} + placed.gpu_ns.value_or(0));
 }
@@ -30,18 +28,33 @@ void extend_summaries(Work& work, int64_t start_ns, int64_t span_ns) {
       std::max(work.summarised_until_ns, OptionalInt(saturated(Total{start_ns} + span_ns)));
 }
 
-void keep_if_later(LastOperation& last, const Operation& placed) {
-  const int64_t end_ns = end_of(placed);
-  if (end_ns < last.end_ns) return;
-  const std::string_view range = placed.ranges.empty() ? "" : placed.ranges.back();
-  if (end_ns == last.end_ns && std::tie(placed.name, range) < std::tie(last.name, last.range))
-    return;
+void keep_if_later(LastOperation& last, OptionalInt end_ns, std::string_view name,
+                   std::string_view range) {
+  if (std::tie(end_ns, name, range) < std::tie(last.end_ns, last.name, last.range)) return;
   last.end_ns = end_ns;
-  last.name = placed.name;
+  last.name = name;
   if (last.range != range) last.range = range;
 }
 
+void keep_if_later(LastOperation& last, const Ids& ids, const Operation& operation) {
+  if (!is_placed(operation)) return;
+  keep_if_later(last, end_of(operation), ids.name->text,
+                operation.ranges.empty() ? "" : operation.ranges.back());
+}
+
+void keep_if_early(std::set<CollectiveEnd>& ends, const CollectiveEnd& end) {
+  ends.insert(end);
+  if (ends.size() > RankWork::max_collective_ends) ends.erase(std::prev(ends.end()));
+}
+
 }  // namespace
+
+void KernelUse::add(const KernelUse& more) {
+  increase(count, more.count);
+  increase(total_ns, more.total_ns);
+  max_blocks = std::max(max_blocks, more.max_blocks);
+  squares += more.squares;
+}
 
 double KernelUse::variance() const {
   if (count < 2) return 0;
@@ -55,68 +68,48 @@ Work& RankWork::work_of(ProcessId process) {
   return processes_[process];
 }
 
-KernelUse& RankWork::use_of(ProcessId process, std::string_view symbol, std::string_view name) {
-  const std::string_view key = symbol.empty() ? name : symbol;
-  auto kind = kind_numbers_.find(key);
-  if (kind == kind_numbers_.end()) {
-    kinds_.push_back({.key = std::string(key), .name = std::string(name), .role = role_of(name)});
-    kind = kind_numbers_.emplace(kinds_.back().key, kinds_.size() - 1).first;
-  }
+KernelUse& RankWork::use_of(ProcessId process, const Name& kernel) {
   std::vector<KernelUse>& uses = work_of(process).kernels;
-  const auto [use, is_new] = use_numbers_.try_emplace((uint64_t{process} << 32U) | kind->second,
+  const auto [use, is_new] = use_numbers_.try_emplace((uint64_t{process} << 32U) | kernel.id,
                                                       static_cast<uint32_t>(uses.size()));
-  if (is_new) uses.push_back({.kind = &kinds_[kind->second]});
+  if (is_new) uses.push_back({.kernel = &kernel});
   return uses[use->second];
 }
 
-void RankWork::place(ProcessId process, const Operation& operation, Role role) {
-  Work& work = work_of(process);
-  const int64_t device = operation.device.value_or(0);
-  work.devices.insert(device);
-  if (!is_placed(operation)) return;
-  keep_if_later(work.last, operation);
-  overlap_.add({.process = process,
-                .device = static_cast<int16_t>(device),
-                .communicates = role != Role::compute,
-                .start_ns = operation.start_ns.value_or(0),
-                .gpu_ns = operation.gpu_ns.value_or(0)});
-}
-
-void RankWork::add(ProcessId process, const Kernel& launch) {
-  KernelUse& use = use_of(process, launch.symbol, launch.name);
-  Work& work = work_of(process);
-  place(process, launch, use.kind->role);
+void RankWork::add(const Ids& ids, const Kernel& launch) {
+  add(ids, static_cast<const Operation&>(launch));
+  Work& work = work_of(ids.process);
   increase(work.launches, 1);
   const OptionalInt gpu_ns = measured_ns(launch);
   if (!gpu_ns) return;
 
   work.kernel_ns += *gpu_ns;
-  increase(use.count, 1);
-  increase(use.total_ns, *gpu_ns);
-  use.squares += squares_of(*gpu_ns, 1);
-  if (launch.grid) use.max_blocks = std::max(use.max_blocks, blocks_in(*launch.grid));
-  if (use.kind->role == Role::rendezvous && launch.start_ns) {
-    work.meetings.insert(
-        {.id = launch.id, .node = launch.node, .end_ns = end_of(launch), .name = use.kind->name});
-    if (work.meetings.size() > max_meetings) work.meetings.erase(std::prev(work.meetings.end()));
-  }
+  use_of(ids.process, *ids.name)
+      .add({.count = 1,
+            .total_ns = *gpu_ns,
+            .max_blocks = launch.grid ? blocks_in(*launch.grid) : 0,
+            .squares = squares_of(*gpu_ns, 1)});
+  if (ids.name->role == Role::rendezvous && launch.start_ns)
+    keep_if_early(work.collective_ends, {launch.id, launch.node, end_of(launch), ids.name->text});
 }
 
-void RankWork::add(ProcessId process, const Operation& operation) {
-  place(process, operation, Role::compute);
+void RankWork::add(const Ids& ids, const Operation& operation) {
+  Work& work = work_of(ids.process);
+  work.devices.insert(operation.device.value_or(0));
+  keep_if_later(work.last, ids, operation);
 }
 
-void RankWork::add(ProcessId process, const Recent& launch) {
-  if (is_placed(launch)) keep_if_later(work_of(process).last, launch);
+void RankWork::add(const Ids& ids, const Recent& launch) {
+  keep_if_later(work_of(ids.process).last, ids, launch);
 }
 
-void RankWork::add(ProcessId process, const Unfinished& launch) {
-  work_of(process).devices.insert(launch.device.value_or(0));
+void RankWork::add(const Ids& ids, const Unfinished& launch) {
+  work_of(ids.process).devices.insert(launch.device.value_or(0));
 }
 
-void RankWork::add(ProcessId process, const Summary& summary) {
+void RankWork::add(const Ids& ids, const Summary& summary) {
   if (summary.count < 1) return;
-  Work& work = work_of(process);
+  Work& work = work_of(ids.process);
   const int64_t timed = timed_count(summary);
   const int64_t total_ns = timed > 0 ? summary.total_ns.value_or(0) : 0;
   work.devices.insert(summary.device.value_or(0));
@@ -128,15 +121,14 @@ void RankWork::add(ProcessId process, const Summary& summary) {
     return;
   }
 
-  KernelUse& use = use_of(process, summary.symbol, summary.name);
-  const bool computes = use.kind->role == Role::compute;
+  const bool computes = ids.name->role == Role::compute;
   (computes ? work.summarised_compute_ns : work.summarised_communication_ns) += total_ns;
   increase(work.launches, summary.count);
   if (timed == 0) return;
   work.kernel_ns += total_ns;
-  increase(use.count, timed);
-  increase(use.total_ns, total_ns);
-  use.max_blocks = std::max(use.max_blocks, static_cast<float>(summary.max_blocks.value_or(0)));
+  KernelUse use{.count = timed,
+                .total_ns = total_ns,
+                .max_blocks = static_cast<float>(summary.max_blocks.value_or(0))};
   // Spread about the exact mean: a bucket's middle may be off by more than the launches vary.
   const int64_t mean_ns = total_ns / timed;
   use.squares += squares_of(mean_ns, timed) + (2 * squares_of(1, mean_ns) * (total_ns % timed));
@@ -144,6 +136,7 @@ void RankWork::add(ProcessId process, const Summary& summary) {
     const int64_t ns = std::max<int64_t>(summary.histogram[at], 0);
     use.squares += squares_of(std::abs(ns - mean_ns), summary.histogram[at + 1]);
   }
+  use_of(ids.process, *ids.name).add(use);
 }
 
 void RankWork::add(ProcessId process, const Interval& interval) {
@@ -157,14 +150,22 @@ void RankWork::add(ProcessId process, const Context& context) {
   if (context.device) work_of(process).devices.insert(*context.device);
 }
 
+void RankWork::merge(const RankWork& other) {
+  for (uint32_t number = 0; const Work& more : other.processes_) {
+    const ProcessId process{number++};
+    Work& work = work_of(process);
+    for (const KernelUse& use : more.kernels) use_of(process, *use.kernel).add(use);
+    increase(work.launches, more.launches);
+    work.kernel_ns += more.kernel_ns;
+    work.devices.insert(more.devices.begin(), more.devices.end());
+    for (const CollectiveEnd& end : more.collective_ends) keep_if_early(work.collective_ends, end);
+    keep_if_later(work.last, more.last.end_ns, more.last.name, more.last.range);
+  }
+}
+
 void RankWork::finish() {
   use_numbers_ = {};
-  overlap_.finish();
-  for (Work& work : processes_) {
-    std::erase_if(work.kernels, [](const KernelUse& use) { return use.count == 0; });
-    std::ranges::sort(work.kernels, {},
-                      [](const KernelUse& use) -> std::string_view { return use.kind->key; });
-  }
+  for (Work& work : processes_) std::ranges::sort(work.kernels, {}, &KernelUse::sort_key);
 }
 
 const Work& RankWork::of(ProcessId process) const {

@@ -6,8 +6,8 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "analysis/cluster/median.h"
 #include "analysis/cluster/peers.h"
+#include "analysis/median.h"
 
 namespace gpuprofile::tool {
 namespace {
@@ -24,22 +24,22 @@ struct Norm {
   double mean_ns = 0;
   double variance = 0;
 };
-using Norms = std::unordered_map<const KernelKind*, Norm>;
+using Norms = std::unordered_map<const Name*, Norm>;
 
 Norms norms_of(const Peers& peers) {
-  std::unordered_map<const KernelKind*, std::pair<std::vector<double>, std::vector<double>>> all;
+  std::unordered_map<const Name*, std::pair<std::vector<double>, std::vector<double>>> all;
   for (const Peer& peer : peers) {
     for (const KernelUse* use : peer.kernels) {
-      auto& [means, variances] = all[use->kind];
+      auto& [means, variances] = all[use->kernel];
       means.push_back(use->mean_ns());
       variances.push_back(use->variance());
     }
   }
   Norms norms;
-  for (auto& [kind, figures] : all) {
+  for (auto& [kernel, figures] : all) {
     if (figures.first.size() < 2) continue;
-    norms[kind] = {.mean_ns = median_of(std::move(figures.first)),
-                   .variance = median_of(std::move(figures.second))};
+    norms[kernel] = {.mean_ns = median_of(std::move(figures.first)),
+                     .variance = median_of(std::move(figures.second))};
   }
   return norms;
 }
@@ -62,7 +62,7 @@ Pace pace_of(const Peer& peer, const Norms& norms, size_t others) {
   Pace pace{.summary = peer.summary};
   double worst_ns = std::numeric_limits<double>::lowest();
   for (const KernelUse* use : peer.kernels) {
-    const auto found = norms.find(use->kind);
+    const auto found = norms.find(use->kernel);
     if (found == norms.end()) continue;
     const Norm& norm = found->second;
     const auto count = static_cast<double>(use->count);
@@ -72,7 +72,7 @@ Pace pace_of(const Peer& peer, const Norms& norms, size_t others) {
     pace.variance += count * (use->variance() + (norm.variance / static_cast<double>(others)));
     if (const double lost_ns = count * (use->mean_ns() - norm.mean_ns); lost_ns > worst_ns) {
       worst_ns = lost_ns;
-      pace.worst_kernel = use->kind->name;
+      pace.worst_kernel = use->kernel->text;
     }
   }
   return pace;

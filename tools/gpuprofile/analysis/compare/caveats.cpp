@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <set>
 
 #include "analysis/profile.h"
@@ -21,7 +22,7 @@ std::string list_of_names(const std::set<std::string>& names) {
 
 std::string gpu_models_of(const Profile& profile) {
   std::set<std::string> names;
-  for (const ProcessSummary* summary : profile.get<Processes>().sorted()) {
+  for (const ProcessSummary* summary : profile.processes().sorted()) {
     for (const auto& [number, device] : summary->devices) names.insert(device.name);
   }
   return list_of_names(names);
@@ -29,28 +30,23 @@ std::string gpu_models_of(const Profile& profile) {
 
 std::string drivers_of(const Profile& profile) {
   std::set<std::string> versions;
-  for (const ProcessSummary* summary : profile.get<Processes>().sorted())
+  for (const ProcessSummary* summary : profile.processes().sorted())
     versions.insert(summary->process.driver_version);
   return list_of_names(versions);
 }
 
 HealthReadings pooled_health_of(const Profile& profile) {
   HealthReadings all;
-  for (const GpuReadings& gpu : profile.get<GpuHealth>().by_gpu(profile.get<Processes>()))
-    all.add(gpu);
+  for (const GpuReadings& gpu : profile.get<GpuHealth>().by_gpu(profile.processes())) all.add(gpu);
   return all;
 }
 
 OptionalInt rated_mhz_of(const Profile& profile, OptionalInt Device::* clock) {
-  Spread rated;
-  for (const ProcessSummary* summary : profile.get<Processes>().sorted()) {
+  ReadingStats rated;
+  for (const ProcessSummary* summary : profile.processes().sorted()) {
     for (const auto& [number, device] : summary->devices) rated.add(device.*clock);
   }
   return rated.mean();
-}
-
-bool has_a_process(const Profile& profile, bool (*such)(const ProcessSummary*)) {
-  return std::ranges::any_of(profile.get<Processes>().sorted(), such);
 }
 
 /// Something that should be the same in both runs. An empty text is not known.
@@ -67,7 +63,7 @@ constexpr std::array compared_settings = {
 
 struct GpuClock {
   std::string_view name;
-  Spread HealthReadings::* measured;
+  ReadingStats HealthReadings::* measured;
   OptionalInt Device::* rated;
 };
 
@@ -95,16 +91,13 @@ constexpr std::array blemishes = {
     Blemish{"estimated", "only a sample was traced, so the noise is more than is shown.",
             [](const Profile& run) { return run.get<RankWork>().estimated(); }},
     Blemish{"lost", "records were lost, so counts are too low.",
-            [](const Profile& run) {
-              return has_a_process(run,
-                                   [](auto* each) { return each->end && each->end->lost > 0; });
-            }},
+            [](const Profile& run) { return run.processes().lost_records() > 0; }},
     Blemish{"cut_off", "a process has no end line: it was killed, crashed or is still running.",
             [](const Profile& run) {
-              return has_a_process(run, [](auto* each) { return !each->exited(); });
+              return run.processes().any(std::not_fn(&ProcessSummary::exited));
             }},
     Blemish{"simulated", "the figures are simulated. No real GPU ran the program.",
-            [](const Profile& run) { return run.get<Processes>().simulated(); }},
+            [](const Profile& run) { return run.processes().simulated(); }},
 };
 
 void add_clocks(std::vector<Caveat>& caveats, const Profile& before, const Profile& after) {

@@ -29,10 +29,10 @@ MarkedSteps marked_steps_of(const Profile& profile) {
   // Summarised steps leave no ranges, so those that can be counted may be only the first.
   if (timeline.has_summaries()) return {};
   MarkedSteps marked;
-  for (const ProcessSummary* process : profile.get<Processes>().sorted()) {
+  for (const ProcessSummary* process : profile.processes().sorted()) {
     const Steps* steps = timeline.steps_of(process->id);
     if (steps == nullptr || !steps->range) continue;
-    marked.ranges.insert(timeline.ranges().path_text(*steps->range));
+    marked.ranges.insert(profile.ranges().path_text(*steps->range));
     marked.count += steps->count;
   }
   return marked;
@@ -209,7 +209,8 @@ Comparison compare_runs(const Profile& before, const Profile& after) {
   }
   std::ranges::sort(comparison.changes, {}, [](const Change& change) {
     return std::pair(-std::abs(change.in_all().growth_ns()),
-                     std::tie(change.name, change.signature, change.kind));
+                     std::tuple<std::string_view, std::string_view, std::string_view>(
+                         change.name, change.signature, word_for(change.kind)));
   });
   return comparison;
 }

@@ -42,6 +42,16 @@ struct CounterShift {
 };
 
 enum class Trend : uint8_t { same, slower, faster, more, fewer, added, gone };
+constexpr auto words_of(Trend /*any*/) {
+  using enum Trend;
+  return std::to_array<EnumWord<Trend>>({{same, "same"},
+                                         {slower, "slower"},
+                                         {faster, "faster"},
+                                         {more, "more"},
+                                         {fewer, "fewer"},
+                                         {added, "new"},
+                                         {gone, "gone"}});
+}
 
 struct Change : Match {
   Timings timings;

@@ -9,7 +9,7 @@
 namespace gpuprofile::tool {
 namespace {
 
-/// Kind, base name, symbol, and which variant it is.
+/// The word for its kind, base name, symbol, and which variant it is.
 using WorkKey = std::tuple<std::string_view, std::string, std::string, std::optional<KernelBuild>>;
 
 struct ListedWork {
@@ -49,7 +49,7 @@ void add_side(std::map<WorkKey, Match>& matches, RunPart Match::* side, const Wo
     const auto& [kind, name, symbol, build] = key;
     const bool in_both = theirs.contains(key);
     Match& match = matches[in_both ? key : WorkKey{kind, name, "", {}}];
-    match.kind = kind;
+    match.kind = from_word<OperationKind>(kind);
     // Of the two runs, the one with more kernels of that name has the longer name for it.
     if (match.name.size() < listed.name.size()) match.name = in_both ? listed.name : name;
     match.signature = (match.*side).count == 0 ? listed.signature : name;

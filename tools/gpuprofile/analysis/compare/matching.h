@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "analysis/compare/timing.h"
@@ -22,8 +21,8 @@ struct RunPart {
 };
 
 struct Match {
-  /// "kernel", "copy" or "graph".
-  std::string_view kind;
+  /// A memset counts as a copy.
+  OperationKind kind{};
   std::string name;
   /// The name, if there is none or several kernels were pooled.
   std::string signature;

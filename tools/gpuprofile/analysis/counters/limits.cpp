@@ -105,11 +105,12 @@ std::optional<Load> main_stall(const Readings& readings) {
   return stall;
 }
 
-std::string_view limiter_of(const KernelLimits& limits) {
+Limiter limiter_of(const KernelLimits& limits) {
   const double memory = limits.memory ? limits.memory->share : 0;
   const double compute = limits.compute ? limits.compute->share : 0;
-  if (std::max(memory, compute) >= saturated_share) return memory >= compute ? "memory" : "compute";
-  return limits.memory && limits.compute ? "latency" : "";
+  if (std::max(memory, compute) >= saturated_share)
+    return memory >= compute ? Limiter::memory : Limiter::compute;
+  return limits.memory && limits.compute ? Limiter::latency : Limiter::none;
 }
 
 MaybeNumber dram_rate(const Readings& readings) {
@@ -145,8 +146,8 @@ double Roofline::roof_flops_per_second() const {
   return std::min(peak_flops_per_second, flops_per_byte() * peak_bytes_per_second);
 }
 
-std::string_view Roofline::bound() const {
-  return roof_flops_per_second() < peak_flops_per_second ? "memory" : "compute";
+Limiter Roofline::bound() const {
+  return roof_flops_per_second() < peak_flops_per_second ? Limiter::memory : Limiter::compute;
 }
 
 KernelLimits limits_of(const Readings& readings) {

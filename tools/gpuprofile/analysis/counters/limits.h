@@ -12,6 +12,14 @@ namespace gpuprofile::tool {
 /// Above this share of its peak, a unit is what limits a kernel.
 inline constexpr double saturated_share = 0.6;
 
+/// `none` if the counters do not tell.
+enum class Limiter : uint8_t { none, memory, compute, latency };
+constexpr auto words_of(Limiter /*any*/) {
+  using enum Limiter;
+  return std::to_array<EnumWord<Limiter>>(
+      {{memory, "memory"}, {compute, "compute"}, {latency, "latency"}});
+}
+
 struct Load {
   /// Such as "dram" or "fp32", or a reason for stalling.
   std::string unit;
@@ -30,8 +38,8 @@ struct Roofline {
   double flops_per_byte() const { return flops_per_second / bytes_per_second; }
   /// The most that a kernel with as many operations for each byte could do.
   double roof_flops_per_second() const;
-  /// The roof above it: "memory" or "compute".
-  std::string_view bound() const;
+  /// The roof above it.
+  Limiter bound() const;
 };
 
 struct KernelLimits {
@@ -40,8 +48,7 @@ struct KernelLimits {
   std::optional<Load> compute;
   /// What warps spent most of their time waiting for.
   std::optional<Load> stall;
-  /// "memory", "compute" or "latency". Empty if the counters do not tell.
-  std::string_view limiter;
+  Limiter limiter{};
   std::optional<Roofline> roofline;
 
   bool known() const { return memory || compute || stall; }

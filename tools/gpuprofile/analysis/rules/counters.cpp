@@ -181,7 +181,7 @@ std::optional<CodeFault> diagnose_occupancy(const KernelSummary& kernel, const R
   if (!achieved || *achieved >= low) return {};
   // More warps cannot help a kernel that already keeps a unit busy, as matrix products do.
   const KernelLimits limits = limits_of(readings);
-  if (limits.limiter == "memory" || limits.limiter == "compute") return {};
+  if (limits.limiter == Limiter::memory || limits.limiter == Limiter::compute) return {};
 
   std::string remedy = occupancy_remedy(kernel.counted);
   if (remedy.empty()) {

@@ -21,7 +21,7 @@ std::string described(const Stuck& stuck) {
 std::vector<Finding> each_unfinished(const Profile& profile, UnfinishedReason reason,
                                      auto&& sentence) {
   std::vector<Finding> found;
-  for (const ProcessSummary* summary : profile.get<Processes>().sorted()) {
+  for (const ProcessSummary* summary : profile.processes().sorted()) {
     for (const Stuck& stuck : profile.get<UnfinishedWork>().of(summary->id)) {
       if (stuck.reason != reason) continue;
       const char* doubt = stuck.behind_untraced ? " To learn which, run it without sampling." : "";
@@ -74,7 +74,7 @@ std::vector<Finding> stalled(const Profile& profile) {
 
 std::vector<Finding> cut_off(const Profile& profile) {
   std::vector<Finding> found;
-  for (const ProcessSummary* summary : profile.get<Processes>().sorted()) {
+  for (const ProcessSummary* summary : profile.processes().sorted()) {
     if (summary->exited()) continue;
     found.push_back({.text = how_cut_off(*summary),
                      .rank = summary->process.rank,

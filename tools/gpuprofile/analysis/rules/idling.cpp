@@ -8,12 +8,12 @@
 namespace gpuprofile::tool::rules {
 namespace {
 
-std::string brief_name(const Timeline& timeline, NameId id) {
-  return shortened(printable(timeline.names()[id].text), 50);
+std::string brief_name(const Profile& profile, NameId id) {
+  return shortened(printable(profile.names()[id].text), 50);
 }
 
-std::string in_range(const Timeline& timeline, RangeId range) {
-  return range == RangeTree::root ? "" : ", in range " + timeline.ranges().path_text(range);
+std::string in_range(const Profile& profile, RangeId range) {
+  return range == RangeTree::root ? "" : ", in range " + profile.ranges().path_text(range);
 }
 
 /// The pauses with these causes that keep coming back.
@@ -40,22 +40,21 @@ std::optional<Habit> habit_of(const Profile& profile, std::initializer_list<Caus
 }
 
 /// "200 times for 15.2 ms each, between a and b, in range r"
-std::string where_and_when(const Timeline& timeline, const Habit& habit) {
+std::string where_and_when(const Profile& profile, const Habit& habit) {
   return formatted("{} times for {} each, between {} and {}{}", grouped(habit.worst_times.count),
                    time_text(habit.worst_times.ns / habit.worst_times.count),
-                   brief_name(timeline, habit.worst.before),
-                   brief_name(timeline, habit.worst.after), in_range(timeline, habit.worst.range));
+                   brief_name(profile, habit.worst.before), brief_name(profile, habit.worst.after),
+                   in_range(profile, habit.worst.range));
 }
 
 }  // namespace
 
 std::vector<Finding> host_bound(const Profile& profile) {
-  const auto& timeline = profile.get<Timeline>();
   const std::optional<Habit> habit = habit_of(profile, {Cause::host});
   if (!habit) return {};
-  const bool uploads = timeline.names()[habit->worst.after].text.starts_with("memcpyHto");
+  const bool uploads = profile.names()[habit->worst.after].text.starts_with("memcpyHto");
   return {{.text = formatted("The GPU sat idle while the host did other work: {}. {}",
-                             where_and_when(timeline, *habit),
+                             where_and_when(profile, *habit),
                              uploads ? "It is waiting for its input. Load data ahead, on other "
                                        "threads (PyTorch: the DataLoader's num_workers)."
                                      : "Move that work to another thread, or queue the next "
@@ -70,15 +69,14 @@ std::vector<Finding> alloc_in_loop(const Profile& profile) {
       {.text = formatted("The GPU sat idle while the host allocated and freed memory: it {} {}. "
                          "Allocate once, before the loop, or from a pool with cudaMallocAsync.",
                          habit->worst.cause == Cause::free ? "freed" : "allocated",
-                         where_and_when(profile.get<Timeline>(), *habit)),
+                         where_and_when(profile, *habit)),
        .at_stake_ns = habit->all.ns}};
 }
 
 std::vector<Finding> wait_in_loop(const Profile& profile) {
-  const auto& timeline = profile.get<Timeline>();
   const std::pair<const WaitSite, WaitCost>* worst = nullptr;
   Total idle_ns = 0;
-  for (const auto& each : timeline.idle().waits()) {
+  for (const auto& each : profile.get<Timeline>().idle().waits()) {
     if (each.second.blocked.count < fewest_repeats) continue;
     idle_ns += each.second.idle_ns;
     if (worst == nullptr || each.second.idle_ns > worst->second.idle_ns) worst = &each;
@@ -87,10 +85,10 @@ std::vector<Finding> wait_in_loop(const Profile& profile) {
   const auto& [site, cost] = *worst;
   const std::string text = formatted(
       "The host waited in {} {} times for {} each{}, {}, and so had nothing queued for the GPU. {}",
-      brief_name(timeline, site.call), grouped(cost.blocked.count),
-      time_text(cost.blocked.ns / cost.blocked.count), in_range(timeline, site.range),
+      brief_name(profile, site.call), grouped(cost.blocked.count),
+      time_text(cost.blocked.ns / cost.blocked.count), in_range(profile, site.range),
       site.reads_back ? "to read one value back, as .item() does"
-                      : "for " + brief_name(timeline, site.work),
+                      : "for " + brief_name(profile, site.work),
       site.reads_back ? "Keep the value on the GPU, and read it after the loop."
                       : "Wait once, after the loop: a stream keeps its work in order anyway.");
   return if_it_matters(profile, {.text = text, .at_stake_ns = idle_ns});

@@ -16,7 +16,7 @@ constexpr size_t most_gaps_listed = 8;
 
 std::vector<Finding> in_each_run(const Profile& profile, auto&& find) {
   std::vector<Finding> found;
-  for (const Run& run : runs_of(profile.get<Processes>())) {
+  for (const Run& run : runs_of(profile.processes())) {
     if (!run.has_ranks()) continue;
     for (Finding& finding : find(profile, run)) {
       finding.job = run.first().job;
@@ -82,14 +82,7 @@ std::string why_missing(const Run& run) {
                    process.rank_source.empty() ? "it" : process.rank_source);
 }
 
-/// Older logs of a batch script give the size of the allocation as that of its one task.
-bool is_batch_script(const Run& run) {
-  const Process& highest = run.members.back()->process;
-  return highest.rank == 0 && highest.rank_source == "SLURM_PROCID" && highest.job_step.empty();
-}
-
 std::vector<Finding> missing_ranks(const Profile& /*profile*/, const Run& run) {
-  if (is_batch_script(run)) return {};
   const std::vector<RankGap> gaps = gaps_in(run);
   Total missing = 0;
   for (const auto& [first, last] : gaps) missing += Total{last} - first + 1;

@@ -33,7 +33,7 @@ std::vector<Finding> failed_launch(const Profile& profile) {
 
 std::vector<Finding> failed_alloc(const Profile& profile) {
   std::vector<Finding> found;
-  for (const ProcessSummary* summary : profile.get<Processes>().sorted()) {
+  for (const ProcessSummary* summary : profile.processes().sorted()) {
     for (const MemoryPool& pool : profile.get<MemoryUse>().of(summary->id)) {
       if (!pool.went_without) continue;
       const std::string held =
@@ -59,7 +59,7 @@ std::vector<Finding> failed_alloc(const Profile& profile) {
 }
 
 std::vector<Finding> throttled(const Profile& profile) {
-  const auto& processes = profile.get<Processes>();
+  const auto& processes = profile.processes();
   std::vector<Finding> found;
   for (const GpuReadings& gpu : profile.get<GpuHealth>().by_gpu(processes)) {
     const OptionalInt low_mhz = gpu.throttled_sm_mhz.mean();

@@ -4,14 +4,12 @@
 #include "analysis/rules/rules.h"
 #include "analysis/rules/stakes.h"
 #include "analysis/timeline/crowding.h"
-#include "names/roles.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::tool::rules {
 namespace {
 
 using LaunchShape = LaunchShapes::Shape;
-using Limit = LaunchShapes::Limit;
 
 /// These libraries choose their own tiles, and spend occupancy on registers on purpose.
 constexpr auto tuned = std::to_array<std::string_view>(
@@ -34,10 +32,10 @@ std::vector<Finding> each_kernel(const Profile& profile, auto&& loss, auto&& des
   const auto& launches = profile.get<LaunchShapes>();
   std::map<NameId, Lost> kernels;
   for (const auto& [shape, tally] : launches.shapes()) {
-    const std::string& name = launches.names()[shape.kernel].text;
+    const Name& name = profile.names()[shape.kernel];
     // Collectives leave the SMs to other work on purpose.
-    if (role_of(name) != Role::compute) continue;
-    const Total ns = part_of(tally.ns, loss(shape, name));
+    if (name.role != Role::compute) continue;
+    const Total ns = part_of(tally.ns, loss(shape, name.text));
     Lost& lost = kernels[shape.kernel];
     lost.ns += ns;
     if (ns > lost.worst_ns) lost = {lost.ns, ns, shape};
@@ -46,13 +44,13 @@ std::vector<Finding> each_kernel(const Profile& profile, auto&& loss, auto&& des
   for (const auto& [id, lost] : kernels) {
     const Total ns = lost.ns > 0 ? as_busy_time(profile, lost.ns) : 0;
     if (!matters(profile, ns)) continue;
-    const std::string name = profile.get<KernelTotals>().name_of(launches.names()[id]);
+    const std::string name = profile.get<KernelTotals>().name_of(profile.names()[id]);
     found.push_back({.text = name + " " + describe(lost.worst), .at_stake_ns = ns, .kernel = name});
   }
   return found;
 }
 
-std::vector<Finding> each_held_by(const Profile& profile, Limit limit, auto&& describe) {
+std::vector<Finding> each_held_by(const Profile& profile, OccupancyLimit limit, auto&& describe) {
   const auto loss = [&](const LaunchShape& shape, std::string_view name) {
     // Room for more blocks helps only if more are waiting, and by how much no log can tell.
     const bool crowded = shape.blocks > profile.get<LaunchShapes>().wave_of(shape);
@@ -114,7 +112,7 @@ std::vector<Finding> partial_wave(const Profile& profile) {
 }
 
 std::vector<Finding> register_limited(const Profile& profile) {
-  return each_held_by(profile, Limit::registers, [](const LaunchShape& shape) {
+  return each_held_by(profile, OccupancyLimit::registers, [](const LaunchShape& shape) {
     return formatted(
         "takes {} registers a thread, which holds its occupancy to {}. If it waits on "
         "memory, try fewer, with __launch_bounds__.",
@@ -123,7 +121,7 @@ std::vector<Finding> register_limited(const Profile& profile) {
 }
 
 std::vector<Finding> smem_limited(const Profile& profile) {
-  return each_held_by(profile, Limit::shared_memory, [](const LaunchShape& shape) {
+  return each_held_by(profile, OccupancyLimit::shared_memory, [](const LaunchShape& shape) {
     return formatted(
         "takes {} of shared memory a block, which holds its occupancy to {}. Try a "
         "smaller tile, or more threads for each.",

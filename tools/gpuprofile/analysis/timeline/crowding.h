@@ -1,7 +1,6 @@
 // For how long each kernel with a small grid had others beside it that filled the GPU.
 #pragma once
 
-#include <algorithm>
 #include <functional>
 #include <map>
 #include <queue>
@@ -10,6 +9,7 @@
 
 #include "analysis/launch_shapes.h"
 #include "analysis/timeline/event.h"
+#include "model/intervals.h"
 
 namespace gpuprofile::tool {
 
@@ -21,17 +21,15 @@ class Crowding {
  public:
   Crowding(std::map<NameId, Total>& crowded_ns, int64_t sms) : totals_(crowded_ns), sms_(sms) {}
 
-  void add(const Event& kernel, int64_t blocks) {
+  void add(const Event& kernel) {
     // Most kernels run alone, and need no tracking.
-    const bool overlaps = kernel.start_ns < covered_until_ns_;
-    covered_until_ns_ = std::max(covered_until_ns_, kernel.end_ns());
-    if (!overlaps) {
+    if (kernels_.add(kernel.start_ns, kernel.end_ns()).from == kernel.start_ns) {
       alone_ = kernel;
-      alone_blocks_ = blocks;
+      is_alone_ = true;
       return;
     }
-    if (alone_blocks_ > 0) track(alone_, std::exchange(alone_blocks_, 0));
-    track(kernel, blocks);
+    if (std::exchange(is_alone_, false)) track(alone_);
+    track(kernel);
   }
 
   void finish() {
@@ -50,7 +48,8 @@ class Crowding {
     bool operator>(const Running& other) const { return end_ns > other.end_ns; }
   };
 
-  void track(const Event& kernel, int64_t blocks) {
+  void track(const Event& kernel) {
+    const int64_t blocks = kernel.blocks;
     advance_to(kernel.start_ns);
     if (running_.size() == max_running) return;
     const bool judged =
@@ -77,10 +76,10 @@ class Crowding {
 
   std::map<NameId, Total>& totals_;
   int64_t sms_;
-  Total covered_until_ns_ = Event::never;
-  /// The latest kernel, while it has blocks here: nothing has run beside it so far.
+  IntervalUnion kernels_;
+  /// The latest kernel, while nothing has run beside it.
   Event alone_;
-  int64_t alone_blocks_ = 0;
+  bool is_alone_ = false;
   std::priority_queue<Running, std::vector<Running>, std::greater<>> running_;
   int64_t blocks_ = 0;
   Total now_ns_ = 0;

@@ -1,17 +1,15 @@
 // What the timeline keeps of a record: little enough to sort millions.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <limits>
 
-#include "model/names.h"
-#include "model/processes.h"
-#include "model/range_tree.h"
+#include "model/catalog.h"
 #include "text/units.h"
 
 namespace gpuprofile::tool {
 
-/// Of events at the same instant, the earlier kind comes first.
 enum class EventKind : uint8_t {
   range,
   // Calls.
@@ -30,6 +28,8 @@ enum class EventKind : uint8_t {
   other_work,
   /// A stretch of which only the busy time is known.
   interval,
+  /// The moment at which tracing started.
+  window,
 };
 
 struct Event {
@@ -42,10 +42,10 @@ struct Event {
   int64_t launch_ns = never;
   /// The time in the launch call. For an interval, the time that the GPU was busy.
   int64_t spent_ns = 0;
-  ProcessId process = 0;
+  ProcessId process{};
   int32_t device = 0;
   uint32_t thread = 0;
-  NameId name = 0;
+  NameId name{};
   /// A range's own, or the innermost around anything else.
   RangeId range = RangeTree::root;
   /// Counts the steps of the process from 0.
@@ -53,11 +53,20 @@ struct Event {
   /// The 17 of "step_17", on that range and on its work.
   int32_t number = none;
   EventKind kind = EventKind::kernel;
+  /// It is a kernel that moves data between ranks.
+  bool communicates = false;
+  /// A kernel's grid. The most that fits stands for more, or for an unknown number.
+  uint16_t blocks = UINT16_MAX;
 
   Total end_ns() const { return Total{start_ns} + length_ns; }
-  bool is_call() const { return kind >= EventKind::wait && kind <= EventKind::load; }
-  bool is_work() const { return kind >= EventKind::kernel && kind <= EventKind::other_work; }
+  /// When the host asked for it, or failing that when it began.
+  int64_t asked_ns() const { return launch_ns != never ? launch_ns : start_ns; }
   bool computes() const { return kind == EventKind::kernel || kind == EventKind::graphed; }
+  bool is_work() const {
+    using enum EventKind;
+    return computes() || kind == transfer || kind == read_back || kind == other_work;
+  }
+  auto operator<=>(const Event&) const = default;
 };
 
 }  // namespace gpuprofile::tool

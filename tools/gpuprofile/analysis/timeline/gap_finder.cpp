@@ -28,12 +28,13 @@ ByCause& ByCause::operator+=(const ByCause& other) {
 Total ByCause::total() const { return std::accumulate(ns.begin(), ns.end(), Total{0}); }
 
 Cause ByCause::largest() const {
-  return static_cast<Cause>(std::ranges::max_element(ns) - ns.begin());
+  const auto ns_of = [&](const CauseRow& row) { return (*this)[row.cause]; };
+  return std::ranges::max_element(all_causes, {}, ns_of)->cause;
 }
 
 void GapFinder::Calls::add(const Event& call, Total from_ns, Total to_ns) {
   const Total part_ns = overlap(call, from_ns, to_ns);
-  ns.at(static_cast<size_t>(call.kind) - static_cast<size_t>(EventKind::wait)) += part_ns;
+  ns[std::ranges::find(all_causes, call.kind, &CauseRow::call)->cause] += part_ns;
   if (part_ns > longest_ns) {
     longest_ns = part_ns;
     longest = call.name;
@@ -41,6 +42,20 @@ void GapFinder::Calls::add(const Event& call, Total from_ns, Total to_ns) {
   const bool ends_here = call.end_ns() >= from_ns - clock_slack_ns && call.end_ns() <= to_ns;
   if (call.kind == EventKind::wait && ends_here && (!wait || call.length_ns > wait->length_ns))
     wait = call;
+}
+
+[[gnu::flatten]] void GapFinder::add(const Event& event, Gap& gap) {
+  gap.length_ns = 0;
+  gap_ = &gap;
+  if (event.is_work() || event.kind == EventKind::interval) {
+    add_work(event);
+  } else if (event.kind == EventKind::window) {
+    add_window(event.start_ns);
+  } else if (event.kind == EventKind::range) {
+    add_range(event);
+  } else {
+    add_call(event);
+  }
 }
 
 void GapFinder::add_range(const Event& range) {
@@ -77,65 +92,73 @@ void GapFinder::add_window(int64_t opened_ns) {
 
 OptionalInt GapFinder::take_window(const Event& work) {
   OptionalInt opened_ns;
-  for (; !windows_ns_.empty() && windows_ns_.front() <= asked_ns(work); windows_ns_.pop_front())
+  for (; !windows_ns_.empty() && windows_ns_.front() <= work.asked_ns(); windows_ns_.pop_front())
     opened_ns = windows_ns_.front();
   return opened_ns;
 }
 
-const Gap* GapFinder::add_work(const Event& work) {
+// Field by field, since building a whole Gap costs more than all else that is done for one.
+void GapFinder::begin_gap(const Event& work) {
+  gap_->start_ns = last_->end_ns();
+  gap_->length_ns = work.start_ns - gap_->start_ns;
+  gap_->before = *last_;
+  gap_->after = work;
+  for (const CauseRow& row : all_causes) gap_->causes[row.cause] = 0;
+  gap_->untraced_ns = gap_->unseen_ns = 0;
+  gap_->call.reset();
+  gap_->wait.reset();
+  gap_->range = RangeTree::root;
+}
+
+void GapFinder::add_work(const Event& work) {
   const OptionalInt opened_ns = take_window(work);
-  const bool follows_gap = last_ && work.start_ns > last_->end_ns();
-  if (follows_gap) {
-    gap_ = {.start_ns = last_->end_ns(),
-            .length_ns = work.start_ns - last_->end_ns(),
-            .before = *last_,
-            .after = work};
+  if (last_ && work.start_ns > last_->end_ns()) {
+    begin_gap(work);
     const bool launched = work.launch_ns != Event::never;
     if (opened_ns) {
       // Only from the start of tracing to the launch is it known what the host did.
       const Total known_ns =
-          std::min(asked_ns(work), work.start_ns) - std::max<Total>(*opened_ns, gap_.start_ns);
-      gap_.untraced_ns = gap_.causes[Cause::unknown] =
-          gap_.length_ns - std::max<Total>(known_ns, 0);
+          std::min(work.asked_ns(), work.start_ns) - std::max<Total>(*opened_ns, gap_->start_ns);
+      gap_->untraced_ns = gap_->causes[Cause::unknown] =
+          gap_->length_ns - std::max<Total>(known_ns, 0);
     } else {
-      gap_.unseen_ns = gap_.causes[Cause::unknown] = unseen_part();
+      gap_->unseen_ns = gap_->causes[Cause::unknown] = unseen_part();
     }
-    gap_.queued = launched && !opened_ns && gap_.unseen_ns == 0 &&
-                  Total{work.launch_ns} + work.spent_ns + launch_latency_ns <= gap_.start_ns;
+    gap_->queued = launched && !opened_ns && gap_->unseen_ns == 0 &&
+                   Total{work.launch_ns} + work.spent_ns + launch_latency_ns <= gap_->start_ns;
     // Other threads, which may sit in a wait for ever, hold nothing up.
     const Thread* next = thread(work.thread);
     const Thread* previous = last_->thread != work.thread ? thread(last_->thread) : nullptr;
-    if (!launched || Total{work.launch_ns} + work.spent_ns > gap_.start_ns) {
+    if (!launched || Total{work.launch_ns} + work.spent_ns > gap_->start_ns) {
       for (const Thread* each : {next, previous}) {
         if (each != nullptr) blame_calls(*each);
       }
     }
-    if (opened_ns || gap_.unseen_ns > 0) gap_.wait.reset();
+    if (opened_ns || gap_->unseen_ns > 0) gap_->wait.reset();
     blame_the_rest();
-    if (gap_.wait || gap_.length_ns > gap_.causes[Cause::launch] ||
-        gap_.length_ns > longest_launch_ns) {
-      gap_.range = range_of(next);
-      if (gap_.range == RangeTree::root) gap_.range = range_of(previous);
+    if (gap_->wait || gap_->length_ns > gap_->causes[Cause::launch] ||
+        gap_->length_ns > longest_launch_ns) {
+      gap_->range = range_of(next);
+      if (gap_->range == RangeTree::root) gap_->range = range_of(previous);
     }
   }
   if (!last_ || work.end_ns() > last_->end_ns()) last_ = work;
-  return follows_gap ? &gap_ : nullptr;
 }
 
 // Only the end of a wait shows that the GPU had nothing left to do.
 Total GapFinder::unseen_part() const {
-  if (!unseen_.from_ns || gap_.after.start_ns <= *unseen_.from_ns ||
-      gap_.length_ns <= launch_latency_ns)
+  if (!unseen_.from_ns || gap_->after.start_ns <= *unseen_.from_ns ||
+      gap_->length_ns <= launch_latency_ns)
     return 0;
-  if (unseen_.from_host) return gap_.length_ns;
+  if (unseen_.from_host) return gap_->length_ns;
   for (const Event& wait : waits_) {
-    const Total waited_ns = wait.end_ns() - gap_.start_ns;
+    const Total waited_ns = wait.end_ns() - gap_->start_ns;
     if (wait.kind != EventKind::wait || waited_ns < -clock_slack_ns ||
-        wait.end_ns() > asked_ns(gap_.after))
+        wait.end_ns() > gap_->after.asked_ns())
       continue;
-    return waited_ns > launch_latency_ns ? std::min(waited_ns, gap_.length_ns) : 0;
+    return waited_ns > launch_latency_ns ? std::min(waited_ns, gap_->length_ns) : 0;
   }
-  return gap_.length_ns;
+  return gap_->length_ns;
 }
 
 Total GapFinder::unseen_at_end_ns() const {
@@ -151,55 +174,55 @@ GapFinder::Thread* GapFinder::thread(uint32_t id) {
 }
 
 GapFinder::Calls GapFinder::calls_of(const Thread& thread) const {
-  Calls calls = thread.since_ns == gap_.start_ns ? thread.earlier : Calls();
+  Calls calls = thread.since_ns == gap_->start_ns ? thread.earlier : Calls();
   // A call that began after the launch, such as the wait for it, did not delay it.
-  const Event& work = gap_.after;
+  const Event& work = gap_->after;
   if (work.launch_ns == Event::never || thread.latest->start_ns <= work.launch_ns)
-    calls.add(*thread.latest, gap_.start_ns, work.start_ns);
+    calls.add(*thread.latest, gap_->start_ns, work.start_ns);
   return calls;
 }
 
 void GapFinder::blame_calls(const Thread& thread) {
-  if (!thread.latest || thread.latest->end_ns() < gap_.start_ns - clock_slack_ns) return;
+  if (!thread.latest || thread.latest->end_ns() < gap_->start_ns - clock_slack_ns) return;
   Calls calls = calls_of(thread);
-  if (gap_.unseen_ns > 0) calls.ns.at(static_cast<size_t>(Cause::wait)) = 0;
-  Total left_ns = gap_.length_ns - gap_.causes.total();
-  for (size_t cause = 0; cause < calls.ns.size(); ++cause) {
-    const Total part_ns = std::min(calls.ns.at(cause), left_ns);
-    gap_.causes.ns.at(cause) += part_ns;
+  if (gap_->unseen_ns > 0) calls.ns[Cause::wait] = 0;
+  Total left_ns = gap_->length_ns - gap_->causes.total();
+  for (const CauseRow& row : all_causes) {
+    const Total part_ns = std::min(calls.ns[row.cause], left_ns);
+    gap_->causes[row.cause] += part_ns;
     left_ns -= part_ns;
   }
-  if (!gap_.call) gap_.call = calls.longest;
-  if (!gap_.wait) gap_.wait = calls.wait;
+  if (!gap_->call) gap_->call = calls.longest;
+  if (!gap_->wait) gap_->wait = calls.wait;
 }
 
 // What no call accounts for is the time until the next launch, and the time that the launch took.
 // While they are brief, a wait is to blame for them, since it left the GPU with nothing queued.
 void GapFinder::blame_the_rest() {
-  const Event& work = gap_.after;
-  const Total rest_ns = gap_.length_ns - gap_.causes.total();
+  const Event& work = gap_->after;
+  const Total rest_ns = gap_->length_ns - gap_->causes.total();
   const bool launched = work.launch_ns != Event::never;
   // Once the launch has begun, no call can be holding it up.
-  const bool known = knows_calls_ || (launched && work.launch_ns <= gap_.start_ns);
-  if (!known || work.kind == EventKind::interval || gap_.before.kind == EventKind::interval) {
-    gap_.causes[Cause::unknown] += rest_ns;
+  const bool known = knows_calls_ || (launched && work.launch_ns <= gap_->start_ns);
+  if (!known || work.kind == EventKind::interval || gap_->before.kind == EventKind::interval) {
+    gap_->causes[Cause::unknown] += rest_ns;
     return;
   }
   const Total launching_ns =
-      launched && gap_.untraced_ns == 0
+      launched && gap_->untraced_ns == 0
           ? std::clamp<Total>(Total{work.start_ns} - work.launch_ns, 0, rest_ns)
           : 0;
   const Total away_ns = rest_ns - launching_ns;
-  const Cause brief = gap_.wait && away_ns <= longest_launch_ns ? Cause::wait : Cause::launch;
-  gap_.causes[away_ns > longest_launch_ns ? Cause::host : brief] += away_ns;
-  gap_.causes[launching_ns > longest_launch_ns ? Cause::launch : brief] += launching_ns;
+  const Cause brief = gap_->wait && away_ns <= longest_launch_ns ? Cause::wait : Cause::launch;
+  gap_->causes[away_ns > longest_launch_ns ? Cause::host : brief] += away_ns;
+  gap_->causes[launching_ns > longest_launch_ns ? Cause::launch : brief] += launching_ns;
 }
 
 RangeId GapFinder::range_of(const Thread* thread) const {
   if (thread == nullptr) return RangeTree::root;
   const auto found =
       std::find_if(thread->ranges.rbegin(), thread->ranges.rend(), [&](const Event& range) {
-        return 2 * overlap(range, gap_.start_ns, gap_.after.start_ns) > gap_.length_ns;
+        return 2 * overlap(range, gap_->start_ns, gap_->after.start_ns) > gap_->length_ns;
       });
   return found == thread->ranges.rend() ? RangeTree::root : found->range;
 }

@@ -1,6 +1,7 @@
 // Finds the gaps in one device's work, and shares each out among its causes.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <deque>
 #include <optional>
@@ -12,14 +13,34 @@
 
 namespace gpuprofile::tool {
 
-/// The first four are the kinds of calls, in the order of EventKind.
 enum class Cause : uint8_t { wait, alloc, free, load, launch, host, unknown };
-inline constexpr auto cause_names =
-    std::to_array<std::string_view>({"wait", "alloc", "free", "load", "launch", "host", "unknown"});
-inline std::string_view name_of(Cause cause) { return cause_names.at(static_cast<size_t>(cause)); }
+
+struct CauseRow {
+  Cause cause;
+  std::string_view name;
+  /// The kind of call whose time it is, if any.
+  std::optional<EventKind> call;
+  std::string_view meaning;
+};
+
+/// Where calls overlap or times are equal, the earlier row has precedence.
+inline constexpr auto all_causes = std::to_array<CauseRow>({
+    {Cause::wait, "wait", EventKind::wait,
+     "the host had waited for the GPU, so nothing was queued"},
+    {Cause::alloc, "alloc", EventKind::alloc, "the host was allocating memory"},
+    {Cause::free, "free", EventKind::free, "the host was freeing memory"},
+    {Cause::load, "load", EventKind::load, "the host was loading or compiling code"},
+    {Cause::launch, "launch", {}, "the host could not launch fast enough"},
+    {Cause::host, "host", {}, "the host was doing something else"},
+    {Cause::unknown, "unknown", {}, "the log does not show what happened"},
+});
+inline const CauseRow& row_of(Cause cause) {
+  return *std::ranges::find(all_causes, cause, &CauseRow::cause);
+}
+inline std::string_view name_of(Cause cause) { return row_of(cause).name; }
 
 struct ByCause {
-  std::array<Total, cause_names.size()> ns{};
+  std::array<Total, all_causes.size()> ns{};
 
   Total& operator[](Cause cause) { return ns[static_cast<size_t>(cause)]; }
   Total operator[](Cause cause) const { return ns[static_cast<size_t>(cause)]; }
@@ -30,11 +51,6 @@ struct ByCause {
 
 /// A host that takes longer than this between two launches is doing something else.
 inline constexpr int64_t longest_launch_ns = 100'000;
-
-/// When the host asked for it, or failing that when it began.
-inline int64_t asked_ns(const Event& event) {
-  return event.launch_ns != Event::never ? event.launch_ns : event.start_ns;
-}
 
 struct Gap {
   Total start_ns = 0;
@@ -52,7 +68,7 @@ struct Gap {
   bool queued = false;
   /// The call that took most of the gap.
   std::optional<NameId> call;
-  /// The longest wait that the GPU's running dry brought to an end.
+  /// The longest wait that ended because the GPU had run out of work.
   std::optional<Event> wait;
   /// The innermost range that was open for most of the gap.
   RangeId range = RangeTree::root;
@@ -71,21 +87,16 @@ class GapFinder {
   /// `knows_calls` says whether the process's calls were being logged.
   GapFinder(bool knows_calls, UnseenWork unseen) : knows_calls_(knows_calls), unseen_(unseen) {}
 
-  /// Events come in the order of their start.
-  void add_range(const Event& range);
-  void add_call(const Event& call);
-  /// Tracing started then.
-  void add_window(int64_t opened_ns);
-  /// Takes work or an interval, and gives the gap before it, or null. That lasts until the next
-  /// call.
-  const Gap* add_work(const Event& work);
+  /// Events come in the order of their start. Fills in the gap before work or an interval. If there
+  /// is none, it only sets the length to 0.
+  void add(const Event& event, Gap& gap);
   /// For how long the program went on waiting after the last work, for some that has no record.
   Total unseen_at_end_ns() const;
 
  private:
   /// What a thread's calls took of one gap.
   struct Calls {
-    std::array<Total, 4> ns{};
+    ByCause ns;
     Total longest_ns = 0;
     std::optional<NameId> longest;
     std::optional<Event> wait;
@@ -102,9 +113,14 @@ class GapFinder {
     std::vector<Event> ranges;
   };
 
+  void add_range(const Event& range);
+  void add_call(const Event& call);
+  void add_window(int64_t opened_ns);
+  void add_work(const Event& work);
   Thread* thread(uint32_t id);
   /// When tracing started again, if this is the first work launched since.
   OptionalInt take_window(const Event& work);
+  void begin_gap(const Event& work);
   Calls calls_of(const Thread& thread) const;
   Total unseen_part() const;
   void blame_calls(const Thread& thread);
@@ -119,7 +135,8 @@ class GapFinder {
   std::deque<int64_t> windows_ns_;
   /// Of the work so far, that which ends last.
   std::optional<Event> last_;
-  Gap gap_;
+  /// The one that is being filled in.
+  Gap* gap_ = nullptr;
 };
 
 }  // namespace gpuprofile::tool

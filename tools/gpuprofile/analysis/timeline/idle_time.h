@@ -55,12 +55,12 @@ class IdleTime {
 
   /// One device's gaps come together, in order.
   void add(const Gap& gap);
-  void add_unknown(Total ns) { totals_[Cause::unknown] += ns; }
-  void add_unseen(Total ns) {
-    add_unknown(ns);
-    unseen_ns_ += ns;
+  /// With the time of unknown cause that is in no gap: within intervals, and after the last work.
+  void end_device(Total summarised_ns, Total unseen_ns) {
+    totals_[Cause::unknown] += summarised_ns + unseen_ns;
+    unseen_ns_ += unseen_ns;
+    lead_ns_ = 0;
   }
-  void end_device() { lead_ns_ = 0; }
 
   const ByCause& totals() const { return totals_; }
   /// Of the `launch` cause: the GPU already had the next work, so the host was not late.

@@ -78,8 +78,8 @@ RangeTotal& RangeTotals::at(RangeId id) {
 
 void RangeTotals::sum_up(const RangeTree& tree) {
   totals_.resize(tree.size());
-  for (auto id = static_cast<RangeId>(tree.size() - 1); id != RangeTree::root; --id) {
-    RangeTotal& parent = totals_[tree[id].parent];
+  for (size_t id = tree.size() - 1; id != RangeTree::root; --id) {
+    RangeTotal& parent = totals_[tree[static_cast<RangeId>(id)].parent];
     parent.operations += totals_[id].operations;
     parent.gpu_ns += totals_[id].gpu_ns;
     parent.inferred_ns += totals_[id].inferred_ns;

@@ -42,9 +42,9 @@ void RangeUse::add(const Event& range) {
 }
 
 // A name with :: in it is a framework's operator.
-bool may_be_step(const RangeTree::Node& range) {
+bool may_be_step(const Range& range) {
   constexpr size_t deepest = 4;
-  return range.depth <= deepest && range.name.find("::") == std::string::npos;
+  return range.ranges.size() < deepest && range.name.find("::") == std::string_view::npos;
 }
 
 std::optional<RangeId> choose_step_range(const std::map<RangeId, RangeUse>& uses,

@@ -23,13 +23,13 @@ struct RangeUse {
 };
 
 /// Whether a range could be the step, and so is worth a RangeUse.
-bool may_be_step(const RangeTree::Node& range);
+bool may_be_step(const Range& range);
 std::optional<RangeId> choose_step_range(const std::map<RangeId, RangeUse>& uses,
                                          const RangeTree& tree);
 
 /// A step begins with a launch of `anchor`.
 struct Rhythm {
-  NameId anchor = 0;
+  NameId anchor{};
   /// How many operations a step usually has.
   int64_t period = 0;
   /// Positions among the operations: where the first step begins, and where the last does.

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "analysis/median.h"
 #include "model/durations.h"
 
 namespace gpuprofile::tool {
@@ -13,13 +14,9 @@ namespace {
 /// Beyond this a step is slow: a quarter over the median, and well outside the usual scatter.
 Total slow_above(const std::vector<Step>& steps, Total median_ns) {
   constexpr int deviations = 6;
-  std::vector<Total> scatter;
-  scatter.reserve(steps.size());
-  for (const Step& step : steps)
-    scatter.push_back(std::max(step.time_ns - median_ns, median_ns - step.time_ns));
-  const auto middle = scatter.begin() + ((std::ssize(scatter) - 1) / 2);
-  std::ranges::nth_element(scatter, middle);
-  return median_ns + std::max(median_ns / 4, deviations * *middle);
+  std::vector<Total> times_ns(steps.size());
+  std::ranges::transform(steps, times_ns.begin(), &Step::time_ns);
+  return median_ns + std::max(median_ns / 4, deviations * deviation_of(times_ns, median_ns));
 }
 
 }  // namespace
@@ -32,7 +29,7 @@ int64_t StepWalk::step_of(const Event& work) {
   return begins ? current_ + 1 : current_;
 }
 
-void StepWalk::add(const Event& work, const Gap* gap) {
+void StepWalk::add(const Event& work, const Gap& gap) {
   const int64_t step = step_of(work);
   if (step > current_) {
     close_step();
@@ -46,7 +43,7 @@ void StepWalk::add(const Event& work, const Gap* gap) {
     }
   }
   if (step != Event::none && std::cmp_less_equal(result_.count, max_measured)) add_to_last(work);
-  if (gap != nullptr && gap->start_ns < covered_until_ns_) add_gap(*gap);
+  if (gap.length_ns > 0 && gap.start_ns < covered_until_ns_) add_gap(gap);
 }
 
 void StepWalk::add_to_last(const Event& work) {

@@ -69,7 +69,8 @@ class StepWalk {
   StepWalk(std::optional<RangeId> range, std::optional<Rhythm> rhythm)
       : result_{.range = range}, rhythm_(rhythm) {}
 
-  void add(const Event& work, const Gap* gap);
+  /// A gap of length 0 is none.
+  void add(const Event& work, const Gap& gap);
   std::optional<Steps> finish();
 
  private:

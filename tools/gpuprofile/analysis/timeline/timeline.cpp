@@ -34,85 +34,86 @@ uint16_t blocks_of(const Kernel& kernel) {
   return static_cast<uint16_t>(std::min<int64_t>(blocks, UINT16_MAX));
 }
 
+/// Of a call or a range.
+Event on_host(const Ids& ids, const auto& record, EventKind kind) {
+  return {.start_ns = record.start_ns,
+          .length_ns = length_of(record.cpu_ns),
+          .launch_ns = record.start_ns,
+          .process = ids.process,
+          .thread = static_cast<uint32_t>(record.thread.value_or(0)),
+          .range = ids.range,
+          .kind = kind};
+}
+
 }  // namespace
 
-void Timeline::add(ProcessId process, const Kernel& kernel) {
-  add_work(process, kernel, kernel.graph ? EventKind::graphed : EventKind::kernel, kernel.symbol,
-           blocks_of(kernel));
+void Timeline::add(const Ids& ids, const Kernel& kernel) {
+  add_work(ids, kernel, kernel.graph ? EventKind::graphed : EventKind::kernel,
+           ids.name->role != Role::compute, blocks_of(kernel));
 }
 
-void Timeline::add(ProcessId process, const Copy& copy) { add_work(process, copy, kind_of(copy)); }
+void Timeline::add(const Ids& ids, const Copy& copy) { add_work(ids, copy, kind_of(copy)); }
 
-void Timeline::add(ProcessId process, const Memset& memset) {
-  add_work(process, memset, EventKind::other_work);
-}
-
-void Timeline::add(ProcessId process, const Graph& graph) {
-  add_work(process, graph, EventKind::graphed);
-}
-
-void Timeline::add_work(ProcessId process, const Operation& work, EventKind kind,
-                        std::string_view symbol, uint16_t blocks) {
-  const OptionalInt gpu_ns = measured_ns(work);
-  if (!gpu_ns || !work.start_ns) return;
+void Timeline::add_work(const Ids& ids, const Operation& work, EventKind kind, bool communicates,
+                        uint16_t blocks) {
+  if (!is_placed(work)) return;
   const auto device = static_cast<int32_t>(work.device.value_or(0));
-  ProcessFacts& facts = facts_of(process);
+  ProcessFacts& facts = facts_of(ids.process);
   ++facts.devices[device];
   facts.has_launch_times |= work.launch_ns.has_value();
-  by_launch_.add({{{.start_ns = *work.start_ns,
-                    .length_ns = *gpu_ns,
-                    .launch_ns = work.launch_ns.value_or(Event::never),
-                    .spent_ns = length_of(work.cpu_ns),
-                    .process = process,
-                    .device = device,
-                    .thread = static_cast<uint32_t>(work.thread.value_or(0)),
-                    .name = names_.id_of(work.name, symbol),
-                    .range = ranges_.id_of(work.ranges),
-                    .kind = kind},
-                   blocks}});
+  by_launch_.add({.start_ns = *work.start_ns,
+                  .length_ns = *work.gpu_ns,
+                  .launch_ns = work.launch_ns.value_or(Event::never),
+                  .spent_ns = length_of(work.cpu_ns),
+                  .process = ids.process,
+                  .device = device,
+                  .thread = static_cast<uint32_t>(work.thread.value_or(0)),
+                  .name = ids.name->id,
+                  .range = ids.range,
+                  .kind = kind,
+                  .communicates = communicates,
+                  .blocks = blocks});
 }
 
-void Timeline::add(ProcessId process, const Interval& interval) {
+void Timeline::merge(Timeline&& other) {
+  by_launch_.merge(std::move(other.by_launch_));
+  for (uint32_t number = 0; const ProcessFacts& more : other.facts_) {
+    ProcessFacts& facts = facts_of(ProcessId{number++});
+    for (const auto& [device, count] : more.devices) facts.devices[device] += count;
+    facts.has_launch_times |= more.has_launch_times;
+  }
+}
+
+void Timeline::add(const Ids& ids, const Interval& interval) {
   has_summaries_ = true;
   const auto device = static_cast<int32_t>(interval.device);
-  facts_of(process).devices.try_emplace(device);
-  by_start_.add({{{.start_ns = interval.start_ns,
-                   .length_ns = length_of(interval.span_ns),
-                   .spent_ns = length_of(interval.busy_ns),
-                   .process = process,
-                   .device = device,
-                   .name = names_.id_of("(summarised work)"),
-                   .kind = EventKind::interval}}});
+  facts_of(ids.process).devices.try_emplace(device);
+  by_start_.add({.start_ns = interval.start_ns,
+                 .length_ns = length_of(interval.span_ns),
+                 .spent_ns = length_of(interval.busy_ns),
+                 .process = ids.process,
+                 .device = device,
+                 .name = ids.name->id,
+                 .kind = EventKind::interval});
 }
 
-void Timeline::add(ProcessId process, const Call& call) {
+void Timeline::add(const Ids& ids, const Call& call) {
   const std::optional<EventKind> kind = kind_of(call);
   if (!kind) return;
-  facts_of(process).has_calls = true;
-  by_launch_.add({{{.start_ns = call.start_ns,
-                    .length_ns = length_of(call.cpu_ns),
-                    .launch_ns = call.start_ns,
-                    .process = process,
-                    .thread = static_cast<uint32_t>(call.thread.value_or(0)),
-                    .name = names_.id_of(call.name),
-                    .range = ranges_.id_of(call.ranges),
-                    .kind = *kind}}});
+  facts_of(ids.process).has_calls = true;
+  Event event = on_host(ids, call, *kind);
+  event.name = ids.name->id;
+  by_launch_.add(event);
 }
 
 // Where a range that never ended was meant to end is not known, so nothing is inferred from it.
-void Timeline::add(ProcessId process, const Range& range) {
+void Timeline::add(const Ids& ids, const Range& range) {
   unended_ranges_ += range.cpu_ns ? 0 : 1;
-  const Event event{.start_ns = range.start_ns,
-                    .length_ns = length_of(range.cpu_ns),
-                    .launch_ns = range.start_ns,
-                    .process = process,
-                    .thread = static_cast<uint32_t>(range.thread.value_or(0)),
-                    .range = ranges_.child(ranges_.id_of(range.ranges), range.name),
-                    .number = static_cast<int32_t>(number_in(range.name).value_or(Event::none)),
-                    .kind = EventKind::range};
-  ProcessFacts& facts = facts_of(process);
-  if (range.cpu_ns && may_be_step(ranges_[event.range])) facts.range_uses[event.range].add(event);
-  by_launch_.add({{event}});
+  Event event = on_host(ids, range, EventKind::range);
+  event.number = static_cast<int32_t>(number_in(range.name).value_or(Event::none));
+  ProcessFacts& facts = facts_of(ids.process);
+  if (range.cpu_ns && may_be_step(range)) facts.range_uses[event.range].add(event);
+  by_launch_.add(event);
 }
 
 void Timeline::add(ProcessId process, const Unseen& unseen) {
@@ -126,15 +127,18 @@ void Timeline::add(ProcessId process, const WindowEdge& edge) {
   if (!edge.opens) return;
   windows_ = std::max(windows_, ++facts_of(process).windows);
   if (!edge.time_ns) return;
-  by_launch_.add({{{.start_ns = *edge.time_ns,
-                    .length_ns = window_opens,
-                    .process = process,
-                    .kind = EventKind::interval}}});
+  by_launch_.add({.start_ns = *edge.time_ns, .process = process, .kind = EventKind::window});
 }
 
 Timeline::ProcessFacts& Timeline::facts_of(ProcessId process) {
   if (process >= facts_.size()) facts_.resize(process + 1);
   return facts_[process];
+}
+
+Overlap Timeline::communication_of(ProcessId process) const {
+  const bool communicates =
+      process < facts_.size() && facts_[process].communication.transfer_ns > 0;
+  return communicates ? facts_[process].communication : Overlap{};
 }
 
 Total Timeline::crowded_ns(NameId kernel) const {

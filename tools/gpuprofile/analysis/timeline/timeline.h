@@ -6,35 +6,43 @@
 #include <tuple>
 
 #include "analysis/busy_time.h"
-#include "analysis/timeline/copy_overlap.h"
 #include "analysis/timeline/idle_time.h"
 #include "analysis/timeline/range_totals.h"
 #include "analysis/timeline/steps.h"
+#include "model/intervals.h"
+#include "model/pipeline.h"
 #include "model/spill/spilling_sorter.h"
 
 namespace gpuprofile::tool {
+
+/// How far copies between host and device ran beside kernels, rather than by turns with them.
+struct CopyOverlap : Overlap {
+  /// How often a copy followed a kernel.
+  int64_t turns = 0;
+};
 
 /// Lines come in any order, so it keeps them, and walks them twice: in the order in which the host
 /// launched, to give work its range and step, and then in the order in which each GPU ran it.
 class Timeline {
  public:
-  void add(ProcessId process, const Kernel& kernel);
-  void add(ProcessId process, const Copy& copy);
-  void add(ProcessId process, const Memset& memset);
-  void add(ProcessId process, const Graph& graph);
-  void add(ProcessId process, const Interval& interval);
-  void add(ProcessId process, const Call& call);
-  void add(ProcessId process, const Range& range);
+  void add(const Ids& ids, const Kernel& kernel);
+  void add(const Ids& ids, const Copy& copy);
+  void add(const Ids& ids, const Memset& memset) { add_work(ids, memset, EventKind::other_work); }
+  void add(const Ids& ids, const Graph& graph) { add_work(ids, graph, EventKind::graphed); }
+  void add(const Ids& ids, const Interval& interval);
+  void add(const Ids& ids, const Call& call);
+  void add(const Ids& ids, const Range& range);
   void add(ProcessId process, const WindowEdge& edge);
   void add(ProcessId process, const Unseen& unseen);
-  /// Once, after the last record.
-  void walk(const Processes& processes, BusyTime& busy);
+  void merge(Timeline&& other);
+  /// Once, after the last record. It adds the ranges that one thread lends to another's work.
+  void walk(Catalog& catalog, BusyTime& busy);
 
-  const Names& names() const { return names_; }
-  const RangeTree& ranges() const { return ranges_; }
   const RangeTotals& range_totals() const { return range_totals_; }
   const IdleTime& idle() const { return idle_; }
   const CopyOverlap& overlap() const { return overlap_; }
+  /// With kernels that communicate as the transfers. All 0 if none of those has a line of its own.
+  Overlap communication_of(ProcessId process) const;
   /// On the device that the process launched most on. Null if nothing repeats.
   const Steps* steps_of(ProcessId process) const;
 
@@ -53,20 +61,13 @@ class Timeline {
  private:
   static constexpr size_t sorter_bytes = size_t{8} << 20;
 
-  /// As an interval's length, it marks the moment at which tracing started.
-  static constexpr int64_t window_opens = -1;
-
-  struct Sorted : Event {
-    /// A kernel's. The most that fits stands for more, or for an unknown number.
-    uint16_t blocks = 0;
+  // No two different events are equal in these orders, so it cannot matter which thread sorts
+  // which.
+  struct ByLaunch {
+    bool operator()(const Event& a, const Event& b) const;
   };
-  struct ByLaunch : Sorted {
-    bool operator<(const ByLaunch& other) const;
-  };
-  /// The first walk is done with the `range` of work, and leaves there its position among the
-  /// launches on the main device. A further field would slow the sorting.
-  struct ByStart : Sorted {
-    bool operator<(const ByStart& other) const;
+  struct ByStart {
+    bool operator()(const Event& a, const Event& b) const;
   };
 
   struct ProcessFacts {
@@ -81,17 +82,23 @@ class Timeline {
     int32_t main_device = 0;
     std::optional<RangeId> step_range;
     std::optional<Rhythm> rhythm;
+    // The second finds this.
+    Overlap communication;
   };
 
   class HostWalk;
   class DeviceWalk;
 
-  void add_work(ProcessId process, const Operation& work, EventKind kind,
-                std::string_view symbol = {}, uint16_t blocks = UINT16_MAX);
+  void add_work(const Ids& ids, const Operation& work, EventKind kind, bool communicates = false,
+                uint16_t blocks = UINT16_MAX);
+  void walk_hosts(Catalog& catalog);
+  void walk_devices(const Processes& processes, BusyTime& busy);
   ProcessFacts& facts_of(ProcessId process);
 
-  SpillingSorter<ByLaunch> by_launch_{sorter_bytes};
-  SpillingSorter<ByStart> by_start_{sorter_bytes};
+  SpillingSorter<Event, ByLaunch> by_launch_{sorter_bytes};
+  /// The first walk is done with the `range` of work, and leaves there its position among the
+  /// launches on the main device. A further field would slow the sorting.
+  SpillingSorter<Event, ByStart> by_start_{sorter_bytes};
   std::vector<ProcessFacts> facts_;
   bool lacks_calls_ = false;
   bool has_summaries_ = false;
@@ -99,33 +106,30 @@ class Timeline {
   int64_t unended_ranges_ = 0;
   int64_t windows_ = 0;
 
-  Names names_;
-  RangeTree ranges_;
   RangeTotals range_totals_;
-  IdleTime idle_;
-  CopyOverlap overlap_;
+  // Each stage of the second walk writes its own results.
+  alignas(cache_line_bytes) IdleTime idle_;
+  alignas(cache_line_bytes) CopyOverlap overlap_;
   std::map<NameId, Total> crowded_ns_;
-  std::map<ProcessId, Steps> steps_;
+  alignas(cache_line_bytes) std::map<ProcessId, Steps> steps_;
 };
 
-inline bool Timeline::ByLaunch::operator<(const ByLaunch& other) const {
-  if (process != other.process) return process < other.process;
-  if (asked_ns(*this) != asked_ns(other)) return asked_ns(*this) < asked_ns(other);
+inline bool Timeline::ByLaunch::operator()(const Event& a, const Event& b) const {
+  if (a.process != b.process) return a.process < b.process;
+  if (a.asked_ns() != b.asked_ns()) return a.asked_ns() < b.asked_ns();
   // A range comes before what is in it, and a graph's nodes in the order in which they ran.
-  const auto rest = [](const Event& e) {
-    return std::tuple(e.is_work(), e.start_ns, -e.length_ns, e.kind, e.name, e.thread, e.range);
-  };
-  return rest(*this) < rest(other);
+  if (a.is_work() != b.is_work()) return b.is_work();
+  if (a.start_ns != b.start_ns) return a.start_ns < b.start_ns;
+  return std::tie(b.length_ns, a.kind, a.name, a) < std::tie(a.length_ns, b.kind, b.name, b);
 }
 
-inline bool Timeline::ByStart::operator<(const ByStart& other) const {
-  if (process != other.process) return process < other.process;
-  if (device != other.device) return device < other.device;
-  if (start_ns != other.start_ns) return start_ns < other.start_ns;
-  const auto rest = [](const Event& e) {
-    return std::tuple(e.is_work(), e.launch_ns, -e.length_ns, e.kind, e.name, e.thread, e.range);
-  };
-  return rest(*this) < rest(other);
+inline bool Timeline::ByStart::operator()(const Event& a, const Event& b) const {
+  if (a.process != b.process) return a.process < b.process;
+  if (a.device != b.device) return a.device < b.device;
+  if (a.start_ns != b.start_ns) return a.start_ns < b.start_ns;
+  if (a.is_work() != b.is_work()) return b.is_work();
+  if (a.launch_ns != b.launch_ns) return a.launch_ns < b.launch_ns;
+  return std::tie(b.length_ns, a.kind, a.name, a) < std::tie(a.length_ns, b.kind, b.name, b);
 }
 
 }  // namespace gpuprofile::tool

@@ -1,5 +1,6 @@
-// The timeline's two walks over its events.
-#include <functional>
+// The timeline's two walks over its events. Each step of a walk depends on the one before, so
+// the cores share a walk by its stages.
+#include <memory>
 #include <utility>
 
 #include "analysis/logged_settings.h"
@@ -21,30 +22,55 @@ int64_t sms_of(const ProcessSummary& process, int32_t device) {
   return found == process.devices.end() ? 0 : std::max<int64_t>(found->second.sms.value_or(0), 0);
 }
 
+/// Each run of events with the same key is one walk. `stages` gets them in batches, each with the
+/// place for its Walk and whether it is that walk's last. It leaves the sorter empty.
+template <class Walk>
+void walk_each(auto& sorter, size_t workers, auto&& key_of, auto&& stages) {
+  constexpr size_t events_per_batch = 2048;
+  const Event* after_batch = sorter.first();
+  std::shared_ptr<std::optional<Walk>> current;
+  Pipeline::run(workers, [&](Pipeline::Batch& batch) {
+    std::vector<Event> events;
+    events.reserve(events_per_batch);
+    decltype(current) walk;
+    bool are_last = false;
+    batch.in_order([&] {
+      // A local, since other threads read what lies beside `after_batch`.
+      const Event* next = after_batch;
+      while (next != nullptr && !are_last && events.size() < events_per_batch) {
+        events.push_back(*next);
+        next = sorter.next();
+        are_last = next == nullptr || key_of(*next) != key_of(events[0]);
+      }
+      after_batch = next;
+      if (!current) current = std::make_shared<std::optional<Walk>>();
+      walk = are_last ? std::exchange(current, nullptr) : current;
+    });
+    if (!events.empty()) stages(batch, *walk, events, are_last);
+    return !events.empty();
+  });
+  sorter.clear();
+}
+
 }  // namespace
 
 /// One process, in the order of launch.
 class Timeline::HostWalk {
  public:
-  HostWalk(Timeline& timeline, const ProcessSummary& process)
-      : timeline_(timeline),
+  HostWalk(Timeline& timeline, RangeTree& tree, const ProcessSummary& process)
+      : tree_(tree),
         facts_(timeline.facts_[process.id]),
-        ranges_(timeline.range_totals_, timeline.ranges_, process.process.pid) {
+        ranges_(timeline.range_totals_, tree, process.process.pid) {
     facts_.has_calls |= facts_.has_launch_times && was_set_to_log_calls(process.process);
-    facts_.step_range = choose_step_range(facts_.range_uses, timeline.ranges_);
+    facts_.step_range = choose_step_range(facts_.range_uses, tree);
     const auto busiest =
         std::ranges::max_element(facts_.devices, {}, [](const auto& use) { return use.second; });
     if (busiest != facts_.devices.end()) facts_.main_device = busiest->first;
   }
 
-  void add(Sorted event) {
-    if (event.is_work()) return add_work(event);
+  void add(Event& event) {
+    if (event.is_work()) add_work(event);
     if (event.kind == EventKind::range) add_range(event);
-    // What the host does can hold up any of its devices.
-    for (const auto& [device, count] : facts_.devices) {
-      event.device = device;
-      timeline_.by_start_.add({event});
-    }
   }
 
   // Ranges that repeat with no work in them, as a data loader's may, mark no steps.
@@ -59,12 +85,11 @@ class Timeline::HostWalk {
     ranges_.open(range);
     if (range.range != facts_.step_range) return;
     ++step_;
-    number_ = timeline_.ranges_[range.range].name.find('*') != std::string::npos ? range.number
-                                                                                 : Event::none;
+    number_ = tree_[range.range].name.find('*') != std::string::npos ? range.number : Event::none;
     step_has_work_ = false;
   }
 
-  void add_work(Sorted& work) {
+  void add_work(Event& work) {
     work.range = ranges_.attribute(work);
     if (step_ != Event::none &&
         work.launch_ns < facts_.range_uses[*facts_.step_range].last_end_ns) {
@@ -74,12 +99,11 @@ class Timeline::HostWalk {
     }
     if (work.device == facts_.main_device) {
       rhythm_.add(work.name);
-      work.range = position_++;
+      work.range = RangeId{position_++};
     }
-    timeline_.by_start_.add({work});
   }
 
-  Timeline& timeline_;
+  const RangeTree& tree_;
   ProcessFacts& facts_;
   RangeTotals::Walk ranges_;
   RhythmFinder rhythm_;
@@ -90,117 +114,151 @@ class Timeline::HostWalk {
   int64_t steps_with_work_ = 0;
 };
 
-/// One process's use of one device, in the order of start.
+/// One process's use of one device, in the order of start. Its stages run at once, on
+/// different events, so each has its own members.
 class Timeline::DeviceWalk {
  public:
   DeviceWalk(Timeline& timeline, BusyTime& busy, const ProcessSummary& process, int32_t device)
       : timeline_(timeline),
-        busy_(busy),
+        facts_(timeline.facts_[process.id]),
         process_(process.id),
-        gaps_(timeline.facts_[process.id].has_calls, timeline.facts_[process.id].unseen),
-        overlap_(timeline.overlap_),
+        gaps_(facts_.has_calls, facts_.unseen),
+        busy_(busy),
         crowding_(timeline.crowded_ns_, sms_of(process, device)) {
-    const ProcessFacts& facts = timeline.facts_[process.id];
-    timeline.lacks_calls_ |= !facts.has_calls;
-    if (device == facts.main_device && (facts.step_range || facts.rhythm))
-      steps_.emplace(facts.step_range, facts.rhythm);
+    timeline.lacks_calls_ |= !facts_.has_calls;
+    if (device == facts_.main_device && (facts_.step_range || facts_.rhythm))
+      steps_.emplace(facts_.step_range, facts_.rhythm);
   }
 
-  void add(const Sorted& event) {
-    if (event.length_ns == window_opens) return gaps_.add_window(event.start_ns);
-    if (event.kind == EventKind::range) return gaps_.add_range(event);
-    if (event.is_call()) return gaps_.add_call(event);
-    const Gap* gap = gaps_.add_work(event);
-    if (gap != nullptr) {
-      timeline_.idle_.add(*gap);
-      idle_ns_ += gap->length_ns;
+  void find_gaps(std::span<const Event> events, std::span<Gap> gaps) {
+    for (size_t at = 0; at < events.size(); ++at) gaps_.add(events[at], gaps[at]);
+  }
+
+  void sum_busy_and_idle(std::span<const Event> events, std::span<const Gap> gaps, bool are_last) {
+    IdleTime& idle = timeline_.idle_;
+    for (size_t at = 0; at < events.size(); ++at) {
+      if (gaps[at].length_ns > 0) idle.add(gaps[at]);
+      gaps_ns_ += gaps[at].length_ns;
+      if (events[at].is_work() || events[at].kind == EventKind::interval) cover(events[at]);
     }
-    cover(event);
-    if (!event.is_work()) return;
-    overlap_.add(event);
-    if (event.computes()) crowding_.add(event, event.blocks);
-    if (steps_)
-      launch_order_.add(event.range, event, gap, std::bind_front(&StepWalk::add, &*steps_));
+    if (!are_last) return;
+    const Total unseen_ns = gaps_.unseen_at_end_ns();
+    idle.end_device(summarised_idle_ns_, unseen_ns);
+    busy_.add_device(process_, busy_ns_, busy_ns_ + gaps_ns_ + summarised_idle_ns_ + unseen_ns);
+    if (first_ns_) busy_.add_life(covered_.end() + unseen_ns - *first_ns_);
   }
 
-  void finish() {
-    const Total unseen_ns = gaps_.unseen_at_end_ns();
-    timeline_.idle_.add_unseen(unseen_ns);
-    idle_ns_ += unseen_ns;
-    covered_until_ns_ += unseen_ns;
-    timeline_.idle_.end_device();
-    busy_.add_device(process_, busy_ns_, busy_ns_ + idle_ns_);
-    if (first_ns_) busy_.add_life(covered_until_ns_ - *first_ns_);
-    crowding_.finish();
+  void find_overlaps(std::span<const Event> events, bool are_last) {
+    for (const Event& work : events) {
+      if (!work.is_work()) continue;
+      communication_.add(facts_.communication, work.communicates, work.start_ns, work.end_ns());
+      if (work.computes()) crowding_.add(work);
+      const bool transfers = work.kind == EventKind::transfer;
+      if (!transfers && !work.computes()) continue;
+      copies_.add(timeline_.overlap_, transfers, work.start_ns, work.end_ns());
+      if (std::exchange(computed_last_, !transfers) && transfers) ++timeline_.overlap_.turns;
+    }
+    if (are_last) crowding_.finish();
+  }
+
+  void time_steps(std::span<const Event> events, std::span<const Gap> gaps, bool are_last) {
     if (!steps_) return;
-    launch_order_.finish(std::bind_front(&StepWalk::add, &*steps_));
+    for (size_t at = 0; at < events.size(); ++at) {
+      if (events[at].is_work()) launch_order_.add(events[at].range, events[at], gaps[at], *steps_);
+    }
+    if (!are_last) return;
+    launch_order_.finish(*steps_);
     if (auto steps = steps_->finish()) timeline_.steps_.emplace(process_, std::move(*steps));
   }
 
  private:
   void cover(const Event& event) {
-    const Total from_ns = std::max<Total>(event.start_ns, covered_until_ns_);
-    covered_until_ns_ = std::max(covered_until_ns_, event.end_ns());
-    const Total new_ns = std::max<Total>(covered_until_ns_ - from_ns, 0);
     if (!first_ns_) first_ns_ = event.start_ns;
+    const Stretch added = covered_.add(event.start_ns, event.end_ns());
     if (event.is_work()) {
-      busy_ns_ += new_ns;
-      busy_.add_work(from_ns - *first_ns_, covered_until_ns_ - *first_ns_, new_ns);
+      busy_ns_ += added.length();
+      busy_.add_work(added.from - *first_ns_, added.to - *first_ns_, added.length());
       return;
     }
+    busy_ns_ += event.spent_ns;
     busy_.add_work(Total{event.start_ns} - *first_ns_, event.end_ns() - *first_ns_, event.spent_ns);
     // An interval counts work when it is collected, so one may hold more than fits in it, at the
     // expense of the one before.
-    busy_ns_ += event.spent_ns;
-    const Total unknown_ns = std::max(new_ns - event.spent_ns, -summarised_idle_ns_);
-    summarised_idle_ns_ += unknown_ns;
-    idle_ns_ += unknown_ns;
-    timeline_.idle_.add_unknown(unknown_ns);
+    summarised_idle_ns_ = std::max<Total>(summarised_idle_ns_ + added.length() - event.spent_ns, 0);
   }
 
   Timeline& timeline_;
-  BusyTime& busy_;
+  ProcessFacts& facts_;
   ProcessId process_;
-  GapFinder gaps_;
-  CopyOverlap::Walk overlap_;
-  Crowding crowding_;
-  LaunchOrder launch_order_;
-  std::optional<StepWalk> steps_;
+
+  alignas(cache_line_bytes) GapFinder gaps_;
+
+  alignas(cache_line_bytes) BusyTime& busy_;
+  IntervalUnion covered_;
   OptionalInt first_ns_;
-  Total covered_until_ns_ = Event::never;
   Total busy_ns_ = 0;
-  Total idle_ns_ = 0;
+  Total gaps_ns_ = 0;
   Total summarised_idle_ns_ = 0;
+
+  alignas(cache_line_bytes) OverlapWalk communication_;
+  OverlapWalk copies_;
+  bool computed_last_ = false;
+  Crowding crowding_;
+
+  alignas(cache_line_bytes) LaunchOrder launch_order_;
+  std::optional<StepWalk> steps_;
 };
 
-namespace {
-
-/// Gives each run of events with the same key to a walk of its own, which `begin` makes.
-template <class Walk>
-void walk_each(auto& sorter, auto&& key_of, auto&& begin) {
-  std::optional<Walk> walk;
-  Event first;
-  sorter.drain([&](const auto& event) {
-    if (!walk || key_of(event) != key_of(first)) {
-      if (walk) walk->finish();
-      first = event;
-      walk.emplace(begin(event));
+void Timeline::walk_hosts(Catalog& catalog) {
+  struct alignas(cache_line_bytes) Worker {
+    SpillingSorter<Event, ByStart> by_start{sorter_bytes};
+  };
+  // Two for the stages that run in order, and the others to sort.
+  std::vector<Worker> workers(std::min<size_t>(usable_cores(), 6));
+  const auto stages = [&](auto& batch, auto& walk, std::span<Event> events, bool are_last) {
+    batch.in_order([&] {
+      if (!walk) walk.emplace(*this, catalog.ranges, catalog.processes[events[0].process]);
+      for (Event& event : events) walk->add(event);
+      if (are_last) walk->finish();
+    });
+    auto& by_start = workers[batch.worker()].by_start;
+    for (Event& event : events) {
+      if (event.is_work()) {
+        by_start.add(event);
+        continue;
+      }
+      // What the host does can hold up any of its devices.
+      for (const auto& [device, count] : facts_[event.process].devices) {
+        event.device = device;
+        by_start.add(event);
+      }
     }
-    walk->add(event);
-  });
-  if (walk) walk->finish();
+  };
+  walk_each<HostWalk>(by_launch_, workers.size(), [](const Event& e) { return e.process; }, stages);
+  for (Worker& worker : workers) by_start_.merge(std::move(worker.by_start));
 }
 
-}  // namespace
+void Timeline::walk_devices(const Processes& processes, BusyTime& busy) {
+  std::vector<std::vector<Gap>> gaps_by_worker(std::min(usable_cores(), Pipeline::max_stages));
+  const auto stages = [&](auto& batch, auto& walk, std::span<Event> events, bool are_last) {
+    std::vector<Gap>& gaps = gaps_by_worker[batch.worker()];
+    gaps.resize(std::max(gaps.size(), events.size()));
+    batch.in_order([&] {
+      if (!walk) walk.emplace(*this, busy, processes[events[0].process], events[0].device);
+      walk->find_gaps(events, gaps);
+    });
+    batch.in_order([&] { walk->sum_busy_and_idle(events, gaps, are_last); });
+    batch.in_order([&] { walk->find_overlaps(events, are_last); });
+    batch.in_order([&] { walk->time_steps(events, gaps, are_last); });
+  };
+  const auto device_of = [](const Event& e) { return std::pair(e.process, e.device); };
+  walk_each<DeviceWalk>(by_start_, gaps_by_worker.size(), device_of, stages);
+}
 
-void Timeline::walk(const Processes& processes, BusyTime& busy) {
-  walk_each<HostWalk>(
-      by_launch_, [](const Event& e) { return e.process; },
-      [&](const Event& e) { return HostWalk(*this, processes[e.process]); });
-  range_totals_.sum_up(ranges_);
-  walk_each<DeviceWalk>(
-      by_start_, [](const Event& e) { return std::pair(e.process, e.device); },
-      [&](const Event& e) { return DeviceWalk(*this, busy, processes[e.process], e.device); });
+void Timeline::walk(Catalog& catalog, BusyTime& busy) {
+  walk_hosts(catalog);
+  range_totals_.sum_up(catalog.ranges);
+  walk_devices(catalog.processes, busy);
 }
 
 }  // namespace gpuprofile::tool

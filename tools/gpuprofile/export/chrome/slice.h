@@ -13,7 +13,7 @@ namespace gpuprofile::tool::chrome {
 enum class TrackKind : uint8_t { thread, stream, migrations, counters };
 
 struct Track {
-  ProcessId process = 0;
+  ProcessId process{};
   TrackKind kind = TrackKind::thread;
   /// For all but a thread.
   int64_t device = 0;

@@ -15,7 +15,8 @@ bool is_preamble(const Record& record) {
 
 }  // namespace
 
-void LogMerger::add(Source& source, std::string_view proc, const Record& record) {
+std::optional<std::string_view> LogMerger::admit(Source& source, std::string_view proc,
+                                                 const Record& record, Fingerprint fingerprint) {
   const ProcessId id = id_of(proc, source);
   Merged& process = processes_[id];
   Source::LogCopy& copy = copy_in(source, id, record);
@@ -24,19 +25,20 @@ void LogMerger::add(Source& source, std::string_view proc, const Record& record)
     process.pid = line->pid;
   }
   const bool is_made_up = copy.is_table && !holds_any<Kernel, Copy, Memset, Graph>(record);
-  if (is_made_up && process.has_own_log) return;
+  if (is_made_up && process.has_own_log) return std::nullopt;
 
-  if (copy.finder.is_repeat(fingerprint_of(record), fingerprints_)) {
+  if (copy.finder.is_repeat(fingerprint, fingerprints_)) {
     if (!is_preamble(record)) count_repeat(process, source);
-    return;
+    return std::nullopt;
   }
   if (!is_made_up) process.kernels.add(record);
-  sink_(proc, record);
+  return process.proc;
 }
 
 ProcessId LogMerger::id_of(std::string_view proc, const Source& source) {
   if (!processes_.empty() && processes_[last_id_].proc == proc) return last_id_;
-  const auto [found, is_new] = ids_.try_emplace(std::string(proc), processes_.size());
+  const auto [found, is_new] =
+      ids_.try_emplace(std::string(proc), static_cast<ProcessId>(processes_.size()));
   if (is_new) processes_.push_back({.proc = found->first, .first_path = source.path_});
   return last_id_ = found->second;
 }

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "input/integrity/kernel_count.h"
 #include "input/integrity/repeat_finder.h"
-#include "input/readers/reading.h"
 #include "model/by_name.h"
 
 namespace gpuprofile::tool {
@@ -35,10 +35,10 @@ class LogMerger {
     std::map<ProcessId, LogCopy> copies_;
   };
 
-  explicit LogMerger(RecordSink sink) : sink_(std::move(sink)) {}
-
-  /// Passes the record on, unless it has been passed on from another copy.
-  void add(Source& source, std::string_view proc, const Record& record);
+  /// Gives a `proc` that lasts as long as this, or nothing if the record has been counted from
+  /// another copy. `fingerprint` is the record's.
+  std::optional<std::string_view> admit(Source& source, std::string_view proc, const Record& record,
+                                        Fingerprint fingerprint);
 
   /// A sentence on the processes that were found more than once. Empty if none was.
   std::string repeats() const;
@@ -47,7 +47,7 @@ class LogMerger {
 
  private:
   struct Merged {
-    std::string proc;
+    std::string_view proc;
     std::string first_path;
     OptionalInt pid;
     /// A table is a view of a log, with made-up `process` and `end` records.
@@ -60,10 +60,9 @@ class LogMerger {
   static Source::LogCopy& copy_in(Source& source, ProcessId id, const Record& record);
   void count_repeat(Merged& process, const Source& source);
 
-  RecordSink sink_;
   std::vector<Merged> processes_;
   ByName<ProcessId> ids_;
-  ProcessId last_id_ = 0;
+  ProcessId last_id_{};
   FingerprintLists fingerprints_;
   int64_t repeated_processes_ = 0;
   /// Where the first repeat was found.

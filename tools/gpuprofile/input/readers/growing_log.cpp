@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "input/readers/jsonl_reader.h"
-
 namespace gpuprofile::tool {
 namespace {
 

@@ -300,4 +300,13 @@ const ParsedBlock& Parser::parse(std::string& block) {
   return state_->parsed;
 }
 
+bool recognises(std::string_view head) {
+  Parser parser;
+  while (!head.empty()) {
+    std::string line(take_line(head));
+    if (!parser.parse(line).lines.empty()) return true;
+  }
+  return false;
+}
+
 }  // namespace gpuprofile::tool::jsonl

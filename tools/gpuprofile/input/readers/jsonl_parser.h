@@ -38,4 +38,7 @@ class Parser {
   std::unique_ptr<State> state_;
 };
 
+/// Whether any line of `head` is a record.
+bool recognises(std::string_view head);
+
 }  // namespace gpuprofile::tool::jsonl

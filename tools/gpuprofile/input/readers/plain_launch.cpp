@@ -1,5 +1,7 @@
 #include "input/readers/plain_launch.h"
 
+#include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cstring>
 #include <vector>
@@ -12,6 +14,18 @@ namespace gpuprofile::tool::jsonl {
 using namespace gpuprofile::jsonl;
 
 namespace {
+
+/// How many of the next eight bytes come before a quote, a backslash, or anything that is not
+/// printable ASCII. Each term sets the top bit of such a byte, and of none before it.
+size_t plain_bytes_at(const char* text) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr uint64_t each = 0x0101'0101'0101'0101;
+  uint64_t bytes = 0;
+  std::memcpy(&bytes, text, sizeof bytes);
+  const uint64_t special = bytes | (bytes + each) | (bytes - (' ' * each)) |
+                           ((bytes ^ ('"' * each)) - each) | ((bytes ^ ('\\' * each)) - each);
+  return static_cast<size_t>(std::countr_zero(special & (0x80 * each))) / 8;
+}
 
 /// Each method moves past what it reads, and is false if the text is not plainly that. Nothing
 /// checks for the line's end, since the brace that ends it stops every loop but that over a string.
@@ -73,7 +87,11 @@ class PlainScanner {
   bool read(std::string_view& out) {
     if (!take('"')) return false;
     const char* const first = at_;
-    while (at_ < last_ && *at_ >= ' ' && *at_ <= '~' && *at_ != '"' && *at_ != '\\') ++at_;
+    size_t plain = 0;
+    do {
+      plain = plain_bytes_at(at_);
+      at_ = std::min(at_ + plain, last_);
+    } while (plain == sizeof(uint64_t) && at_ < last_);
     out = {first, at_};
     return take('"');
   }

@@ -7,13 +7,25 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
-#include "input/readers/jsonl_reader.h"
+#include "input/readers/jsonl_owners.h"
 #include "input/readers/line_source.h"
 #include "input/tables/formats.h"
 #include "input/tables/lines.h"
 
 namespace gpuprofile::tool {
 namespace {
+
+int64_t read_jsonl(LineSource& source, const RecordSink& sink) {
+  jsonl::Parser parser;
+  jsonl::Owners owners(source.path());
+  int64_t skipped = 0;
+  for (std::string block; source.next(block);) {
+    const jsonl::ParsedBlock& parsed = parser.parse(block);
+    for (const jsonl::Line& line : parsed.lines) sink(owners.of(line), line.record);
+    skipped += parsed.skipped;
+  }
+  return skipped;
+}
 
 struct Format {
   /// Completes "Expected ...".
@@ -25,7 +37,7 @@ struct Format {
 
 constexpr std::array formats = {
     Format{R"(JSON Lines in UTF-8, such as {"type":"kernel","name":...})", jsonl::recognises,
-           jsonl::read},
+           read_jsonl},
     Format{"our CSV", tables::is_csv, tables::read_csv},
     Format{"nvprof's --csv --print-gpu-trace", tables::is_nvprof, tables::read_nvprof},
     Format{"a log of CUDA_PROFILE=1", tables::is_legacy, tables::read_legacy},

@@ -22,10 +22,14 @@ class PackedRun {
   static constexpr size_t length_bytes = (std::tuple_size_v<Words> + 1) / 2;
   static constexpr size_t max_bytes = length_bytes + sizeof(Words);
   static constexpr size_t largest_window_bytes = size_t{64} << 10;
+  static constexpr std::array<uint64_t, 9> low_bytes{
+      0,           0xFF,           0xFFFF,           0xFF'FFFF,
+      0xFFFF'FFFF, 0xFF'FFFF'FFFF, 0xFFFF'FFFF'FFFF, 0xFF'FFFF'FFFF'FFFF,
+      ~uint64_t{0}};
 
  public:
-  /// Appends them to the file.
-  PackedRun(std::span<const T> values, SpillFile& file) : next_(file.size()) {
+  /// Appends them to the file, which must outlive this.
+  PackedRun(std::span<const T> values, SpillFile& file) : file_(&file), next_(file.size()) {
     constexpr size_t values_at_once = 4096;
     std::vector<uint8_t> bytes(std::min(values.size(), values_at_once) * max_bytes);
     for (Words before{}; !values.empty();) {
@@ -39,18 +43,18 @@ class PackedRun {
   }
 
   /// Moves to the first value, to read on through about that much memory. False if there is none.
-  bool begin(SpillFile& file, size_t memory_bytes = largest_window_bytes) {
+  bool begin(size_t memory_bytes) {
     window_.resize(std::clamp(memory_bytes, max_bytes, largest_window_bytes));
     used_bytes_ = window_.size();
-    return advance(file);
+    return advance();
   }
 
   /// False after the last value.
-  bool advance(SpillFile& file) {
+  bool advance() {
     if (next_ == end_) return false;
     if (window_.size() - used_bytes_ < max_bytes) {
       const std::span wanted(window_.data(), std::min(window_.size(), end_ - next_));
-      file.read(next_, std::as_writable_bytes(wanted));
+      file_->read(next_, std::as_writable_bytes(wanted));
       used_bytes_ = 0;
     }
     const size_t size = unpack(&window_[used_bytes_]);
@@ -84,23 +88,22 @@ class PackedRun {
   }
 
   size_t unpack(const uint8_t* in) {
-    Words words = words_;
+    auto* const value = reinterpret_cast<std::byte*>(&value_);
     const uint8_t* at = in + length_bytes;
 #pragma GCC unroll 16
-    for (size_t i = 0; i < words.size(); ++i) {
+    for (size_t i = 0; i < std::tuple_size_v<Words>; ++i) {
       const unsigned length = (unsigned{in[i / 2]} >> (i % 2 * 4)) & 0xFU;
       uint64_t folded = 0;
       std::memcpy(&folded, at, sizeof folded);
-      // In two halves, since a shift by all 64 bits is undefined.
-      folded &= ~(~uint64_t{0} << (4 * length) << (4 * length));
-      words[i] += (folded >> 1U) ^ (0 - (folded & 1U));
+      folded &= low_bytes[length];
+      words_[i] += (folded >> 1U) ^ (0 - (folded & 1U));
+      std::memcpy(value + (8 * i), &words_[i], std::min<size_t>(8, sizeof(T) - (8 * i)));
       at += length;
     }
-    words_ = words;
-    std::memcpy(static_cast<void*>(&value_), words.data(), sizeof value_);
     return static_cast<size_t>(at - in);
   }
 
+  SpillFile* file_;
   /// Places in the file.
   size_t next_;
   size_t end_ = 0;

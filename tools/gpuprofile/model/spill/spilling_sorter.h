@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
+#include <functional>
+#include <iterator>
+#include <memory>
 #include <queue>
 #include <type_traits>
 #include <vector>
@@ -11,15 +13,18 @@
 
 namespace gpuprofile::tool {
 
-/// Orders by T's `<`. Each time its memory is full it writes a sorted run to a temporary file, and
-/// in the end it merges the runs through no more memory than that.
-template <class T>
+/// The order of values that need only be kept, and not sorted.
+struct AnyOrder {
+  bool operator()(const auto& /*a*/, const auto& /*b*/) const { return false; }
+};
+
+/// Each time its memory is full it writes a sorted run to a temporary file, and in the end it
+/// merges the runs through no more memory than that.
+template <class T, class Order = std::less<>>
   requires std::is_trivially_copyable_v<T>
 class SpillingSorter {
  public:
-  static constexpr size_t default_bytes = size_t{24} << 20;
-
-  explicit SpillingSorter(size_t max_bytes = default_bytes)
+  explicit SpillingSorter(size_t max_bytes = size_t{24} << 20)
       : capacity_(std::max<size_t>(max_bytes / sizeof(T), 1)) {}
 
   void add(const T& value) {
@@ -28,59 +33,81 @@ class SpillingSorter {
     values_.push_back(value);
   }
 
+  /// Takes over the values of a sorter that another thread has filled.
+  void merge(SpillingSorter other) {
+    if (values_.size() + other.values_.size() > capacity_) other.spill();
+    for (const T& value : other.values_) add(value);
+    std::ranges::move(other.files_, std::back_inserter(files_));
+    std::ranges::move(other.runs_, std::back_inserter(runs_));
+  }
+
+  /// The least value, or null. Once, after the last is added. It lasts until `next` is called.
+  const T* first() {
+    if (runs_.empty()) {
+      sort();
+      return values_.empty() ? nullptr : values_.data();
+    }
+    spill();
+    values_ = std::vector<T>();
+    for (Run& run : runs_) {
+      if (run.begin(capacity_ * sizeof(T) / runs_.size())) waiting_.push(&run);
+    }
+    return switch_run();
+  }
+
+  /// Null after the last value.
+  const T* next() {
+    if (runs_.empty()) return ++position_ < values_.size() ? &values_[position_] : nullptr;
+    if (!current_->advance()) return switch_run();
+    // Runs seldom overlap, so one stays ahead for long.
+    if (waiting_.empty() || !Later()(current_, waiting_.top())) return &current_->value();
+    waiting_.push(current_);
+    return switch_run();
+  }
+
   /// Calls `take` with each value in ascending order, and leaves the sorter empty.
   void drain(auto&& take) {
-    if (file_) {
-      spill();
-      merge(*file_, take);
-    } else {
-      sort();
-      for (const T& value : values_) take(value);
-    }
-    *this = SpillingSorter(capacity_ * sizeof(T));
+    for (const T* value = first(); value != nullptr; value = next()) take(*value);
+    clear();
   }
+
+  void clear() { *this = SpillingSorter(capacity_ * sizeof(T)); }
 
  private:
   using Run = PackedRun<T>;
+  struct Later {
+    bool operator()(const Run* a, const Run* b) const { return Order()(b->value(), a->value()); }
+  };
 
   // Logs are nearly in order, which is a merge sort's best case and can be std::sort's worst. It
   // borrows half as much memory again.
   void sort() {
-    if (!std::is_sorted(values_.begin(), values_.end()))
-      std::stable_sort(values_.begin(), values_.end());
+    if (!std::is_sorted(values_.begin(), values_.end(), Order()))
+      std::stable_sort(values_.begin(), values_.end(), Order());
   }
 
   void spill() {
     sort();
-    if (!file_) file_.emplace();
-    runs_.emplace_back(values_, *file_);
+    if (files_.empty()) files_.push_back(std::make_unique<SpillFile>());
+    runs_.emplace_back(values_, *files_.front());
     values_.clear();
   }
 
-  void merge(SpillFile& file, auto&& take) {
-    values_ = std::vector<T>();
-    const auto later = [](const Run* a, const Run* b) { return b->value() < a->value(); };
-    std::priority_queue<Run*, std::vector<Run*>, decltype(later)> waiting(later);
-    for (Run& run : runs_) {
-      if (run.begin(file, capacity_ * sizeof(T) / runs_.size())) waiting.push(&run);
-    }
-    while (!waiting.empty()) {
-      Run* run = waiting.top();
-      waiting.pop();
-      // Runs seldom overlap, so one stays ahead for long.
-      bool more = false;
-      do {
-        take(run->value());
-        more = run->advance(file);
-      } while (more && (waiting.empty() || !later(run, waiting.top())));
-      if (more) waiting.push(run);
-    }
+  const T* switch_run() {
+    if (waiting_.empty()) return nullptr;
+    current_ = waiting_.top();
+    waiting_.pop();
+    return &current_->value();
   }
 
   size_t capacity_;
   std::vector<T> values_;
-  std::optional<SpillFile> file_;
+  std::vector<std::unique_ptr<SpillFile>> files_;
   std::vector<Run> runs_;
+  // Where reading has got to: in `values_` if nothing was spilled, and else in the runs.
+  size_t position_ = 0;
+  Run* current_ = nullptr;
+  std::priority_queue<Run*, std::vector<Run*>, Later> waiting_;
 };
 
 }  // namespace gpuprofile::tool

@@ -6,24 +6,11 @@ namespace gpuprofile::tool {
 
 std::vector<Cause> causes_by_time(const ByCause& idle) {
   std::vector<Cause> causes;
-  for (size_t i = 0; i < idle.ns.size(); ++i) {
-    if (idle.ns.at(i) > 0) causes.push_back(static_cast<Cause>(i));
+  for (const CauseRow& row : all_causes) {
+    if (idle[row.cause] > 0) causes.push_back(row.cause);
   }
-  std::ranges::sort(causes, {}, [&](Cause cause) { return std::pair(-idle[cause], cause); });
+  std::ranges::stable_sort(causes, {}, [&](Cause cause) { return -idle[cause]; });
   return causes;
-}
-
-std::string_view meaning_of(Cause cause) {
-  constexpr std::array<std::string_view, cause_names.size()> meanings = {
-      "the host had waited for the GPU, so nothing was queued",
-      "the host was allocating memory",
-      "the host was freeing memory",
-      "the host was loading or compiling code",
-      "the host could not launch fast enough",
-      "the host was doing something else",
-      "the log does not show what happened",
-  };
-  return meanings.at(static_cast<size_t>(cause));
 }
 
 void write_whose(JsonWriter& out, const ProcessSummary& process) {

@@ -11,7 +11,6 @@ namespace gpuprofile::tool {
 
 /// Those that have any, descending.
 std::vector<Cause> causes_by_time(const ByCause& idle);
-std::string_view meaning_of(Cause cause);
 
 /// The keys `host`, `pid` and `rank`.
 void write_whose(JsonWriter& out, const ProcessSummary& process);

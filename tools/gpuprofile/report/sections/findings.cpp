@@ -1,6 +1,4 @@
 // What the rules found.
-#include <algorithm>
-
 #include "report/sections/section.h"
 #include "text/formatted.h"
 
@@ -11,7 +9,7 @@ void findings_text(const Report& report, TerminalText& out) {
   const std::span<const Finding> all = report.findings;
   if (all.empty()) return;
   out.heading("Findings");
-  for (const Finding& finding : all.first(std::min(all.size(), report.top))) {
+  for (const Finding& finding : report.shown(all)) {
     const std::string stake =
         finding.at_stake_ns ? formatted("  {} at stake", time_text(*finding.at_stake_ns)) : "";
     out.line({{formatted("  {}", finding.code), Style::alert}, {stake, Style::strong}});

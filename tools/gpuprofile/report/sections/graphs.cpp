@@ -7,31 +7,20 @@ namespace gpuprofile::tool {
 namespace {
 
 Row graph_row(const GraphSummary& graph, Total all_ns) {
-  const Durations& times = graph.times;
   Row row{.name = graph.graph ? formatted("graph {}", *graph.graph) : "graphs, not told apart",
-          .cells = {share_cell(ratio(times.total_ns(), all_ns)),
-                    total_cell(times),
-                    {grouped(times.count())},
-                    time_cell(times.mean_ns()),
-                    time_cell(times.percentile_ns(50)),
-                    time_cell(times.percentile_ns(99))}};
-  add_doubts(row, times);
+          .cells = time_cells(graph.times, all_ns)};
+  add_doubts(row, graph.times);
   return row;
 }
 
 void graphs_text(const Report& report, TerminalText& out) {
   const auto& totals = report.profile.get<GraphTotals>();
-  const auto graphs = totals.sorted();
-  if (graphs.empty()) return;
   Table table{
       .title = "Whole graphs",
       .columns = {{"share", Align::left}, {"total"}, {"count"}, {"mean"}, {"p50"}, {"p99"}}};
   const Total all_ns = totals.total_ns();
-  for (const GraphSummary* graph : graphs) {
-    if (table.rows.size() < report.top) table.rows.push_back(graph_row(*graph, all_ns));
-  }
-  table.draw(out);
-  mention_rest(out, graphs.size(), report.top);
+  draw_top(report, out, table, totals.sorted(),
+           [&](const GraphSummary* graph) { return graph_row(*graph, all_ns); });
 }
 
 void graphs_json(const Report& report, JsonWriter& out) {

@@ -9,10 +9,10 @@ namespace gpuprofile::tool {
 namespace {
 
 std::vector<GpuReadings> gpus_in(const Report& report) {
-  return report.profile.get<GpuHealth>().by_gpu(report.profile.get<Processes>());
+  return report.profile.get<GpuHealth>().by_gpu(report.profile.processes());
 }
 
-std::string clock_text(const Spread& mhz) {
+std::string clock_text(const ReadingStats& mhz) {
   if (mhz.count == 0) return "-";
   return mhz.min == mhz.max ? formatted("{} MHz", *mhz.max)
                             : formatted("{}-{} MHz", *mhz.min, *mhz.max);
@@ -52,11 +52,11 @@ void health_text(const Report& report, TerminalText& out) {
 
 void health_json(const Report& report, JsonWriter& out) {
   out.key("health").objects(gpus_in(report), [&](const GpuReadings& gpu) {
-    const auto write = [&](std::string_view key, const Spread& spread) {
+    const auto write = [&](std::string_view key, const ReadingStats& stats) {
       out.key(key).object([&] {
-        out.field("min", spread.min);
-        out.field("mean", spread.mean());
-        out.field("max", spread.max);
+        out.field("min", stats.min);
+        out.field("mean", stats.mean());
+        out.field("max", stats.max);
       });
     };
     out.text_or_null("host", gpu.host);

@@ -21,7 +21,7 @@ void causes_text(const Report& report, TerminalText& out) {
       .title = (idle.unseen_ns() > 0 ? "Idle or unknown " : "Idle ") + mark + time_text(all_ns),
       .columns = {{"share", Align::left}, {"total"}, {"", Align::left, 64}}};
   for (const Cause cause : causes_by_time(idle.totals())) {
-    std::string meaning(meaning_of(cause));
+    std::string meaning(row_of(cause).meaning);
     if (cause == Cause::launch && 2 * idle.queued_ns() > idle.totals()[cause])
       meaning = formatted("between launches; for {} the next was already queued",
                           time_text(idle.queued_ns()));
@@ -48,25 +48,24 @@ void causes_json(const Report& report, JsonWriter& out) {
 }
 
 /// Empty unless a call is the gap's main cause.
-std::string call_in(const Gap& gap, const Timeline& timeline) {
+std::string call_in(const Gap& gap, const Names& names) {
   const Cause cause = gap.causes.largest();
-  if (cause == Cause::wait && gap.wait) return timeline.names()[gap.wait->name].text;
-  return cause <= Cause::load && gap.call ? timeline.names()[*gap.call].text : "";
+  if (cause == Cause::wait && gap.wait) return names[gap.wait->name].text;
+  return row_of(cause).call && gap.call ? names[*gap.call].text : "";
 }
 
 Row gap_row(const Gap& gap, const Profile& profile) {
-  const auto& timeline = profile.get<Timeline>();
-  const auto name = [&](const Event& work) { return Cell{timeline.names()[work.name].text}; };
+  const auto name = [&](const Event& work) { return Cell{profile.names()[work.name].text}; };
   Row row{.name = time_text(gap.length_ns),
           .cells = {{time_text(gap.start_ns)},
                     {std::string(name_of(gap.causes.largest()))},
                     name(gap.before),
                     name(gap.after)}};
-  std::string remark = call_in(gap, timeline);
+  std::string remark = call_in(gap, profile.names());
   const auto add = [&](const std::string& part) { remark += (remark.empty() ? "" : ", ") + part; };
   if (gap.queued) add("already queued");
-  if (gap.range != RangeTree::root) add("in range " + timeline.ranges().path_text(gap.range));
-  if (profile.get<Processes>().size() > 1) add(profile.get<Processes>()[gap.after.process].label());
+  if (gap.range != RangeTree::root) add("in range " + profile.ranges().path_text(gap.range));
+  if (profile.processes().size() > 1) add(profile.processes()[gap.after.process].label());
   if (!remark.empty()) add_remark(row, remark);
   return row;
 }
@@ -90,17 +89,17 @@ void gaps_text(const Report& report, TerminalText& out) {
 }
 
 void gaps_json(const Report& report, JsonWriter& out) {
-  const auto& timeline = report.profile.get<Timeline>();
-  out.key("gaps").objects(timeline.idle().longest(), [&](const Gap& gap) {
-    write_whose(out, report.profile.get<Processes>()[gap.after.process]);
+  const Names& names = report.profile.names();
+  out.key("gaps").objects(report.profile.get<Timeline>().idle().longest(), [&](const Gap& gap) {
+    write_whose(out, report.profile.processes()[gap.after.process]);
     out.field("device", int64_t{gap.after.device});
     out.field("start_ns", gap.start_ns);
     out.field("idle_ns", gap.length_ns);
     out.field("cause", name_of(gap.causes.largest()));
-    out.text_or_null("call", call_in(gap, timeline));
-    out.field("previous", timeline.names()[gap.before.name].text);
-    out.field("next", timeline.names()[gap.after.name].text);
-    write_path(out, timeline.ranges(), gap.range);
+    out.text_or_null("call", call_in(gap, names));
+    out.field("previous", names[gap.before.name].text);
+    out.field("next", names[gap.after.name].text);
+    write_path(out, report.profile.ranges(), gap.range);
   });
 }
 

@@ -5,18 +5,10 @@
 namespace gpuprofile::tool {
 namespace {
 
-Total lost_records(const Profile& profile) {
-  Total lost = 0;
-  for (const ProcessSummary* summary : profile.get<Processes>().sorted()) {
-    if (summary->end) lost += summary->end->lost;
-  }
-  return lost;
-}
-
 void inputs_text(const Report& report, TerminalText& out) {
   const Inputs& inputs = report.inputs;
   out.gap();
-  if (const Total lost = lost_records(report.profile); lost > 0) {
+  if (const Total lost = report.profile.processes().lost_records(); lost > 0) {
     out.paragraph({formatted("The figures lack {} lost while the program ran.",
                              counted(lost, "record that was", "records that were")),
                    Style::alert});

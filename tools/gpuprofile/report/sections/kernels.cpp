@@ -1,9 +1,10 @@
-// The kernels that took the most time, each with its counters.
+// The kernels that took the most time, each with its counters. Also report --by kernel.
 #include <algorithm>
 
 #include "report/sections/launch_lines.h"
 #include "report/sections/section.h"
 #include "report/sections/times.h"
+#include "report/views/view.h"
 #include "text/columns.h"
 #include "text/formatted.h"
 #include "text/table.h"
@@ -69,14 +70,8 @@ void add_counters(const KernelSummary& kernel, Row& row) {
 
 Row kernel_row(const KernelSummary& kernel, const KernelTotals& all) {
   const Durations& times = kernel.times;
-  Row row{.name = kernel.name,
-          .cells = {share_cell(ratio(times.total_ns(), all.total_ns())),
-                    total_cell(times),
-                    {grouped(times.count())},
-                    time_cell(times.mean_ns()),
-                    time_cell(times.percentile_ns(50)),
-                    time_cell(times.percentile_ns(99)),
-                    {shape_text(kernel)}}};
+  Row row{.name = kernel.name, .cells = time_cells(times, all.total_ns())};
+  row.cells.push_back({shape_text(kernel)});
   if (kernel.name != kernel.base_name && !kernel.build) {
     add_remark(row,
                kernel.signature == kernel.base_name ? "symbol " + kernel.symbol : kernel.signature);
@@ -104,7 +99,7 @@ Row row_of_rest(std::span<const KernelSummary> rest, Total all_ns) {
 void kernels_text(const Report& report, TerminalText& out) {
   const auto& all = report.profile.get<KernelTotals>();
   if (all.sorted().empty()) return;
-  const auto shown = all.sorted().first(std::min(report.top, all.sorted().size()));
+  const auto shown = report.shown(all.sorted());
   const auto rest = all.sorted().subspan(shown.size());
 
   Table table{.title = "Kernels",
@@ -154,5 +149,6 @@ void kernels_json(const Report& report, JsonWriter& out) {
 }  // namespace
 
 const Section sections::kernels = {.text = kernels_text, .json = kernels_json};
+const Section views::kernel = {.text = kernels_text, .json = no_further_keys};
 
 }  // namespace gpuprofile::tool

@@ -37,10 +37,10 @@ std::string flops_text(double per_second) {
 
 Row limits_row(const LimitedKernel& one) {
   const auto& [memory, compute, stall, limiter, roofline] = one.limits;
-  Row row{
-      .name = one.kernel->name,
-      .cells = {
-          load_cell(memory), load_cell(compute), {limiter.empty() ? "-" : std::string(limiter)}}};
+  Row row{.name = one.kernel->name,
+          .cells = {load_cell(memory),
+                    load_cell(compute),
+                    {std::string(limiter == Limiter::none ? "-" : word_for(limiter))}}};
   if (stall) {
     row.details.push_back({{formatted("    warps wait most for {}: {} of their time", stall->unit,
                                       percent_text(stall->share)),
@@ -56,14 +56,14 @@ Row roofline_row(const std::string& name, const Roofline& place) {
                     {number_text(place.flops_per_byte())},
                     {flops_text(place.flops_per_second)},
                     {flops_text(roof)},
-                    {std::string(place.bound())},
+                    {std::string(word_for(place.bound()))},
                     share_cell(place.flops_per_second / roof)}};
 }
 
 void limits_text(const Report& report, TerminalText& out) {
   const std::vector all = limited_kernels(report);
   if (all.empty()) return;
-  const auto shown = std::span(all).first(std::min(all.size(), report.top));
+  const auto shown = report.shown(all);
   Table shares{
       .title = "Share of peak",
       .columns = {{"memory", Align::left}, {"compute", Align::left}, {"limiter", Align::left}}};
@@ -77,7 +77,7 @@ void limits_text(const Report& report, TerminalText& out) {
   bool has_latency = false;
   for (const LimitedKernel& one : shown) {
     shares.rows.push_back(limits_row(one));
-    has_latency = has_latency || one.limits.limiter == "latency";
+    has_latency = has_latency || one.limits.limiter == Limiter::latency;
     if (const auto& place = one.limits.roofline) {
       roofline.rows.push_back(roofline_row(one.kernel->name, *place));
     }
@@ -108,7 +108,7 @@ void limits_json(const Report& report, JsonWriter& out) {
   std::vector<std::pair<const KernelSummary*, Roofline>> places;
   out.key("limits").objects(limited_kernels(report), [&](const LimitedKernel& one) {
     write_kernel_identity(out, *one.kernel);
-    out.text_or_null("limiter", one.limits.limiter);
+    out.text_or_null("limiter", word_for(one.limits.limiter));
     write_load(out, "memory", "unit", one.limits.memory);
     write_load(out, "compute", "unit", one.limits.compute);
     write_load(out, "stall", "reason", one.limits.stall);
@@ -123,7 +123,7 @@ void limits_json(const Report& report, JsonWriter& out) {
     out.field("bytes_per_second", place.bytes_per_second);
     out.field("peak_flops_per_second", place.peak_flops_per_second);
     out.field("peak_bytes_per_second", place.peak_bytes_per_second);
-    out.field("bound", place.bound());
+    out.field("bound", word_for(place.bound()));
   });
 }
 

@@ -18,7 +18,7 @@ using OwnedPool = std::pair<const ProcessSummary*, const MemoryPool*>;
 /// Those with a failure first, and then by their peak.
 std::vector<OwnedPool> all_pools(const Profile& profile) {
   std::multimap<std::pair<bool, Total>, OwnedPool, std::greater<>> ranked;
-  for (const ProcessSummary* summary : profile.get<Processes>().sorted()) {
+  for (const ProcessSummary* summary : profile.processes().sorted()) {
     for (const MemoryPool& pool : profile.get<MemoryUse>().of(summary->id))
       ranked.emplace(std::pair(pool.failures > 0, pool.peak.bytes), OwnedPool(summary, &pool));
   }
@@ -33,7 +33,7 @@ std::string pool_name(const Profile& profile, const OwnedPool& owned) {
   std::string name(word_for(pool->kind));
   if (pool->device)
     name += formatted("{} {}", pool->kind == Memory::device ? "" : " on", *pool->device);
-  if (profile.get<Processes>().size() == 1) return name;
+  if (profile.processes().size() == 1) return name;
   return name + ", " +
          (process->process.rank ? formatted("rank {}", *process->process.rank) : process->label());
 }
@@ -53,23 +53,18 @@ std::string peak_text(const MemoryPool& pool) {
 }
 
 void draw_pools(const Report& report, TerminalText& out) {
-  const std::vector<OwnedPool> pools = all_pools(report.profile);
-  if (pools.empty()) return;
   Table table{
       .title = "Memory",
       .columns = {{"peak"}, {"at"}, {"over time", Align::left}, {"allocations"}, {"frees"}}};
-  for (const OwnedPool& owned : std::span(pools).first(std::min(pools.size(), report.top))) {
+  draw_top(report, out, table, all_pools(report.profile), [&](const OwnedPool& owned) {
     const MemoryPool& pool = *owned.second;
-    table.rows.push_back(
-        {.name = pool_name(report.profile, owned),
-         .cells = {{peak_text(pool)},
-                   time_cell(pool.allocations > 0 ? pool.peak.time_ns : OptionalInt()),
-                   {sparkline(pool), Style::accent},
-                   {grouped(pool.allocations)},
-                   {grouped(pool.frees)}}});
-  }
-  table.draw(out);
-  mention_rest(out, pools.size(), report.top);
+    return Row{.name = pool_name(report.profile, owned),
+               .cells = {{peak_text(pool)},
+                         time_cell(pool.allocations > 0 ? pool.peak.time_ns : OptionalInt()),
+                         {sparkline(pool), Style::accent},
+                         {grouped(pool.allocations)},
+                         {grouped(pool.frees)}}};
+  });
 }
 
 void draw_migrations(const Report& report, TerminalText& out) {
@@ -118,7 +113,7 @@ void memory_view(const Report& report, TerminalText& out) {
                    how_to_get(report.profile, "[trace] calls = true and [log] detail = launches")});
   }
   memory_text(report, out);
-  for (const OwnedPool& owned : std::span(pools).first(std::min(pools.size(), report.top))) {
+  for (const OwnedPool& owned : report.shown(pools)) {
     const std::string name = pool_name(report.profile, owned);
     if (!owned.second->partial)
       draw_live(report, "At the failure, " + name, owned.second->at_failure, out);

@@ -82,7 +82,7 @@ std::string subject(const Processes& processes) {
 std::string extent_of_work(const Profile& profile) {
   const auto& kernels = profile.get<KernelTotals>();
   const int64_t devices = profile.get<BusyTime>().total().devices;
-  const size_t processes = profile.get<Processes>().size();
+  const size_t processes = profile.processes().size();
   std::string text = kernels.launches() == 0
                          ? "The log has no kernel launches"
                          : formatted("{} of {}", counted(kernels.launches(), "launch", "launches"),
@@ -98,12 +98,12 @@ void overview_text(const Report& report, TerminalText& out) {
   draw_busy_time(profile, out);
   draw_use_over_time(profile.get<BusyTime>(), out);
   if (profile.get<BusyTime>().total().devices > 0) out.paragraph({extent_of_work(profile)});
-  out.paragraph({subject(profile.get<Processes>()), Style::faint});
+  out.paragraph({subject(profile.processes()), Style::faint});
   if (profile.get<RankWork>().estimated()) {
     out.paragraph({"Only a sample of the launches was traced, so figures marked ~ are estimates.",
                    Style::alert});
   }
-  if (profile.get<Processes>().simulated()) {
+  if (profile.processes().simulated()) {
     out.paragraph({"These figures are simulated. No real GPU ran this program.", Style::alert});
   }
 }
@@ -113,7 +113,7 @@ void overview_json(const Report& report, JsonWriter& out) {
   out.field("busy_ns", usage.if_known(usage.busy_ns));
   out.field("span_ns", usage.if_known(usage.span_ns));
   out.field("estimated", report.profile.get<RankWork>().estimated());
-  out.field("simulated", report.profile.get<Processes>().simulated());
+  out.field("simulated", report.profile.processes().simulated());
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 // Each process, and how busy it kept its devices.
 #include "analysis/cluster/rank_time.h"
+#include "report/sections/causes.h"
 #include "report/sections/ranks.h"
 #include "report/sections/section.h"
-#include "text/table.h"
 
 namespace gpuprofile::tool {
 namespace {
@@ -18,17 +18,13 @@ Row process_row(const Profile& profile, const ProcessSummary& summary) {
 }
 
 void processes_text(const Report& report, TerminalText& out) {
-  const auto processes = report.profile.get<Processes>().sorted();
+  const auto processes = report.profile.processes().sorted();
   if (processes.size() < 2) return;
-  if (listing_of(runs_of(report.profile.get<Processes>())) != Listing::processes) return;
+  if (listing_of(runs_of(report.profile.processes())) != Listing::processes) return;
   Table table{.title = "Processes",
               .columns = {{"GPU use", Align::left}, {"busy"}, {"span"}, {"", Align::left}}};
-  for (const ProcessSummary* summary : processes) {
-    if (table.rows.size() == report.top) break;
-    table.rows.push_back(process_row(report.profile, *summary));
-  }
-  table.draw(out);
-  mention_rest(out, processes.size(), report.top);
+  draw_top(report, out, table, processes,
+           [&](const ProcessSummary* summary) { return process_row(report.profile, *summary); });
 }
 
 void write_device(const Device& device, JsonWriter& out) {
@@ -77,12 +73,10 @@ std::vector<int64_t> run_numbers(const Processes& processes) {
 }
 
 void processes_json(const Report& report, JsonWriter& out) {
-  const std::vector<int64_t> runs = run_numbers(report.profile.get<Processes>());
-  out.key("processes").objects(report.profile.get<Processes>().sorted(), [&](const auto* summary) {
+  const std::vector<int64_t> runs = run_numbers(report.profile.processes());
+  out.key("processes").objects(report.profile.processes().sorted(), [&](const auto* summary) {
     const Process& process = summary->process;
-    out.text_or_null("host", process.host);
-    out.field("pid", process.pid);
-    out.field("rank", process.rank);
+    write_whose(out, *summary);
     out.field("world_size", process.world_size);
     out.text_or_null("rank_source", process.rank_source);
     out.text_or_null("job", process.job);

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "analysis/cluster/clocks.h"
-#include "analysis/cluster/peers.h"
 #include "analysis/cluster/rank_time.h"
 #include "report/sections/section.h"
 #include "report/sections/times.h"
@@ -70,17 +69,10 @@ std::string clocks_text(const std::vector<HostClock>& clocks) {
 }
 
 /// Empty if nothing keeps the findings from comparing its ranks.
-std::string_view why_not_compared(const Run& run, const RankWork& work) {
-  if (run.is_ambiguous()) {
-    return "These ranks are not compared: one comes twice, so they may be of several jobs. Report "
-           "on each job's logs alone, or name each job in GPU_PROFILE_JOB.";
-  }
-  const auto is_hidden = [&](const ProcessSummary* summary) {
-    return hides_its_stage(work.of(summary->id));
-  };
-  if (std::ranges::none_of(run.members, is_hidden)) return "";
-  return "Ranks that send point to point are not checked for stragglers: their logs have no grids "
-         "to tell a pipeline's stages apart. Logs of this version have them.";
+std::string_view why_not_compared(const Run& run) {
+  if (!run.is_ambiguous()) return "";
+  return "These ranks are not compared: one comes twice, so they may be of several jobs. Report "
+         "on each job's logs alone, or name each job in GPU_PROFILE_JOB.";
 }
 
 bool is_parallel(const Run& run) { return run.has_ranks() && run.members.size() > 1; }
@@ -92,7 +84,7 @@ bool is_one_job(const std::vector<Run>& runs) {
 }
 
 void ranks_text(const Report& report, TerminalText& out) {
-  const std::vector<Run> runs = runs_of(report.profile.get<Processes>());
+  const std::vector<Run> runs = runs_of(report.profile.processes());
   const Listing listing = listing_of(runs);
   if (listing == Listing::ranks) draw_ranks(report, *std::ranges::find_if(runs, is_parallel), out);
   if (listing != Listing::jobs) return;
@@ -110,13 +102,13 @@ void write_clock(const HostClock& clock, JsonWriter& out) {
 }
 
 void runs_json(const Report& report, JsonWriter& out) {
-  out.key("runs").objects(runs_of(report.profile.get<Processes>()), [&](const Run& run) {
+  out.key("runs").objects(runs_of(report.profile.processes()), [&](const Run& run) {
     out.text_or_null("job", run.first().job);
     out.text_or_null("job_step", run.first().job_step);
     out.field("restarts", run.first().restarts);
     out.field("world_size", run.first().world_size);
     out.field("processes", std::ssize(run.members));
-    out.text_or_null("not_compared", why_not_compared(run, report.profile.get<RankWork>()));
+    out.text_or_null("not_compared", why_not_compared(run));
     out.key("clocks").objects(clocks_of(run, report.profile.get<RankWork>()),
                               [&](const HostClock& clock) { write_clock(clock, out); });
   });
@@ -157,7 +149,7 @@ void draw_ranks(const Report& report, const Run& run, TerminalText& out) {
       formatted("{} on {} in {}. ", counted(run.members.size(), "process", "processes"),
                 counted(clocks.size(), "host"), run.label());
   out.paragraph({extent + (clocks.size() > 1 ? clocks_text(clocks) : ""), Style::faint}, {"  "});
-  const std::string_view why = why_not_compared(run, report.profile.get<RankWork>());
+  const std::string_view why = why_not_compared(run);
   if (!why.empty()) out.paragraph({std::string(why), Style::alert}, {"  "});
 }
 

@@ -1,15 +1,13 @@
 // Counters by time, for each GPU as a whole.
-#include <algorithm>
-
+#include "report/sections/causes.h"
 #include "report/sections/section.h"
 #include "text/formatted.h"
-#include "text/table.h"
 
 namespace gpuprofile::tool {
 namespace {
 
 std::vector<SampledDevice> sampled_devices(const Report& report) {
-  return report.profile.get<SampleTotals>().devices(report.profile.get<Processes>());
+  return report.profile.get<SampleTotals>().devices(report.profile.processes());
 }
 
 std::string level_text(const SampledCounter& counter, double level) {
@@ -31,7 +29,7 @@ Row sampled_row(const SampledCounter& counter) {
 
 void samples_text(const Report& report, TerminalText& out) {
   const std::vector devices = sampled_devices(report);
-  for (const SampledDevice& gpu : std::span(devices).first(std::min(devices.size(), report.top))) {
+  for (const SampledDevice& gpu : report.shown(devices)) {
     Table table{.title = formatted("GPU {} as a whole", gpu.device),
                 .columns = {{"mean"}, {"peak"}, {"total"}}};
     for (const SampledCounter& counter : gpu.counters) table.rows.push_back(sampled_row(counter));
@@ -45,9 +43,7 @@ void samples_text(const Report& report, TerminalText& out) {
 
 void samples_json(const Report& report, JsonWriter& out) {
   out.key("samples").objects(sampled_devices(report), [&](const SampledDevice& gpu) {
-    out.text_or_null("host", gpu.process->process.host);
-    out.field("pid", gpu.process->process.pid);
-    out.field("rank", gpu.process->process.rank);
+    write_whose(out, *gpu.process);
     out.field("device", gpu.device);
     out.field("count", gpu.samples);
     out.field("span_ns", gpu.span_ns);

@@ -3,7 +3,7 @@
 
 #include "report/report.h"
 #include "text/json_writer.h"
-#include "text/terminal_text.h"
+#include "text/table.h"
 
 namespace gpuprofile::tool {
 
@@ -41,5 +41,13 @@ void write_durations(JsonWriter& json, const Durations& times);
 
 /// Says how many rows or paragraphs did not fit in `Report::top`, if any.
 void mention_rest(TerminalText& out, size_t all, size_t shown);
+
+/// Draws the table with a row for each item that fits in `Report::top`, unless there is none.
+void draw_top(const Report& report, TerminalText& out, Table table, const auto& items,
+              auto&& row_of) {
+  for (const auto& item : report.shown(items)) table.rows.push_back(row_of(item));
+  if (!items.empty()) table.draw(out);
+  mention_rest(out, items.size(), report.top);
+}
 
 }  // namespace gpuprofile::tool

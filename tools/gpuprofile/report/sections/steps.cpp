@@ -1,6 +1,4 @@
 // The repeating step: a line of the usual report, and report --by step.
-#include <algorithm>
-
 #include "report/sections/causes.h"
 #include "report/sections/section.h"
 #include "report/sections/times.h"
@@ -15,7 +13,7 @@ using ProcessSteps = std::pair<const ProcessSummary*, const Steps*>;
 
 std::vector<ProcessSteps> all_steps(const Profile& profile) {
   std::vector<ProcessSteps> found;
-  for (const ProcessSummary* summary : profile.get<Processes>().sorted()) {
+  for (const ProcessSummary* summary : profile.processes().sorted()) {
     const Steps* steps = profile.get<Timeline>().steps_of(summary->id);
     if (steps != nullptr) found.emplace_back(summary, steps);
   }
@@ -25,16 +23,15 @@ std::vector<ProcessSteps> all_steps(const Profile& profile) {
 /// "200 steps, each from one memcpyHtoD to the next"
 std::string steps_title(const Profile& profile, const ProcessSteps& of) {
   const auto& [process, steps] = of;
-  const auto& timeline = profile.get<Timeline>();
   const auto marks = [&](const Steps& each) {
-    if (each.range) return "from range " + timeline.ranges().path_text(*each.range);
-    const std::string& anchor = timeline.names()[*each.anchor].text;
+    if (each.range) return "from range " + profile.ranges().path_text(*each.range);
+    const std::string& anchor = profile.names()[*each.anchor].text;
     return each.stride == 1 ? formatted("each from one {} to the next", anchor)
                             : formatted("each with {} launches of {}", each.stride, anchor);
   };
-  return formatted(
-      "{} steps{}{}, {}", grouped(steps->count), steps->side_by_side ? " side by side" : "",
-      profile.get<Processes>().size() > 1 ? " in " + process->label() : "", marks(*steps));
+  return formatted("{} steps{}{}, {}", grouped(steps->count),
+                   steps->side_by_side ? " side by side" : "",
+                   profile.processes().size() > 1 ? " in " + process->label() : "", marks(*steps));
 }
 
 void steps_line(const Report& report, TerminalText& out) {
@@ -102,10 +99,9 @@ void draw_steps(const Report& report, const ProcessSteps& of, TerminalText& out)
   size_t shown = 0;
   for (const auto& [kind, list] :
        {std::pair("warm-up", &steps.warm_up), std::pair("outlier", &steps.outliers)}) {
-    for (const SlowStep& step : std::span(*list).first(std::min(list->size(), report.top))) {
+    for (const SlowStep& step : report.shown(*list)) {
       Row& row = table.rows.emplace_back(step_row(kind, step));
-      const std::string text =
-          differences(step, steps.typical, report.profile.get<Timeline>().names());
+      const std::string text = differences(step, steps.typical, report.profile.names());
       if (!text.empty()) add_remark(row, text);
       ++shown;
     }
@@ -116,8 +112,7 @@ void draw_steps(const Report& report, const ProcessSteps& of, TerminalText& out)
 
 void steps_view(const Report& report, TerminalText& out) {
   const std::vector<ProcessSteps> all = all_steps(report.profile);
-  for (const ProcessSteps& of : std::span(all).first(std::min(all.size(), report.top)))
-    draw_steps(report, of, out);
+  for (const ProcessSteps& of : report.shown(all)) draw_steps(report, of, out);
   mention_rest(out, all.size(), report.top);
   if (!all.empty()) return;
   out.gap();
@@ -141,17 +136,16 @@ void write_step(JsonWriter& out, const Step& step) {
 }
 
 void steps_json(const Report& report, JsonWriter& out) {
-  const auto& timeline = report.profile.get<Timeline>();
   out.key("steps").objects(all_steps(report.profile), [&](const ProcessSteps& of) {
     const Steps& steps = *of.second;
     const auto write_slow = [&](const SlowStep& step) {
       write_step(out, step);
-      out.field("difference", differences(step, steps.typical, timeline.names()));
+      out.field("difference", differences(step, steps.typical, report.profile.names()));
     };
     write_whose(out, *of.first);
     out.field("device", int64_t{steps.device});
-    write_path(out, timeline.ranges(), steps.range.value_or(RangeTree::root));
-    out.text_or_null("begins_with", steps.anchor ? timeline.names()[*steps.anchor].text : "");
+    write_path(out, report.profile.ranges(), steps.range.value_or(RangeTree::root));
+    out.text_or_null("begins_with", steps.anchor ? report.profile.names()[*steps.anchor].text : "");
     out.field("count", steps.count);
     out.field("measured", steps.measured);
     out.field("min_ns", steps.min_ns);

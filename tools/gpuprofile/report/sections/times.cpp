@@ -2,9 +2,13 @@
 
 namespace gpuprofile::tool {
 
-Cell total_cell(const Durations& times) {
-  if (!times.max_ns()) return {"-"};
-  return {about(times.estimated() > 0) + time_text(times.total_ns())};
+std::vector<Cell> time_cells(const Durations& times, Total all_ns) {
+  return {share_cell(ratio(times.total_ns(), all_ns)),
+          {times.max_ns() ? about(times.estimated() > 0) + time_text(times.total_ns()) : "-"},
+          {grouped(times.count())},
+          time_cell(times.mean_ns()),
+          time_cell(times.percentile_ns(50)),
+          time_cell(times.percentile_ns(99))};
 }
 
 void add_remark(Row& row, std::string_view remark) {

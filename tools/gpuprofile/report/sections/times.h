@@ -14,8 +14,9 @@ inline constexpr std::string_view detail_indent = "      ";
 /// What goes in front of a figure: a ~ if it is an estimate.
 inline std::string about(bool estimated) { return estimated ? "~" : ""; }
 
-/// With a ~ in front if part of it is an estimate.
-Cell total_cell(const Durations& times);
+/// The share of `all_ns`, the total (with a ~ if part of it is an estimate), count, mean, p50 and
+/// p99.
+std::vector<Cell> time_cells(const Durations& times, Total all_ns);
 
 void add_remark(Row& row, std::string_view remark);
 /// Remarks on the launches that have no time, and on those whose time is an estimate.

@@ -1,6 +1,7 @@
 // report --by job, user and program
 #include "analysis/cluster/accounts.h"
 
+#include <algorithm>
 #include <array>
 
 #include "report/views/view.h"
@@ -12,17 +13,19 @@ namespace gpuprofile::tool {
 namespace {
 
 struct AccountWords {
+  AccountBy by;
   std::string_view title;
   std::string_view list_key;
   std::string_view name_key;
 };
 
-/// In the order of AccountBy.
 constexpr auto account_words = std::to_array<AccountWords>({
-    {"Jobs", "jobs", "job"},
-    {"Users", "users", "user"},
-    {"Programs", "programs", "program"},
+    {AccountBy::job, "Jobs", "jobs", "job"},
+    {AccountBy::user, "Users", "users", "user"},
+    {AccountBy::program, "Programs", "programs", "program"},
 });
+template <AccountBy by>
+constexpr AccountWords words_for = *std::ranges::find(account_words, by, &AccountWords::by);
 
 /// "train.py", or "train.py +2".
 Cell first_of(const std::set<std::string>& names) {
@@ -51,24 +54,19 @@ Row account_row(const Account& account, AccountBy by) {
 
 template <AccountBy by>
 void accounts_text(const Report& report, TerminalText& out) {
-  const std::vector<Account> accounts = accounts_of(report.profile, by);
-  Table table{.title = std::string(account_words[static_cast<size_t>(by)].title),
+  Table table{.title = std::string(words_for<by>.title),
               .columns = {{"GPU hours"},
                           {"busy", Align::left},
                           {"GPUs"},
                           by == AccountBy::job ? Column{"user", Align::left} : Column{"jobs"},
                           {by == AccountBy::program ? "user" : "program", Align::left}}};
-  for (const Account& account : accounts) {
-    if (table.rows.size() == report.top) break;
-    table.rows.push_back(account_row(account, by));
-  }
-  table.draw(out);
-  mention_rest(out, accounts.size(), report.top);
+  draw_top(report, out, table, accounts_of(report.profile, by),
+           [](const Account& account) { return account_row(account, by); });
 }
 
 template <AccountBy by>
 void accounts_json(const Report& report, JsonWriter& out) {
-  const AccountWords& words = account_words[static_cast<size_t>(by)];
+  const AccountWords& words = words_for<by>;
   out.key(words.list_key).objects(accounts_of(report.profile, by), [&](const Account& account) {
     out.text_or_null(words.name_key, account.name);
     if (by != AccountBy::job) out.field("jobs", account.jobs);

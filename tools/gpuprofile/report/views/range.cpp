@@ -13,7 +13,7 @@ namespace {
 class RangeTable {
  public:
   explicit RangeTable(const Report& report)
-      : tree_(report.profile.get<Timeline>().ranges()),
+      : tree_(report.profile.ranges()),
         totals_(report.profile.get<Timeline>().range_totals()),
         top_(report.top),
         // Asking for more rows is asking for the small ones too.
@@ -69,7 +69,7 @@ class RangeTable {
 
 void ranges_text(const Report& report, TerminalText& out) {
   const auto& timeline = report.profile.get<Timeline>();
-  if (timeline.ranges().size() == 1) {
+  if (report.profile.ranges().size() == 1) {
     out.gap();
     out.paragraph({timeline.has_summaries()
                        ? "No ranges: summarised work has none. Run with [log] detail = launches."
@@ -89,21 +89,22 @@ void ranges_text(const Report& report, TerminalText& out) {
   }
 }
 
-void list_below(const Timeline& timeline, RangeId parent, std::vector<RangeId>& ids) {
-  for (const RangeId id : timeline.range_totals().children(timeline.ranges(), parent)) {
+void list_below(const Profile& profile, RangeId parent, std::vector<RangeId>& ids) {
+  for (const RangeId id :
+       profile.get<Timeline>().range_totals().children(profile.ranges(), parent)) {
     ids.push_back(id);
-    list_below(timeline, id, ids);
+    list_below(profile, id, ids);
   }
 }
 
 void ranges_json(const Report& report, JsonWriter& out) {
   const auto& timeline = report.profile.get<Timeline>();
   std::vector<RangeId> ids;
-  list_below(timeline, RangeTree::root, ids);
+  list_below(report.profile, RangeTree::root, ids);
   out.key("ranges").objects(ids, [&](RangeId id) {
     const RangeTotal& total = timeline.range_totals()[id];
-    out.field("name", timeline.ranges()[id].name);
-    write_path(out, timeline.ranges(), timeline.ranges()[id].parent);
+    out.field("name", report.profile.ranges()[id].name);
+    write_path(out, report.profile.ranges(), report.profile.ranges()[id].parent);
     out.field("count", total.count);
     out.field("cpu_ns", total.cpu_ns);
     out.field("operations", total.operations);

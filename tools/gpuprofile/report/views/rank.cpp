@@ -8,7 +8,7 @@ namespace gpuprofile::tool {
 namespace {
 
 void each_run_text(const Report& report, TerminalText& out) {
-  const std::vector<Run> runs = runs_of(report.profile.get<Processes>());
+  const std::vector<Run> runs = runs_of(report.profile.processes());
   const size_t shown = std::min(runs.size(), report.top);
   sections::findings.text(report, out);
   for (const Run& run : std::span(runs).first(shown)) draw_ranks(report, run, out);
@@ -18,7 +18,6 @@ void each_run_text(const Report& report, TerminalText& out) {
       {{counted(runs.size() - shown, "more run") + ", which --top or --json shows", Style::faint}});
 }
 
-/// Every report has `processes` and `runs`.
 }  // namespace
 
 const Section views::rank = {.text = each_run_text, .json = no_further_keys};

@@ -1,0 +1,35 @@
+// The processes, names and ranges of the logs, each kept once and known by a typed id.
+#pragma once
+
+#include <concepts>
+
+#include "model/names.h"
+#include "model/processes.h"
+#include "model/range_tree.h"
+
+namespace gpuprofile::tool {
+
+/// The records of work that was sent to a GPU, which are nearly all of a large log.
+template <class R>
+concept GpuWork = std::same_as<R, Kernel> || std::same_as<R, Copy> || std::same_as<R, Memset> ||
+                  std::same_as<R, Graph>;
+
+/// What one record refers to in the catalog.
+struct Ids {
+  ProcessId process{};
+  /// Of an operation, a call, a summary or an interval. Null for other records.
+  const Name* name = nullptr;
+  /// A range's own, or the innermost around a call or around work that has a place in time.
+  RangeId range = RangeTree::root;
+};
+
+struct Catalog {
+  Processes processes;
+  Names names;
+  RangeTree ranges;
+
+  /// Takes the records in the order of the logs, which fixes their ids.
+  Ids add(std::string_view proc, const Record& record);
+};
+
+}  // namespace gpuprofile::tool
