@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include <numeric>
+
 namespace gpuprofile::tool {
 namespace {
 
@@ -25,6 +27,22 @@ RC_GTEST_PROP(PackedRun, GivesBackEachRunOfAFile, (const std::vector<std::vector
   const auto memory_bytes = *rc::gen::inRange<size_t>(0, 200);
   for (size_t i = 0; i < series.size(); ++i)
     RC_ASSERT(unpacked(runs[i], memory_bytes) == series[i]);
+}
+
+TEST(SpillFile, GivesBackAnyStretchWhetherItIsOnDiskOrInMemoryOrBoth) {
+  std::vector<uint32_t> numbers(1'500'000);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  SpillFile file;
+  for (size_t at = 0; at < numbers.size(); at += 1000)
+    file.append(std::as_bytes(std::span(numbers).subspan(at, 1000)));
+  ASSERT_EQ(file.size(), numbers.size() * sizeof(uint32_t));
+  for (const size_t count : {1, 100'000, 1'500'000}) {
+    for (const size_t from : {size_t{0}, numbers.size() - count}) {
+      std::vector<uint32_t> read(count);
+      file.read(from * sizeof(uint32_t), std::as_writable_bytes(std::span(read)));
+      EXPECT_TRUE(std::ranges::equal(read, std::span(numbers).subspan(from, count)));
+    }
+  }
 }
 
 TEST(PackedRun, KeepsStepsOfEveryLengthUpAndDown) {

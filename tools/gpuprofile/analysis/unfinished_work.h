@@ -57,7 +57,7 @@ class UnfinishedWork {
 
   std::multimap<Launch, Stuck> named_;
   /// All of them, since the line that one cancels may come later.
-  SpillingSorter<Launch, AnyOrder> ended_{size_t{4} << 20};
+  SpillingSorter<Launch, AnyOrder> ended_{size_t{256} << 10};
   /// The id of the last launch in each stream that a `recent` line shows to have run.
   std::map<Stream, int64_t> reached_;
   std::map<ProcessId, std::vector<Stuck>> left_;

@@ -26,7 +26,6 @@ class ChromeExporter : public Exporter {
   }
 
   void finish() override {
-    write_labels();
     TraceWriter writer(out_, processes_);
     std::string label;
     slices_.drain([&](const Slice& slice) {
@@ -38,8 +37,6 @@ class ChromeExporter : public Exporter {
   }
 
  private:
-  static constexpr size_t batch_bytes = 64U << 10U;
-
   void draw(const std::derived_from<Operation> auto& work) {
     const OptionalInt gpu_ns = measured_ns(work);
     if (!work.start_ns || !gpu_ns) return;
@@ -87,16 +84,10 @@ class ChromeExporter : public Exporter {
   }
 
   void keep(Slice slice, const Members& label) {
-    slice.label_offset = labels_.size() + unwritten_.size();
+    slice.label_offset = labels_.size();
     slice.label_bytes = label.text().size();
     slices_.add(slice);
-    unwritten_ += label.text();
-    if (unwritten_.size() >= batch_bytes) write_labels();
-  }
-
-  void write_labels() {
-    labels_.append(std::as_bytes(std::span(unwritten_)));
-    unwritten_.clear();
+    labels_.append(std::as_bytes(std::span(label.text())));
   }
 
   OutputFile& out_;
@@ -105,7 +96,6 @@ class ChromeExporter : public Exporter {
   ProcessId process_{};
   SpillingSorter<Slice> slices_;
   SpillFile labels_;
-  std::string unwritten_;
   uint64_t arrows_ = 0;
 };
 

@@ -28,9 +28,10 @@ void extend_summaries(Work& work, int64_t start_ns, int64_t span_ns) {
       std::max(work.summarised_until_ns, OptionalInt(saturated(Total{start_ns} + span_ns)));
 }
 
-void keep_if_later(LastOperation& last, OptionalInt end_ns, std::string_view name,
+void keep_if_later(LastOperation& last, int64_t end_ns, std::string_view name,
                    std::string_view range) {
-  if (std::tie(end_ns, name, range) < std::tie(last.end_ns, last.name, last.range)) return;
+  if (end_ns < last.end_ns) return;
+  if (end_ns == last.end_ns && std::tie(name, range) < std::tie(last.name, last.range)) return;
   last.end_ns = end_ns;
   last.name = name;
   if (last.range != range) last.range = range;
@@ -159,7 +160,8 @@ void RankWork::merge(const RankWork& other) {
     work.kernel_ns += more.kernel_ns;
     work.devices.insert(more.devices.begin(), more.devices.end());
     for (const CollectiveEnd& end : more.collective_ends) keep_if_early(work.collective_ends, end);
-    keep_if_later(work.last, more.last.end_ns, more.last.name, more.last.range);
+    if (more.last.end_ns)
+      keep_if_later(work.last, *more.last.end_ns, more.last.name, more.last.range);
   }
 }
 

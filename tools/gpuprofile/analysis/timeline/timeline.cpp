@@ -61,6 +61,7 @@ void Timeline::add_work(const Ids& ids, const Operation& work, EventKind kind, b
   ProcessFacts& facts = facts_of(ids.process);
   ++facts.devices[device];
   facts.has_launch_times |= work.launch_ns.has_value();
+  facts.communicates |= communicates;
   by_launch_.add({.start_ns = *work.start_ns,
                   .length_ns = *work.gpu_ns,
                   .launch_ns = work.launch_ns.value_or(Event::never),
@@ -81,6 +82,7 @@ void Timeline::merge(Timeline&& other) {
     ProcessFacts& facts = facts_of(ProcessId{number++});
     for (const auto& [device, count] : more.devices) facts.devices[device] += count;
     facts.has_launch_times |= more.has_launch_times;
+    facts.communicates |= more.communicates;
   }
 }
 
@@ -136,9 +138,7 @@ Timeline::ProcessFacts& Timeline::facts_of(ProcessId process) {
 }
 
 Overlap Timeline::communication_of(ProcessId process) const {
-  const bool communicates =
-      process < facts_.size() && facts_[process].communication.transfer_ns > 0;
-  return communicates ? facts_[process].communication : Overlap{};
+  return process < facts_.size() ? facts_[process].communication : Overlap{};
 }
 
 Total Timeline::crowded_ns(NameId kernel) const {

@@ -59,7 +59,8 @@ class Timeline {
   int64_t windows() const { return windows_; }
 
  private:
-  static constexpr size_t sorter_bytes = size_t{8} << 20;
+  /// A run is sorted and packed while it is still in the processor's cache.
+  static constexpr size_t sorter_bytes = size_t{1} << 20;
 
   // No two different events are equal in these orders, so it cannot matter which thread sorts
   // which.
@@ -76,6 +77,7 @@ class Timeline {
     std::map<RangeId, RangeUse> range_uses;
     bool has_calls = false;
     bool has_launch_times = false;
+    bool communicates = false;
     int64_t windows = 0;
     UnseenWork unseen;
     // The first walk finds these.

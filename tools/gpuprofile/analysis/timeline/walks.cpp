@@ -22,6 +22,12 @@ int64_t sms_of(const ProcessSummary& process, int32_t device) {
   return found == process.devices.end() ? 0 : std::max<int64_t>(found->second.sms.value_or(0), 0);
 }
 
+/// One worker's T, which shares no cache line with the next one's.
+template <class T>
+struct alignas(cache_line_bytes) Own : T {
+  using T::T;
+};
+
 /// Each run of events with the same key is one walk. `stages` gets them in batches, each with the
 /// place for its Walk and whether it is that walk's last. It leaves the sorter empty.
 template <class Walk>
@@ -29,9 +35,10 @@ void walk_each(auto& sorter, size_t workers, auto&& key_of, auto&& stages) {
   constexpr size_t events_per_batch = 2048;
   const Event* after_batch = sorter.first();
   std::shared_ptr<std::optional<Walk>> current;
+  std::vector<Own<std::vector<Event>>> buffers(workers);
   Pipeline::run(workers, [&](Pipeline::Batch& batch) {
-    std::vector<Event> events;
-    events.reserve(events_per_batch);
+    std::vector<Event>& events = buffers[batch.worker()];
+    events.clear();
     decltype(current) walk;
     bool are_last = false;
     batch.in_order([&] {
@@ -151,7 +158,8 @@ class Timeline::DeviceWalk {
   void find_overlaps(std::span<const Event> events, bool are_last) {
     for (const Event& work : events) {
       if (!work.is_work()) continue;
-      communication_.add(facts_.communication, work.communicates, work.start_ns, work.end_ns());
+      if (facts_.communicates)
+        communication_.add(facts_.communication, work.communicates, work.start_ns, work.end_ns());
       if (work.computes()) crowding_.add(work);
       const bool transfers = work.kind == EventKind::transfer;
       if (!transfers && !work.computes()) continue;
@@ -210,18 +218,16 @@ class Timeline::DeviceWalk {
 };
 
 void Timeline::walk_hosts(Catalog& catalog) {
-  struct alignas(cache_line_bytes) Worker {
-    SpillingSorter<Event, ByStart> by_start{sorter_bytes};
-  };
   // Two for the stages that run in order, and the others to sort.
-  std::vector<Worker> workers(std::min<size_t>(usable_cores(), 6));
+  std::vector<Own<SpillingSorter<Event, ByStart>>> sorters;
+  while (sorters.size() < std::min<size_t>(usable_cores(), 6)) sorters.emplace_back(sorter_bytes);
   const auto stages = [&](auto& batch, auto& walk, std::span<Event> events, bool are_last) {
     batch.in_order([&] {
       if (!walk) walk.emplace(*this, catalog.ranges, catalog.processes[events[0].process]);
       for (Event& event : events) walk->add(event);
       if (are_last) walk->finish();
     });
-    auto& by_start = workers[batch.worker()].by_start;
+    auto& by_start = sorters[batch.worker()];
     for (Event& event : events) {
       if (event.is_work()) {
         by_start.add(event);
@@ -234,8 +240,8 @@ void Timeline::walk_hosts(Catalog& catalog) {
       }
     }
   };
-  walk_each<HostWalk>(by_launch_, workers.size(), [](const Event& e) { return e.process; }, stages);
-  for (Worker& worker : workers) by_start_.merge(std::move(worker.by_start));
+  walk_each<HostWalk>(by_launch_, sorters.size(), [](const Event& e) { return e.process; }, stages);
+  for (auto& sorter : sorters) by_start_.merge(std::move(sorter));
 }
 
 void Timeline::walk_devices(const Processes& processes, BusyTime& busy) {

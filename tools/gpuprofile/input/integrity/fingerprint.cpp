@@ -38,12 +38,11 @@ class FieldHash {
   Fingerprint result() const { return state_; }
 
  private:
-  /// The finaliser of SplitMix64.
+  /// As in wyhash: the two halves of a 128-bit product, folded together.
   void mix(uint64_t word) {
-    uint64_t bits = (state_ ^ word) + 0x9E3779B97F4A7C15;
-    bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EB;
-    state_ = bits ^ (bits >> 31U);
+    const __uint128_t product =
+        __uint128_t{state_ ^ word ^ 0x9E3779B97F4A7C15} * 0xBF58476D1CE4E5B9;
+    state_ = static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64U);
   }
 
   uint64_t state_ = 0;
@@ -58,9 +57,9 @@ Fingerprint fingerprint_of(const Record& record) {
     if constexpr (std::derived_from<R, Operation>) {
       // These tell any two launches apart. Launches are most of a log, so the rest is spared.
       hash.add(typed.name);
-      for (const OptionalInt& field :
-           {typed.id, typed.node, typed.stream, typed.start_ns, typed.gpu_ns})
-        hash.add(field.value_or(-1));
+      for (const OptionalInt* field :
+           {&typed.id, &typed.node, &typed.stream, &typed.start_ns, &typed.gpu_ns})
+        hash.add(field->value_or(-1));
     } else {
       gpuprofile::jsonl::fields(
           typed, [&](std::string_view /*key*/, const auto& field) { hash.add(field); });

@@ -20,11 +20,10 @@ void FingerprintLists::append(ProcessId process, Fingerprint fingerprint) {
 }
 
 void FingerprintLists::spill() try {
-  if (!file_) file_.emplace();
   for (List& list : lists_) {
     if (list.latest.empty()) continue;
-    file_->append(std::as_bytes(std::span(list.latest)));
-    list.spilled.push_back({.end_index = list.size, .end_offset = file_->size()});
+    file_.append(std::as_bytes(std::span(list.latest)));
+    list.spilled.push_back({.end_index = list.size, .end_offset = file_.size()});
     list.latest = std::vector<Fingerprint>();
   }
   in_memory_ = 0;
@@ -41,8 +40,8 @@ std::vector<Fingerprint> FingerprintLists::some_from(ProcessId process, size_t f
   if (spilled == list.spilled.end()) {
     std::ranges::copy(std::span(list.latest).last(left).first(some.size()), some.begin());
   } else {
-    file_->read(spilled->end_offset - (left * sizeof(Fingerprint)),
-                std::as_writable_bytes(std::span(some)));
+    file_.read(spilled->end_offset - (left * sizeof(Fingerprint)),
+               std::as_writable_bytes(std::span(some)));
   }
   return some;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <vector>
 
 #include "input/integrity/fingerprint.h"
@@ -38,7 +37,7 @@ class FingerprintLists {
 
   std::vector<List> lists_;
   size_t in_memory_ = 0;
-  std::optional<SpillFile> file_;
+  SpillFile file_;
   bool can_spill_ = true;
 };
 

@@ -3,42 +3,61 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
+#include <utility>
 
 namespace gpuprofile::tool {
+namespace {
+
+void check_spill(bool succeeded) {
+  if (succeeded) return;
+  const std::error_code cause(errno, std::generic_category());
+  throw std::system_error(cause, "a log this long is sorted in a temporary file, and " +
+                                     temporary_folder() +
+                                     " cannot hold one (TMPDIR chooses another folder)");
+}
+
+}  // namespace
 
 std::string temporary_folder() {
   const char* folder = std::getenv("TMPDIR");
   return folder != nullptr && *folder != '\0' ? folder : "/tmp";
 }
 
-SpillFile::SpillFile() : folder_(temporary_folder()), file_(nullptr, std::fclose) {
-  std::string path = folder_ + "/gpuprofile-XXXXXX";
-  const int descriptor = mkostemp(path.data(), O_CLOEXEC);
-  check(descriptor >= 0);
-  unlink(path.c_str());
-  file_.reset(fdopen(descriptor, "a+b"));
-  check(file_ != nullptr);
-}
-
 void SpillFile::append(std::span<const std::byte> bytes) {
-  check(std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size() &&
-        std::fflush(file_.get()) == 0);
-  size_ += bytes.size();
+  constexpr size_t most_without_a_file = size_t{4} << 20;
+  constexpr size_t most_with_a_file = size_t{128} << 10;
+  if (held_.size() >= (file_ ? most_with_a_file : most_without_a_file)) write_held();
+  if (held_.empty()) held_.reserve(most_without_a_file + most_with_a_file);
+  held_.insert(held_.end(), bytes.begin(), bytes.end());
 }
 
-void SpillFile::read(size_t offset, std::span<std::byte> bytes) {
-  check(pread(fileno(file_.get()), bytes.data(), bytes.size(), static_cast<off_t>(offset)) ==
-        std::ssize(bytes));
+void SpillFile::write_held() {
+  if (!file_) {
+    std::string path = temporary_folder() + "/gpuprofile-XXXXXX";
+    const int descriptor = mkostemp(path.data(), O_CLOEXEC);
+    check_spill(descriptor >= 0);
+    unlink(path.c_str());
+    file_.reset(fdopen(descriptor, "a+b"));
+    check_spill(file_ != nullptr);
+  }
+  check_spill(std::fwrite(held_.data(), 1, held_.size(), file_.get()) == held_.size() &&
+              std::fflush(file_.get()) == 0);
+  written_ += held_.size();
+  held_.clear();
 }
 
-void SpillFile::check(bool succeeded) const {
-  if (succeeded) return;
-  const std::error_code cause(errno, std::generic_category());
-  throw std::system_error(cause, "a log this long is sorted in a temporary file, and " + folder_ +
-                                     " cannot hold one (TMPDIR chooses another folder)");
+void SpillFile::read(size_t offset, std::span<std::byte> bytes) const {
+  const size_t in_file = std::min(written_ - std::min(offset, written_), bytes.size());
+  check_spill(in_file == 0 || std::cmp_equal(pread(fileno(file_.get()), bytes.data(), in_file,
+                                                   static_cast<off_t>(offset)),
+                                             in_file));
+  const auto from_memory =
+      std::span(held_).subspan(std::max(offset, written_) - written_, bytes.size() - in_file);
+  std::ranges::copy(from_memory, bytes.subspan(in_file).begin());
 }
 
 }  // namespace gpuprofile::tool

@@ -6,25 +6,26 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace gpuprofile::tool {
 
-/// A file in TMPDIR that has no name, so nothing is left behind however the process ends. Every
-/// failure is a std::system_error.
+/// Its first few megabytes are kept in memory, so a short log needs no disk. The rest go to a file
+/// in TMPDIR that has no name, so nothing is left behind however the process ends. Every failure is
+/// a std::system_error, after which all that was appended before can still be read.
 class SpillFile {
  public:
-  SpillFile();
-
   void append(std::span<const std::byte> bytes);
-  void read(size_t offset, std::span<std::byte> bytes);
-  size_t size() const { return size_; }
+  void read(size_t offset, std::span<std::byte> bytes) const;
+  size_t size() const { return written_ + held_.size(); }
 
  private:
-  void check(bool succeeded) const;
+  void write_held();
 
-  std::string folder_;
-  std::unique_ptr<FILE, int (*)(FILE*)> file_;
-  size_t size_ = 0;
+  std::unique_ptr<FILE, int (*)(FILE*)> file_{nullptr, std::fclose};
+  size_t written_ = 0;
+  /// What follows those in the file.
+  std::vector<std::byte> held_;
 };
 
 /// TMPDIR, or else /tmp.

@@ -18,8 +18,8 @@ struct AnyOrder {
   bool operator()(const auto& /*a*/, const auto& /*b*/) const { return false; }
 };
 
-/// Each time its memory is full it writes a sorted run to a temporary file, and in the end it
-/// merges the runs through no more memory than that.
+/// Each time its memory is full it writes a sorted run to a SpillFile, and in the end it merges the
+/// runs.
 template <class T, class Order = std::less<>>
   requires std::is_trivially_copyable_v<T>
 class SpillingSorter {
@@ -29,14 +29,13 @@ class SpillingSorter {
 
   void add(const T& value) {
     if (values_.size() == capacity_) spill();
-    values_.reserve(capacity_);
+    if (values_.empty()) values_.reserve(capacity_);
     values_.push_back(value);
   }
 
   /// Takes over the values of a sorter that another thread has filled.
   void merge(SpillingSorter other) {
-    if (values_.size() + other.values_.size() > capacity_) other.spill();
-    for (const T& value : other.values_) add(value);
+    if (!other.values_.empty()) other.spill();
     std::ranges::move(other.files_, std::back_inserter(files_));
     std::ranges::move(other.runs_, std::back_inserter(runs_));
   }
@@ -50,7 +49,7 @@ class SpillingSorter {
     spill();
     values_ = std::vector<T>();
     for (Run& run : runs_) {
-      if (run.begin(capacity_ * sizeof(T) / runs_.size())) waiting_.push(&run);
+      if (run.begin(merging_bytes / runs_.size())) waiting_.push(&run);
     }
     return switch_run();
   }
@@ -74,6 +73,8 @@ class SpillingSorter {
   void clear() { *this = SpillingSorter(capacity_ * sizeof(T)); }
 
  private:
+  static constexpr size_t merging_bytes = size_t{8} << 20;
+
   using Run = PackedRun<T>;
   struct Later {
     bool operator()(const Run* a, const Run* b) const { return Order()(b->value(), a->value()); }
