@@ -1,6 +1,7 @@
 #include "model/catalog.h"
 
 #include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
 
 namespace gpuprofile::tool {
 namespace {
@@ -10,6 +11,18 @@ static_assert(!std::is_convertible_v<int, ProcessId> && !std::is_convertible_v<N
 
 Kernel launch_of(std::string_view name, std::string_view symbol, RangePath ranges = {}) {
   return {{.name = name, .start_ns = 10, .gpu_ns = 5, .ranges = ranges}, symbol};
+}
+
+RC_GTEST_PROP(NameMap, AgreesWithAnOrderedMap, (const std::vector<uint8_t>& keys)) {
+  NameMap<int> counts;
+  std::map<NameId, int> expected;
+  for (const uint32_t key : keys) {
+    // Many share their low bits, and so their first slot.
+    const NameId id{(key << 24U) | (key % 3)};
+    RC_ASSERT((counts.find(id) != nullptr) == expected.contains(id));
+    RC_ASSERT(++counts[id] == ++expected[id]);
+  }
+  RC_ASSERT(decltype(expected)(counts.begin(), counts.end()) == expected);
 }
 
 TEST(Catalog, AKernelHasOneNameInAllProcessesAndAllKindsOfRecord) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <unordered_map>
 #include <utility>
 
 #include "analysis/kernel_names.h"
@@ -85,9 +86,8 @@ bool KernelTotals::Family::has_variants() const {
 }
 
 void KernelTotals::add_to_family(const Name& name, const auto& line) {
-  const auto [found, is_new] = tallies_.try_emplace(name.id);
-  Family& family = found->second;
-  if (is_new) {
+  Family& family = tallies_[name.id];
+  if (family.summary.times.count() == 0) {
     family.summary.base_name = line.name;
     family.summary.symbol = line.symbol;
     family.may_have_variants = name_kernel(line.name).symbol == line.symbol;
@@ -110,9 +110,11 @@ void KernelTotals::add(const Ids& ids, const Summary& summary) {
 
 void KernelTotals::merge(const KernelTotals& other) {
   for (const auto& [id, more] : other.tallies_) {
-    const auto [found, is_new] = tallies_.try_emplace(id, more);
-    if (is_new) continue;
-    Family& family = found->second;
+    Family& family = tallies_[id];
+    if (family.summary.times.count() == 0) {
+      family = more;
+      continue;
+    }
     family.merge(more);
     family.may_have_variants &= more.may_have_variants;
     family.said_to_have_variants |= more.said_to_have_variants;
@@ -130,26 +132,26 @@ void KernelTotals::add(ProcessId /*process*/, const Symbol& symbol) {
 // nvprof's trace has no mangled names, so its symbols are made from signatures. Such a kernel joins
 // the one with that signature and a true symbol, if there is just one. It has no counters.
 void KernelTotals::join_demangled() {
-  std::unordered_multimap<std::string, Tally*> mangled;
+  std::unordered_multimap<std::string, NameId> mangled;
   std::vector<NameId> demangled;
-  for (auto& [key, tally] : tallies_) {
+  for (const auto& [key, tally] : tallies_) {
     const std::string& signature = entry(signatures_, tally.summary.symbol);
     if (name_kernel(signature).symbol == tally.summary.symbol) {
       demangled.push_back(key);
     } else {
-      mangled.emplace(without_spaces(signature), &tally);
+      mangled.emplace(without_spaces(signature), key);
     }
   }
   for (const NameId key : demangled) {
-    const Tally& from = tallies_.at(key);
+    const Tally& from = tallies_[key];
     const std::string signature = without_spaces(entry(signatures_, from.summary.symbol));
     if (mangled.count(signature) != 1 || !from.counters.combined(meanings_).empty()) continue;
-    mangled.find(signature)->second->merge(from);
-    tallies_.erase(key);
+    tallies_[mangled.find(signature)->second].merge(from);
+    tallies_[key] = {};
   }
 }
 
-void KernelTotals::conclude(Tally& tally) {
+void KernelTotals::conclude(Tally tally) {
   KernelSummary& kernel = sorted_.emplace_back(std::move(tally.summary));
   const std::string& signature = entry(signatures_, kernel.symbol);
   kernel.signature = signature.empty() ? kernel.base_name : signature;
@@ -163,16 +165,17 @@ void KernelTotals::finish() {
   meanings_.finish();
   join_demangled();
   sorted_.reserve(tallies_.size());
-  for (auto& [key, family] : std::exchange(tallies_, {})) {
+  for (const auto& [key, family] : std::exchange(tallies_, {})) {
+    if (family.summary.times.count() == 0) continue;  // It has joined another.
     if (!family.has_variants()) {
       conclude(family);
       continue;
     }
-    for (auto& [build, tally] : family.builds) {
+    for (auto [build, tally] : family.builds) {
       tally.summary.base_name = family.summary.base_name;
       tally.summary.symbol = family.summary.symbol;
       tally.summary.build = build;
-      conclude(tally);
+      conclude(std::move(tally));
     }
   }
   name_apart(sorted_);

@@ -8,7 +8,6 @@
 #include <set>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "analysis/counter_totals.h"
@@ -107,10 +106,10 @@ class KernelTotals {
   };
 
   void add_to_family(const Name& name, const auto& line);
-  void conclude(Tally& tally);
+  void conclude(Tally tally);
   void join_demangled();
 
-  std::unordered_map<NameId, Family> tallies_;
+  NameMap<Family> tallies_;
   ByName<std::string> signatures_;
   CounterMeanings meanings_;
 

@@ -53,11 +53,27 @@ void UnfinishedWork::add(ProcessId process, const Recent& line) {
 }
 
 void UnfinishedWork::add(ProcessId process, const Operation& line) {
-  if (line.id) ended_.add(launch_of(process, line));
+  if (!line.id) return;
+  const Launch launch = launch_of(process, line);
+  const auto& [first, count] = latest_;
+  if (launch.process != first.process || launch.node != first.node ||
+      launch.id != Total{first.id} + count)
+    ended_.add(std::exchange(latest_, {.first = launch}));
+  ++latest_.count;
+}
+
+void UnfinishedWork::merge(UnfinishedWork other) {
+  ended_.add(other.latest_);
+  ended_.merge(std::move(other.ended_));
 }
 
 void UnfinishedWork::finish() {
-  if (!named_.empty()) ended_.drain([&](const Launch& launch) { named_.erase(launch); });
+  const auto cancel = [&](const Ended& ended) {
+    const auto& [process, node, id] = ended.first;
+    for (int64_t later = 0; later < ended.count; ++later) named_.erase({process, node, id + later});
+  };
+  ended_.add(latest_);
+  if (!named_.empty()) ended_.drain(cancel);
   ended_.clear();
   for (auto& [launch, stuck] : std::exchange(named_, {})) {
     const auto reached = reached_.find({launch.process, stuck.device, stuck.stream});

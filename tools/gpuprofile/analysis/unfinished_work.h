@@ -37,7 +37,7 @@ class UnfinishedWork {
   void add(ProcessId process, const Recent& line);
   /// A kernel, copy, memset or whole graph.
   void add(ProcessId process, const Operation& line);
-  void merge(UnfinishedWork other) { ended_.merge(std::move(other.ended_)); }
+  void merge(UnfinishedWork other);
   void finish();
 
   /// In the order of their launch.
@@ -51,13 +51,20 @@ class UnfinishedWork {
     int64_t id;
     auto operator<=>(const Launch&) const = default;
   };
+  /// Launches whose ids follow one another, as most do, from `first` on.
+  struct Ended {
+    Launch first{};
+    int64_t count = 0;
+  };
   using Stream = std::tuple<ProcessId, OptionalInt, OptionalInt>;
 
   static Launch launch_of(ProcessId process, const Operation& line);
 
   std::multimap<Launch, Stuck> named_;
   /// All of them, since the line that one cancels may come later.
-  SpillingSorter<Launch, AnyOrder> ended_{size_t{256} << 10};
+  SpillingSorter<Ended, AnyOrder> ended_{size_t{256} << 10};
+  /// Not yet in `ended_`.
+  Ended latest_;
   /// The id of the last launch in each stream that a `recent` line shows to have run.
   std::map<Stream, int64_t> reached_;
   std::map<ProcessId, std::vector<Stuck>> left_;

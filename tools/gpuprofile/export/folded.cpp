@@ -1,6 +1,5 @@
 // export --format folded: "range;range;caller;callee;kernel NANOSECONDS", for flame graphs.
 #include <ranges>
-#include <unordered_map>
 
 #include "analysis/profile.h"
 #include "export/exporter.h"
@@ -68,7 +67,7 @@ class FoldedExporter : public Exporter {
   void write_range(RangeId range, const std::string& path) {
     const RangeTotals& totals = profile_.get<Timeline>().range_totals();
     ByName<Total> stacks;
-    const auto add_stacks = [&](const std::unordered_map<NameId, Total>& times_ns) {
+    const auto add_stacks = [&](const NameMap<Total>& times_ns) {
       for (const auto& [id, ns] : times_ns) {
         const Name& name = profile_.names()[id];
         stacks[callers_of(name.symbol) + folded_leaf(name.text)] += ns;
@@ -97,7 +96,7 @@ class FoldedExporter : public Exporter {
 
   OutputFile& out_;
   Profile profile_;
-  std::unordered_map<NameId, Total> summarised_ns_;
+  NameMap<Total> summarised_ns_;
   ByName<std::string> callers_;
 };
 

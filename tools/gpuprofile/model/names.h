@@ -2,17 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 
+#include "model/name_map.h"
 #include "names/roles.h"
 
 namespace gpuprofile::tool {
-
-/// A hash, so that what is sorted by it does not depend on the order of the lines.
-enum NameId : uint32_t {};
 
 /// Overloads share their text and some logs have no symbols, so a kernel is told by both.
 struct Name {
@@ -29,10 +27,12 @@ class Names {
   const Name& intern(std::string_view text, std::string_view symbol = {}) {
     const auto [id, known] = look_up(text, symbol);
     if (known != nullptr) return *known;
-    return names_[id] = {id, std::string(text), std::string(symbol), role_of(text)};
+    names_[id] =
+        std::make_unique<Name>(Name{id, std::string(text), std::string(symbol), role_of(text)});
+    return *names_[id];
   }
 
-  const Name& operator[](NameId id) const { return names_.at(id); }
+  const Name& operator[](NameId id) const { return **names_.find(id); }
   bool contains(std::string_view text) const { return look_up(text, {}).second != nullptr; }
   size_t size() const { return names_.size(); }
 
@@ -41,14 +41,14 @@ class Names {
   std::pair<NameId, const Name*> look_up(std::string_view text, std::string_view symbol) const {
     const std::hash<std::string_view> hash;
     for (auto id = static_cast<uint32_t>(hash(symbol.empty() ? text : symbol));; ++id) {
-      const auto found = names_.find(NameId{id});
-      if (found == names_.end()) return {NameId{id}, nullptr};
-      const Name& name = found->second;
+      const auto* found = names_.find(NameId{id});
+      if (found == nullptr) return {NameId{id}, nullptr};
+      const Name& name = **found;
       if (name.symbol == symbol && name.text == text) return {name.id, &name};
     }
   }
 
-  std::unordered_map<NameId, Name> names_;
+  NameMap<std::unique_ptr<Name>> names_;
 };
 
 }  // namespace gpuprofile::tool

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "model/durations.h"
 
@@ -51,6 +52,7 @@ void keep_if_early(std::set<CollectiveEnd>& ends, const CollectiveEnd& end) {
 }  // namespace
 
 void KernelUse::add(const KernelUse& more) {
+  kernel = more.kernel;
   increase(count, more.count);
   increase(total_ns, more.total_ns);
   max_blocks = std::max(max_blocks, more.max_blocks);
@@ -69,14 +71,6 @@ Work& RankWork::work_of(ProcessId process) {
   return processes_[process];
 }
 
-KernelUse& RankWork::use_of(ProcessId process, const Name& kernel) {
-  std::vector<KernelUse>& uses = work_of(process).kernels;
-  const auto [use, is_new] = use_numbers_.try_emplace((uint64_t{process} << 32U) | kernel.id,
-                                                      static_cast<uint32_t>(uses.size()));
-  if (is_new) uses.push_back({.kernel = &kernel});
-  return uses[use->second];
-}
-
 void RankWork::add(const Ids& ids, const Kernel& launch) {
   add(ids, static_cast<const Operation&>(launch));
   Work& work = work_of(ids.process);
@@ -85,11 +79,11 @@ void RankWork::add(const Ids& ids, const Kernel& launch) {
   if (!gpu_ns) return;
 
   work.kernel_ns += *gpu_ns;
-  use_of(ids.process, *ids.name)
-      .add({.count = 1,
-            .total_ns = *gpu_ns,
-            .max_blocks = launch.grid ? blocks_in(*launch.grid) : 0,
-            .squares = squares_of(*gpu_ns, 1)});
+  work.uses[ids.name->id].add({.kernel = ids.name,
+                               .count = 1,
+                               .total_ns = *gpu_ns,
+                               .max_blocks = launch.grid ? blocks_in(*launch.grid) : 0,
+                               .squares = squares_of(*gpu_ns, 1)});
   if (ids.name->role == Role::rendezvous && launch.start_ns)
     keep_if_early(work.collective_ends, {launch.id, launch.node, end_of(launch), ids.name->text});
 }
@@ -127,7 +121,8 @@ void RankWork::add(const Ids& ids, const Summary& summary) {
   increase(work.launches, summary.count);
   if (timed == 0) return;
   work.kernel_ns += total_ns;
-  KernelUse use{.count = timed,
+  KernelUse use{.kernel = ids.name,
+                .count = timed,
                 .total_ns = total_ns,
                 .max_blocks = static_cast<float>(summary.max_blocks.value_or(0))};
   // Spread about the exact mean: a bucket's middle may be off by more than the launches vary.
@@ -137,7 +132,7 @@ void RankWork::add(const Ids& ids, const Summary& summary) {
     const int64_t ns = std::max<int64_t>(summary.histogram[at], 0);
     use.squares += squares_of(std::abs(ns - mean_ns), summary.histogram[at + 1]);
   }
-  use_of(ids.process, *ids.name).add(use);
+  work.uses[ids.name->id].add(use);
 }
 
 void RankWork::add(ProcessId process, const Interval& interval) {
@@ -153,9 +148,8 @@ void RankWork::add(ProcessId process, const Context& context) {
 
 void RankWork::merge(const RankWork& other) {
   for (uint32_t number = 0; const Work& more : other.processes_) {
-    const ProcessId process{number++};
-    Work& work = work_of(process);
-    for (const KernelUse& use : more.kernels) use_of(process, *use.kernel).add(use);
+    Work& work = work_of(ProcessId{number++});
+    for (const auto& [id, use] : more.uses) work.uses[id].add(use);
     increase(work.launches, more.launches);
     work.kernel_ns += more.kernel_ns;
     work.devices.insert(more.devices.begin(), more.devices.end());
@@ -166,8 +160,11 @@ void RankWork::merge(const RankWork& other) {
 }
 
 void RankWork::finish() {
-  use_numbers_ = {};
-  for (Work& work : processes_) std::ranges::sort(work.kernels, {}, &KernelUse::sort_key);
+  for (Work& work : processes_) {
+    work.kernels.reserve(work.uses.size());
+    for (const auto& [id, use] : std::exchange(work.uses, {})) work.kernels.push_back(use);
+    std::ranges::sort(work.kernels, {}, &KernelUse::sort_key);
+  }
 }
 
 const Work& RankWork::of(ProcessId process) const {

@@ -7,7 +7,6 @@
 #include <string>
 #include <string_view>
 #include <tuple>
-#include <unordered_map>
 #include <vector>
 
 #include "model/catalog.h"
@@ -53,8 +52,9 @@ struct LastOperation {
 };
 
 struct Work {
-  /// By `sort_key`.
+  /// By `sort_key`. It is made of `uses` after the last record.
   std::vector<KernelUse> kernels;
+  NameMap<KernelUse> uses;
   int64_t launches = 0;
   Total kernel_ns = 0;
   /// Those on which it had a context or ran anything.
@@ -93,10 +93,7 @@ class RankWork {
 
  private:
   Work& work_of(ProcessId process);
-  KernelUse& use_of(ProcessId process, const Name& kernel);
 
-  /// By process and kernel, a place in that process's `kernels`.
-  std::unordered_map<uint64_t, uint32_t> use_numbers_;
   std::vector<Work> processes_;
   Work nothing_;
 };

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <unordered_map>
 #include <vector>
 
 #include "analysis/timeline/event.h"
@@ -19,7 +18,7 @@ struct RangeTotal {
   /// Of `gpu_ns`: launched by another thread while this range was open.
   Total inferred_ns = 0;
   /// The GPU time of each kernel or copy that is in this range and in none inside it.
-  std::unordered_map<NameId, Total> own_ns;
+  NameMap<Total> own_ns;
 };
 
 class RangeTotals {

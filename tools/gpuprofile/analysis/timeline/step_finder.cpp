@@ -131,12 +131,12 @@ std::optional<Rhythm> RhythmFinder::exact_cycle() const {
   const auto end = std::mismatch(first + period, kept_.end(), first).first;
   const bool goes_on = end == kept_.end() && position_ > std::ssize(kept_);
   const int64_t from = first - kept_.begin();
-  return Rhythm{
-      .anchor = *first,
-      .period = period,
-      .first = from,
-      .last = goes_on ? beats_.at(*first).last : from + ((((end - first) / period) - 1) * period),
-      .stride = std::count(first, first + period, *first)};
+  return Rhythm{.anchor = *first,
+                .period = period,
+                .first = from,
+                .last = goes_on ? beats_.find(*first)->last
+                                : from + ((((end - first) / period) - 1) * period),
+                .stride = std::count(first, first + period, *first)};
 }
 
 bool RhythmFinder::mostly_repeats_after(int64_t period) const {

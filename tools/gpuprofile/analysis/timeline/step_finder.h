@@ -3,7 +3,6 @@
 
 #include <map>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "analysis/timeline/event.h"
@@ -63,7 +62,7 @@ class RhythmFinder {
   std::optional<Rhythm> exact_cycle() const;
   bool mostly_repeats_after(int64_t period) const;
 
-  std::unordered_map<NameId, Beat> beats_;
+  NameMap<Beat> beats_;
   /// The first operations.
   std::vector<NameId> kept_;
   int64_t position_ = 0;
