@@ -15,16 +15,38 @@ using namespace gpuprofile::jsonl;
 
 namespace {
 
+// Text is scanned eight bytes at a time, as the bytes of one number.
+static_assert(std::endian::native == std::endian::little);
+constexpr uint64_t each = 0x0101'0101'0101'0101;
+
+uint64_t eight_bytes_at(const char* text) {
+  uint64_t bytes = 0;
+  std::memcpy(&bytes, text, sizeof bytes);
+  return bytes;
+}
+
+size_t bytes_before_a_top_bit(uint64_t bytes) {
+  return static_cast<size_t>(std::countr_zero(bytes & (0x80 * each))) / 8;
+}
+
+/// Moves past one to eight digits. It joins them in pairs, then in fours, and then all.
+uint64_t take_digits(const char*& text) {
+  uint64_t digits = eight_bytes_at(text) ^ ('0' * each);
+  const size_t count = bytes_before_a_top_bit(digits | (digits + ((0x80 - 10) * each)));
+  text += count;
+  digits <<= 8 * (8 - count);
+  digits = ((digits * 10) + (digits >> 8U)) & 0x00FF'00FF'00FF'00FF;
+  digits = ((digits * 100) + (digits >> 16U)) & 0x0000'FFFF'0000'FFFF;
+  return ((digits * 10'000) + (digits >> 32U)) & 0xFFFF'FFFF;
+}
+
 /// How many of the next eight bytes come before a quote, a backslash, or anything that is not
 /// printable ASCII. Each term sets the top bit of such a byte, and of none before it.
 size_t plain_bytes_at(const char* text) {
-  static_assert(std::endian::native == std::endian::little);
-  constexpr uint64_t each = 0x0101'0101'0101'0101;
-  uint64_t bytes = 0;
-  std::memcpy(&bytes, text, sizeof bytes);
+  const uint64_t bytes = eight_bytes_at(text);
   const uint64_t special = bytes | (bytes + each) | (bytes - (' ' * each)) |
                            ((bytes ^ ('"' * each)) - each) | ((bytes ^ ('\\' * each)) - each);
-  return static_cast<size_t>(std::countr_zero(special & (0x80 * each))) / 8;
+  return bytes_before_a_top_bit(special);
 }
 
 /// Each method moves past what it reads, and is false if the text is not plainly that. Nothing
@@ -53,23 +75,31 @@ class PlainScanner {
   /// If `key` is next, reads its value. One that is not plain leaves the scanner where it was.
   void offer(std::string_view key, auto& member) {
     if (std::memcmp(at_ + 1, key.data(), key.size()) != 0) return;
-    if (at_[0] != '"' || at_[key.size() + 1] != '"') return;
+    if (at_[0] != '"' || std::memcmp(at_ + key.size() + 1, "\":", 2) != 0) return;
     const char* const start = at_;
-    at_ += key.size() + 2;
-    if (!take_spaced(':') || !read(member) || !end_member()) at_ = start;
+    at_ += key.size() + 3;
+    take(' ');
+    if (!read(member) || !end_member()) at_ = start;
   }
 
  private:
-  bool end_member() { return at_last() || (take_spaced(',') && !at_last()); }
+  bool end_member() {
+    if (std::memcmp(at_, ",\"", 2) == 0) return take(',');
+    return at_last() || (take_spaced(',') && !at_last());
+  }
 
   bool read(int64_t& out) {
     constexpr ptrdiff_t safe_digits = 18;
     const char* const first = at_;
-    uint64_t number = 0;
+    if (!is_digit(*at_)) return false;
+    if (!is_digit(at_[1])) {
+      out = *at_++ - '0';
+      return true;
+    }
+    uint64_t number = take_digits(at_);
     for (; is_digit(*at_); ++at_) number = (number * 10) + static_cast<uint64_t>(*at_ - '0');
     out = static_cast<int64_t>(number);
-    const ptrdiff_t digits = at_ - first;
-    return digits == 1 || (digits > 1 && digits <= safe_digits && *first != '0');
+    return at_ - first <= safe_digits && *first != '0';
   }
 
   bool read(double& out) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <system_error>
 #include <utility>
 
@@ -55,9 +56,8 @@ void SpillFile::read(size_t offset, std::span<std::byte> bytes) const {
   check_spill(in_file == 0 || std::cmp_equal(pread(fileno(file_.get()), bytes.data(), in_file,
                                                    static_cast<off_t>(offset)),
                                              in_file));
-  const auto from_memory =
-      std::span(held_).subspan(std::max(offset, written_) - written_, bytes.size() - in_file);
-  std::ranges::copy(from_memory, bytes.subspan(in_file).begin());
+  if (in_file < bytes.size())
+    std::memcpy(&bytes[in_file], &held_.at(offset + in_file - written_), bytes.size() - in_file);
 }
 
 }  // namespace gpuprofile::tool
