@@ -1,5 +1,4 @@
 // export --format chrome: a timeline for Perfetto and Holistic Trace Analysis.
-#include <algorithm>
 
 #include "export/chrome/labels.h"
 #include "export/chrome/trace_writer.h"

@@ -14,7 +14,7 @@ namespace {
   if (!start_ns) return;
   const int64_t end_ns = saturated(Total{*start_ns} + (length_ns > 0 ? *length_ns : 0));
   if (!summary.first_seen_ns || *start_ns < *summary.first_seen_ns)
-    summary.first_seen_ns = *start_ns;
+    summary.first_seen_ns = start_ns;
   if (summary.last_seen_ns < end_ns) summary.last_seen_ns = end_ns;
 }
 

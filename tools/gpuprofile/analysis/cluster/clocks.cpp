@@ -1,6 +1,5 @@
 #include "analysis/cluster/clocks.h"
 
-#include <algorithm>
 #include <map>
 
 #include "analysis/median.h"

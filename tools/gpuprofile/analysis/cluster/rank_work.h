@@ -59,7 +59,7 @@ struct Work {
   Total kernel_ns = 0;
   /// Those on which it had a context or ran anything.
   std::set<int64_t> devices;
-  /// The first few.
+  /// The first few, from which the offsets between hosts' clocks are found.
   std::set<CollectiveEnd> collective_ends;
   LastOperation last;
 

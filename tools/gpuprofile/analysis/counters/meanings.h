@@ -18,7 +18,7 @@ class CounterMeanings {
  public:
   void add(ProcessId process, const Counter& counter);
   void add(ProcessId process, const Device& device) { chips_[process].insert(device.cc); }
-  /// The process has a counted launch. Any other's `counter` lines may be those of its samples.
+  /// The process has a counted launch. Any other's `counter` lines may be those of PM sampling.
   void has_counted(ProcessId process) { counting_.insert(process); }
   void finish();
 

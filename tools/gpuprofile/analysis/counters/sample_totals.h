@@ -1,4 +1,4 @@
-// What each GPU did as a whole, from its `sample` lines.
+// What each GPU did as a whole, from the `sample` lines of PM sampling.
 #pragma once
 
 #include <map>

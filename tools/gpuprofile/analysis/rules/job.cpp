@@ -1,5 +1,4 @@
 // Ranks that hold up a job, or are not there.
-#include <algorithm>
 
 #include "analysis/cluster/absentees.h"
 #include "analysis/cluster/runs.h"

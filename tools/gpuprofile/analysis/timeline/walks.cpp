@@ -12,7 +12,7 @@
 namespace gpuprofile::tool {
 namespace {
 
-/// If so, and there is no `call` line, the program made no such call.
+/// With calls being logged, a log that has no `call` line shows that the program made none.
 bool was_set_to_log_calls(const Process& process) {
   return process.format != table_format && logged_switch(process, "trace.calls") != false;
 }

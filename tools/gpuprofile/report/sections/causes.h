@@ -1,7 +1,6 @@
 // What the sections about idle time, steps and memory say alike.
 #pragma once
 
-#include <string_view>
 #include <vector>
 
 #include "analysis/timeline/gap_finder.h"

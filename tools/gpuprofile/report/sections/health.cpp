@@ -1,5 +1,4 @@
 // Clocks, power, temperature and energy.
-#include <algorithm>
 
 #include "report/sections/section.h"
 #include "text/formatted.h"

@@ -1,8 +1,6 @@
 // What limits each counted kernel, and its place on the roofline.
 #include "analysis/counters/limits.h"
 
-#include <algorithm>
-
 #include "report/sections/section.h"
 #include "text/formatted.h"
 #include "text/table.h"
