@@ -15,7 +15,8 @@ inline OptionalInt time_in_text(std::string_view text) {
   if (at == std::string_view::npos) return std::nullopt;
   double seconds = -1;
   std::from_chars(text.begin() + at + mark.size(), text.end(), seconds);
-  if (!(seconds >= 0 && seconds < 1e9)) return std::nullopt;
+  const bool is_a_time = seconds >= 0 && seconds < 1e9;
+  if (!is_a_time) return std::nullopt;
   return static_cast<int64_t>((seconds - 0.001) * 1e9);
 }
 
