@@ -29,6 +29,11 @@ class NameMap {
     return slot == 0 ? nullptr : &entries_[slot - 1].second;
   }
 
+  void clear() {
+    for (auto& slot : slots_) slot = 0;
+    entries_.clear();
+  }
+
   auto begin() const { return entries_.begin(); }
   auto end() const { return entries_.end(); }
   size_t size() const { return entries_.size(); }

@@ -102,9 +102,9 @@ std::span<const StepWalk::Part> StepWalk::parts_of(size_t step) const {
 
 SlowStep StepWalk::compared(size_t step, size_t typical) const {
   SlowStep slow{steps_[step]};
-  std::unordered_map<NameId, Total> usual_ns;
+  NameMap<Total> usual_ns;
   for (const Part& part : parts_of(typical)) usual_ns[part.name] = part.ns;
-  if (usual_ns.empty()) return slow;
+  if (usual_ns.size() == 0) return slow;
   for (const Part& part : parts_of(step)) {
     const Total grown_ns = part.ns - usual_ns[part.name];
     if (grown_ns <= 0 || std::tie(grown_ns, part.name) < std::tie(slow.grown_ns, slow.grown))

@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "analysis/timeline/gap_finder.h"
@@ -103,7 +102,7 @@ class StepWalk {
   } kernels_;
   std::vector<Step> steps_;
   /// The time of each name in the current step, and in those before it.
-  std::unordered_map<NameId, Total> by_name_;
+  NameMap<Total> by_name_;
   std::vector<Part> parts_;
   std::vector<size_t> part_ends_;
 };
