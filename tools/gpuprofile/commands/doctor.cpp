@@ -121,7 +121,7 @@ int examine(const Arguments& arguments) {
       passed.insert(check.name);
     for (Result& row : rows) {
       if (row.name.empty()) row.name = check.name;
-      // At once, so that a check that hangs is seen to.
+      // At once, so that the user can see which check hangs.
       if (!as_json) print(row_text(row));
       results.push_back(std::move(row));
     }

@@ -5,7 +5,7 @@
 #include "export/cut.h"
 #include "export/exporter.h"
 #include "export/omissions.h"
-#include "export/removed_on_signal.h"
+#include "export/output_file.h"
 #include "export/replacing.h"
 #include "input/read_logs.h"
 #include "text/formatted.h"

@@ -1,12 +1,14 @@
-// What `gpuprofile doctor` checks. The table in doctor.cpp gives their order.
+// What `gpuprofile doctor` checks. The table in commands/doctor.cpp gives their order.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <string>
 
+#include "base/text.h"
 #include "settings/settings.h"
 
 namespace gpuprofile::tool::doctor {
@@ -36,7 +38,14 @@ struct Subject {
 };
 
 /// One of the library's messages, which give the cause and then the remedy.
-Result result_of(const Note& note, Verdict verdict);
+inline Result result_of(const Note& note, Verdict verdict) {
+  const std::string_view text = note.text;
+  const size_t seam = std::min(text.find(". "), text.find("; "));
+  if (seam == std::string_view::npos) {
+    return {verdict, note.text, "See docs/troubleshooting.md, under " + note.code + "."};
+  }
+  return {verdict, std::string(text.substr(0, seam)) + ".", capitalised(text.substr(seam + 2))};
+}
 
 void check_library(const Subject& subject, const Say& say);
 void check_variables(const Subject& subject, const Say& say);

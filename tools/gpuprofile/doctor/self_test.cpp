@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <system_error>
 
+#include "base/text.h"
 #include "cupti/counters/messages.h"
 #include "cupti/driver.h"
 #include "cupti/examiner.h"
@@ -66,8 +67,7 @@ struct Trial {
 
 void launch(const Subject& subject, const std::string& log, const char* metrics, const Say& say) {
   for (const auto& [name, value] : subject.environment) {
-    if (name.find("PROFILE") != std::string::npos && name != "GPU_PROFILE_CUPTI")
-      unsetenv(name.c_str());
+    if (contains(name, "PROFILE") && name != "GPU_PROFILE_CUPTI") unsetenv(name.c_str());
   }
   for (const auto& [name, value] : test_variables) setenv(name, value, 1);
   for (const char* name : injection_variables) setenv(name, library_path().c_str(), 1);

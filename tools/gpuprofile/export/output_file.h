@@ -47,4 +47,9 @@ class OutputFile {
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
 };
 
+/// A signal that ends the command runs no destructor, so a draft would stay behind.
+/// From now on, Ctrl-C and its like remove that file before they end the process. A signal that is
+/// being ignored stays so. Call it once; an empty path does nothing.
+void remove_on_signal(const std::string& path);
+
 }  // namespace gpuprofile::tool

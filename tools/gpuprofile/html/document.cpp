@@ -1,7 +1,5 @@
 #include "html/document.h"
 
-#include "html/page_data.h"
-
 namespace gpuprofile::tool::html {
 namespace {
 

@@ -1,7 +1,7 @@
 #include <array>
 #include <cmath>
 
-#include "html/page_data.h"
+#include "html/document.h"
 #include "report/sections/causes.h"
 #include "report/sections/section.h"
 

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "cli/output.h"
-#include "export/removed_on_signal.h"
+#include "export/output_file.h"
 #include "export/replacing.h"
 #include "html/document.h"
 #include "text/formatted.h"

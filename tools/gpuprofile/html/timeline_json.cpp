@@ -1,7 +1,7 @@
 #include <array>
 #include <tuple>
 
-#include "html/page_data.h"
+#include "html/document.h"
 #include "text/json_writer.h"
 
 namespace gpuprofile::tool::html {

@@ -1,13 +1,16 @@
 #include "input/read_logs.h"
 
+#include <pwd.h>
+#include <sys/stat.h>
+
 #include <map>
+#include <string>
 #include <utility>
 
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "input/block_source.h"
 #include "input/readers/read_log.h"
-#include "input/user_names.h"
 
 namespace gpuprofile::tool {
 namespace {
@@ -20,6 +23,27 @@ std::string name_in_original(std::string_view proc, std::string_view copy,
       proc.starts_with(copy) && (proc.size() == copy.size() || proc[copy.size()] == '#');
   return is_named_after_copy ? original + std::string(proc.substr(copy.size())) : std::string(proc);
 }
+
+/// Names for users whom the library could not name, since it never asks a directory server.
+class UserNames {
+ public:
+  /// The process with its user's name, if the log at `path` belongs to its uid. Otherwise the log
+  /// may come from a machine where that number is someone else.
+  Process named(Process process, const std::string& path) {
+    struct stat status{};
+    if (!process.user.empty() || !process.uid || stat(path.c_str(), &status) != 0 ||
+        !S_ISREG(status.st_mode) || *process.uid != status.st_uid)
+      return process;
+    const auto [found, is_new] = by_uid_.try_emplace(status.st_uid);
+    if (const passwd* entry = is_new ? getpwuid(status.st_uid) : nullptr)
+      found->second = entry->pw_name;
+    process.user = found->second;
+    return process;
+  }
+
+ private:
+  std::map<int64_t, std::string> by_uid_;
+};
 
 struct alignas(cache_line_bytes) ParsedLines : Block {
   jsonl::Parser parser;

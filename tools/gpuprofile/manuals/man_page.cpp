@@ -1,3 +1,5 @@
+#include <map>
+
 #include "manuals/manuals.h"
 #include "settings/keys.h"
 #include "text/formatted.h"
@@ -63,25 +65,11 @@ A command that runs a program gives that program's status.
 
 /// So that it prints as it is, and can be copied into a shell.
 std::string roff(std::string_view text) {
+  static const std::map<char, std::string> escapes{
+      {'\\', "\\e"}, {'-', "\\-"}, {'\'', "\\(aq"}, {'`', "\\(ga"}};
   std::string result = "\\&";
-  for (const char character : text) {
-    switch (character) {
-      case '\\':
-        result += "\\e";
-        break;
-      case '-':
-        result += "\\-";
-        break;
-      case '\'':
-        result += "\\(aq";
-        break;
-      case '`':
-        result += "\\(ga";
-        break;
-      default:
-        result += character;
-    }
-  }
+  for (const char character : text)
+    result += escapes.contains(character) ? escapes.at(character) : std::string(1, character);
   return result;
 }
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "base/suggest.h"
+#include "base/text.h"
 #include "metrics/old_names.h"
 #include "nvprof/trace.h"
 #include "text/columns.h"

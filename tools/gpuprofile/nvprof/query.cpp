@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "base/suggest.h"
+#include "base/text.h"
 #include "counters/chip.h"
 #include "metrics/listing.h"
 #include "text/formatted.h"

@@ -2,16 +2,17 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstring>
 
 #include "base/text.h"
 #include "cli/output.h"
-#include "running/group_witness.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::tool {
@@ -59,6 +60,58 @@ class HeldSignals {
   sigset_t held_ = set_of({SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2});
   sigset_t mask_{};
   sighandler_t on_child_;
+};
+
+/// A scheduler signals a job's processes one after another.
+constexpr timespec patience = {.tv_sec = 0, .tv_nsec = 50'000'000};
+
+[[noreturn]] void answer_questions(int socket) {
+  // Whoever signals gpuprofile by name means this process's parent alone.
+  prctl(PR_SET_NAME, "signal-witness");
+  std::memset(program_invocation_name, ' ', std::strlen(program_invocation_name));
+
+  for (int signal = 0; recv(socket, &signal, sizeof signal, 0) > 0;) {
+    const sigset_t asked = set_of({signal});
+    const bool got = sigtimedwait(&asked, nullptr, &patience) == signal;
+    send(socket, &got, sizeof got, MSG_NOSIGNAL);
+  }
+  _exit(0);
+}
+
+/// Tells a signal for this process alone from one for its whole group.
+/// Ctrl-C, `timeout` and batch schedulers signal a whole group, the program included, so passing
+/// their signal on would deliver it twice. A signal does not say whom else it was sent to. This is
+/// an idle process in the group that can be asked whether it was sent one too.
+class GroupWitness {
+ public:
+  /// The signals to be asked about must be blocked already.
+  GroupWitness() {
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) return;
+    pid_ = fork();
+    close(ends[pid_ == 0 ? 0 : 1]);
+    if (pid_ == 0) answer_questions(ends[1]);
+    socket_ = ends[0];
+  }
+
+  ~GroupWitness() {
+    close(socket_);
+    if (pid_ > 0) waitpid(pid_, nullptr, 0);
+  }
+
+  GroupWitness(const GroupWitness&) = delete;
+  GroupWitness& operator=(const GroupWitness&) = delete;
+
+  /// False as well if the witness could not be started, or is gone.
+  bool also_got(int signal) const {
+    bool got = false;
+    return send(socket_, &signal, sizeof signal, MSG_NOSIGNAL) > 0 &&
+           recv(socket_, &got, sizeof got, 0) > 0 && got;
+  }
+
+ private:
+  pid_t pid_ = -1;
+  int socket_ = -1;
 };
 
 struct Child {

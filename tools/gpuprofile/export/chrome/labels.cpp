@@ -1,6 +1,5 @@
 #include "export/chrome/labels.h"
 
-#include <cctype>
 #include <cmath>
 
 #include "base/text.h"

@@ -7,11 +7,28 @@
 #include <string_view>
 #include <vector>
 
-#include "input/integrity/kernel_count.h"
 #include "input/integrity/repeat_finder.h"
 #include "model/by_name.h"
+#include "record/records.h"
+#include "text/units.h"
 
 namespace gpuprofile::tool {
+
+/// Whether a process's log holds as many kernels as its `end` line says.
+class KernelCount {
+ public:
+  void add(const Record& record);
+
+  /// How the two differ, to follow "the log" in a sentence. Empty if they agree, or if there is no
+  /// count to compare with.
+  std::string mismatch() const;
+
+ private:
+  Total found_ = 0;
+  /// Of the `end` line.
+  int64_t written_ = 0;
+  int64_t lost_ = 0;
+};
 
 /// People keep a log beside its compressed form, copy it while it grows, and join logs with `cat`.
 /// For one thread at a time.

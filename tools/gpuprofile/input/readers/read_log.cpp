@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/suggest.h"
 #include "base/text.h"
 #include "input/readers/jsonl_owners.h"
 #include "input/readers/line_source.h"
@@ -116,8 +115,8 @@ Damage read_log(LineSource& source, const RecordSink& sink) {
 
 bool looks_like_a_rewritten_log(std::string_view head) {
   const std::string_view text = trim(without_byte_order_mark(head));
-  const auto has = [&](std::string_view key) { return text.find(key) != std::string_view::npos; };
-  return (text.starts_with('{') || text.starts_with('[')) && has(R"("type")") && has(R"("proc")");
+  return (text.starts_with('{') || text.starts_with('[')) && contains(text, R"("type")") &&
+         contains(text, R"("proc")");
 }
 
 bool is_log(const std::string& path) {

@@ -7,8 +7,8 @@
 
 namespace gpuprofile::tool {
 
-/// Release 0.1.0 gives a note's time only in its text, as "at 12.345 s". A note follows what it
-/// tells of, so this errs early.
+/// Release 0.1.0 gives a note's time only in its text, as "at 12.345 s". A note is written after
+/// its event, so the time is taken a millisecond earlier.
 inline OptionalInt time_in_text(std::string_view text) {
   constexpr std::string_view mark = " at ";
   const size_t at = text.find(mark);

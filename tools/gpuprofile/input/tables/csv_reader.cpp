@@ -1,7 +1,6 @@
 #include <algorithm>
-#include <array>
 
-#include "base/suggest.h"
+#include "base/text.h"
 #include "format/csv_columns.h"
 #include "input/tables/formats.h"
 #include "input/tables/header.h"

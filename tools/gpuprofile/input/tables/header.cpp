@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/suggest.h"
 #include "base/text.h"
 #include "format/cells.h"
 #include "format/csv_columns.h"
@@ -31,7 +30,7 @@ bool take_quoted(std::string_view& line, std::string& cell) {
 }
 
 /// As RFC 4180 has it, with blanks allowed around a cell. Stops one cell past the limit.
-bool split(std::string_view line, char delimiter, std::vector<std::string>& cells) {
+bool split_cells(std::string_view line, char delimiter, std::vector<std::string>& cells) {
   cells.clear();
   while (cells.size() <= max_columns) {
     std::string& cell = cells.emplace_back();
@@ -63,7 +62,8 @@ std::optional<Header> Header::of(std::string_view line, const Row& row,
   for (const char delimiter : {',', ';', '\t', '|'}) {
     Header header;
     header.delimiter_ = delimiter;
-    if (line.find(delimiter) == std::string_view::npos || !split(line, delimiter, header.cells_))
+    if (line.find(delimiter) == std::string_view::npos ||
+        !split_cells(line, delimiter, header.cells_))
       continue;
     for (const std::string& cell : header.cells_) {
       const std::string_view name = content_of(cell);
@@ -79,7 +79,7 @@ std::optional<Header> Header::of(std::string_view line, const Row& row,
 
 void Header::fill(std::string_view line, Row& row) {
   row.clear();
-  if (!split(line, delimiter_, cells_)) throw BadRow{"a quote is not closed."};
+  if (!split_cells(line, delimiter_, cells_)) throw BadRow{"a quote is not closed."};
   for (size_t i = 0; i < cells_.size(); ++i) {
     const std::string_view text = content_of(cells_[i]);
     if (i >= places_.size()) {

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <utility>
 
-#include "base/suggest.h"
 #include "base/text.h"
 #include "input/tables/legacy_pairs.h"
 #include "input/tables/lines.h"

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "base/suggest.h"
+#include "base/text.h"
 
 namespace gpuprofile::tool::tables {
 

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "base/suggest.h"
 #include "base/text.h"
 #include "format/cells.h"
 
@@ -27,11 +26,8 @@ std::string about(std::string_view name, std::string_view text, std::string_view
 
 Row::Row(std::span<const std::string_view> columns) : columns_(columns), cells_(columns.size()) {
   for (size_t column = 0; column < columns.size(); ++column) {
-    for (std::string_view names = columns[column]; !names.empty();) {
-      const std::string_view name = names.substr(0, names.find('|'));
+    for (const std::string_view name : split(columns[column], '|'))
       by_key_.emplace(cells::column_key(name), column);
-      names.remove_prefix(std::min(name.size() + 1, names.size()));
-    }
   }
 }
 
