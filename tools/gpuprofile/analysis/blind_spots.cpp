@@ -4,7 +4,6 @@
 #include <array>
 #include <set>
 
-#include "analysis/gap_doubt.h"
 #include "analysis/logged_settings.h"
 #include "format/launch_row.h"
 #include "text/formatted.h"
@@ -12,10 +11,13 @@
 namespace gpuprofile::tool {
 namespace {
 
-bool has_only_tables(const Profile& profile) {
-  return std::ranges::all_of(profile.processes().all(), [](const ProcessSummary& each) {
-    return each.process.format == table_format;
-  });
+bool left_work_out(const ProcessSummary& each) {
+  const auto narrows = [&](std::string_view key) {
+    const std::string_view glob = logged_setting(each.process, key).value_or("");
+    return !glob.empty() && glob != "*";
+  };
+  return narrows("trace.kernels") || narrows("trace.range") ||
+         logged_switch(each.process, "trace.copies") == false;
 }
 
 std::string about_gaps(const Profile& profile) {
@@ -217,6 +219,16 @@ constexpr auto spots = std::to_array<std::pair<std::string_view, std::string (*)
 
 }  // namespace
 
+std::string_view doubt_about_gaps(const Profile& profile) {
+  if (profile.processes().any(left_work_out)) return "[trace] left some of the GPU's work out";
+  if (profile.get<Timeline>().windows() >= fewest_repeats) return "Tracing kept stopping";
+  if (profile.processes().lost_records() > 0) return "Records were lost";
+  if (std::ranges::any_of(profile.get<KernelTotals>().sorted(),
+                          [](const KernelSummary& kernel) { return kernel.disturbed > 0; }))
+    return "Counting held launches back";
+  return "";
+}
+
 std::vector<BlindSpot> blind_spots_of(const Profile& profile) {
   std::vector<BlindSpot> found;
   for (const auto& [code, describe] : spots) {
@@ -227,7 +239,10 @@ std::vector<BlindSpot> blind_spots_of(const Profile& profile) {
 }
 
 std::string how_to_get(const Profile& profile, std::string_view setting) {
-  if (has_only_tables(profile))
+  const auto is_table = [](const ProcessSummary& each) {
+    return each.process.format == table_format;
+  };
+  if (std::ranges::all_of(profile.processes().all(), is_table))
     return "A table holds only launches; `gpuprofile run` logs the rest.";
   return formatted("Run again with {}, the default.", setting);
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/rules/rules.h"
+#include "base/for_each.h"
 
 namespace gpuprofile::tool {
 namespace {
@@ -14,33 +15,14 @@ struct Rule {
   std::vector<Finding> (*find)(const Profile&);
 };
 
-constexpr std::array all_rules = {
-    Rule{"fault", rules::fault},
-    Rule{"never_arrived", rules::never_arrived},
-    Rule{"missing_rank", rules::missing_rank},
-    Rule{"stalled", rules::stalled},
-    Rule{"cut_off", rules::cut_off},
-    Rule{"straggler", rules::straggler},
-    Rule{"failed_launch", rules::failed_launch},
-    Rule{"failed_alloc", rules::failed_alloc},
-    Rule{"throttled", rules::throttled},
-    Rule{"host_bound", rules::host_bound},
-    Rule{"wait_in_loop", rules::wait_in_loop},
-    Rule{"alloc_in_loop", rules::alloc_in_loop},
-    Rule{"launch_bound", rules::launch_bound},
-    Rule{"pageable_copy", rules::pageable_copy},
-    Rule{"tiny_copies", rules::tiny_copies},
-    Rule{"no_overlap", rules::no_overlap},
-    Rule{"small_grid", rules::small_grid},
-    Rule{"partial_wave", rules::partial_wave},
-    Rule{"register_limited", rules::register_limited},
-    Rule{"smem_limited", rules::smem_limited},
-    Rule{"uncoalesced", rules::uncoalesced},
-    Rule{"bank_conflicts", rules::bank_conflicts},
-    Rule{"divergence", rules::divergence},
-    Rule{"spills", rules::spills},
-    Rule{"low_occupancy", rules::low_occupancy},
-};
+/// A finding's code is the name of its rule.
+#define RULE_ROW(name) Rule{#name, rules::name},
+constexpr std::array all_rules = {FOR_EACH(
+    RULE_ROW, fault, never_arrived, missing_rank, stalled, cut_off, straggler, failed_launch,
+    failed_alloc, throttled, host_bound, wait_in_loop, alloc_in_loop, launch_bound, pageable_copy,
+    tiny_copies, no_overlap, small_grid, partial_wave, register_limited, smem_limited, uncoalesced,
+    bank_conflicts, divergence, spills, low_occupancy)};
+#undef RULE_ROW
 
 }  // namespace
 

@@ -33,8 +33,7 @@ void write_work(JsonWriter& out, const RunPart& work, const Timing& timing) {
 
 void write_change(JsonWriter& out, const Change& change) {
   out.field("kind", word_for(change.kind));
-  out.field("name", change.name);
-  out.field("signature", change.signature);
+  JSON_MEMBERS(out, change, name, signature);
   out.field("verdict", word_for(change.verdict));
   out.field("effect_ns", whole_ns(change.in_all().growth_ns()));
   write_shift(out, change.per_launch().value_or(Shift()));
@@ -80,8 +79,7 @@ std::string diff_json(const Diff& diff) {
     out.field("length_by", comparison.length.by);
     write_gate(out.key("gate"), diff.gate);
     out.key("warnings").objects(diff.caveats, [&](const Caveat& caveat) {
-      out.field("code", caveat.code);
-      out.field("text", caveat.text);
+      JSON_MEMBERS(out, caveat, code, text);
     });
     out.key("changes").objects(comparison.changes,
                                [&](const Change& change) { write_change(out, change); });

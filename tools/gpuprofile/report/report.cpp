@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include <algorithm>
 #include <array>
 
 #include "report/sections/section.h"
@@ -30,7 +31,26 @@ constexpr std::array all_sections = {
     &sections::inputs,     //
 };
 
+constexpr std::array view_table = {
+    View{"kernel", &views::kernel},    //
+    View{"range", &views::range},      //
+    View{"step", &views::step},        //
+    View{"gap", &views::gap},          //
+    View{"memory", &views::memory},    //
+    View{"rank", &views::rank},        //
+    View{"job", &views::job},          //
+    View{"user", &views::user},        //
+    View{"program", &views::program},  //
+};
+
 }  // namespace
+
+std::span<const View> all_views() { return view_table; }
+
+const View* view_named(std::string_view name) {
+  const auto* found = std::ranges::find(view_table, name, &View::name);
+  return found == view_table.end() ? nullptr : found;
+}
 
 Option top_option() {
   return {.name = "--top",

@@ -7,8 +7,15 @@
 #include <string>
 #include <string_view>
 
+#include "base/for_each.h"
 #include "record/records.h"
 #include "text/units.h"
+
+/// Writes these members of `record` as fields, each with its own name as the key.
+#define JSON_MEMBERS(out, record, ...)                                                         \
+  [](JsonWriter& json_writer, const auto& json_record) { FOR_EACH(JSON_MEMBER, __VA_ARGS__) }( \
+      out, record)
+#define JSON_MEMBER(name) json_writer.field(#name, json_record.name);
 
 namespace gpuprofile::tool {
 

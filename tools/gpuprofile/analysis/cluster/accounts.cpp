@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include "analysis/cluster/measured.h"
+#include "analysis/cluster/rank_time.h"
 #include "analysis/cluster/runs.h"
 #include "model/intervals.h"
 #include "text/formatted.h"

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "analysis/counters/readings.h"
+#include "base/enum_words.h"
 
 namespace gpuprofile::tool {
 
@@ -13,12 +14,7 @@ namespace gpuprofile::tool {
 inline constexpr double saturated_share = 0.6;
 
 /// `none` if the counters do not tell.
-enum class Limiter : uint8_t { none, memory, compute, latency };
-constexpr auto words_of(Limiter /*any*/) {
-  using enum Limiter;
-  return std::to_array<EnumWord<Limiter>>(
-      {{memory, "memory"}, {compute, "compute"}, {latency, "latency"}});
-}
+WORD_ENUM(Limiter, memory, compute, latency)
 
 struct Load {
   /// Such as "dram" or "fp32", or a reason for stalling.

@@ -1,5 +1,5 @@
 // What the host does that leaves the GPU idle.
-#include "analysis/gap_doubt.h"
+#include "analysis/blind_spots.h"
 #include "analysis/rules/rules.h"
 #include "analysis/rules/stakes.h"
 #include "text/columns.h"

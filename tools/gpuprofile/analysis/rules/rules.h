@@ -1,4 +1,4 @@
-// Each rule looks for one kind of finding, and has a row in analysis/findings.cpp.
+// Each rule looks for one kind of finding, and is listed in analysis/findings.cpp.
 #pragma once
 
 #include <vector>

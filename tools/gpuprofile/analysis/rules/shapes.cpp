@@ -4,6 +4,7 @@
 #include "analysis/rules/rules.h"
 #include "analysis/rules/stakes.h"
 #include "analysis/timeline/crowding.h"
+#include "base/text.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::tool::rules {
@@ -15,11 +16,6 @@ using LaunchShape = LaunchShapes::Shape;
 constexpr auto tuned = std::to_array<std::string_view>(
     {"xmma", "nvjet", "cutlass", "cudnn", "cublas", "flash_fwd", "flash_bwd", "FlashAttn", "fmha",
      "ampere_", "turing_", "volta_", "triton_tem_"});
-
-bool is_tuned(std::string_view name) {
-  return std::ranges::any_of(
-      tuned, [&](std::string_view mark) { return name.find(mark) != std::string_view::npos; });
-}
 
 /// One finding for each kernel that loses enough. `loss` gives the share of a shape's time that is
 /// at stake, and `describe` what to say of the shape that loses most.
@@ -54,7 +50,7 @@ std::vector<Finding> each_held_by(const Profile& profile, OccupancyLimit limit, 
   const auto loss = [&](const LaunchShape& shape, std::string_view name) {
     // Room for more blocks helps only if more are waiting, and by how much no log can tell.
     const bool crowded = shape.blocks > profile.get<LaunchShapes>().wave_of(shape);
-    return shape.limit == limit && crowded && !is_tuned(name) ? 0.25 : 0;
+    return shape.limit == limit && crowded && !has_any(name, tuned) ? 0.25 : 0;
   };
   return each_kernel(profile, loss, describe);
 }
@@ -93,7 +89,7 @@ std::vector<Finding> partial_wave(const Profile& profile) {
   if (!launches.sms() || !launches.devices_are_alike()) return {};
   const auto loss = [&](const LaunchShape& shape, std::string_view name) {
     const int64_t wave = launches.wave_of(shape);
-    if (wave == 0 || shape.blocks <= wave || is_tuned(name)) return 0.0;
+    if (wave == 0 || shape.blocks <= wave || has_any(name, tuned)) return 0.0;
     const int64_t waves = (shape.blocks + wave - 1) / wave;
     const double last = ratio(shape.blocks - ((waves - 1) * wave), wave);
     return waves <= LaunchShapes::max_waves && last <= 0.25

@@ -15,8 +15,7 @@ std::vector<Cause> causes_by_time(const ByCause& idle) {
 
 void write_whose(JsonWriter& out, const ProcessSummary& process) {
   out.text_or_null("host", process.process.host);
-  out.field("pid", process.process.pid);
-  out.field("rank", process.process.rank);
+  JSON_MEMBERS(out, process.process, pid, rank);
 }
 
 void write_path(JsonWriter& out, const RangeTree& tree, RangeId id) {

@@ -20,8 +20,7 @@ void findings_text(const Report& report, TerminalText& out) {
 
 void findings_json(const Report& report, JsonWriter& out) {
   out.key("findings").objects(report.findings, [&](const Finding& finding) {
-    out.field("code", finding.code);
-    out.field("text", finding.text);
+    JSON_MEMBERS(out, finding, code, text);
     if (finding.at_stake_ns) out.field("at_stake_ns", finding.at_stake_ns);
     if (!finding.job.empty()) out.field("job", finding.job);
     if (finding.rank) out.field("rank", finding.rank);

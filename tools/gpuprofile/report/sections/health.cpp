@@ -67,8 +67,7 @@ void health_json(const Report& report, JsonWriter& out) {
     write("power_mw", gpu.power_mw);
     write("temperature_c", gpu.temperature_c);
     write("memory_used_bytes", gpu.memory_used_bytes);
-    out.field("energy_mj", gpu.energy_mj);
-    out.field("metered_ns", gpu.metered_ns);
+    JSON_MEMBERS(out, gpu, energy_mj, metered_ns);
     out.field("throttled", gpu.throttle_known > 0 ? OptionalInt(gpu.throttled) : std::nullopt);
     out.key("throttle").list(gpu.reasons);
   });

@@ -1,7 +1,7 @@
 // Why the GPU was idle, and its longest gaps.
 #include <algorithm>
 
-#include "analysis/gap_doubt.h"
+#include "analysis/blind_spots.h"
 #include "report/sections/causes.h"
 #include "report/sections/section.h"
 #include "report/sections/times.h"

@@ -1,7 +1,6 @@
 // The kernels that took the most time, each with its counters. Also report --by kernel.
 #include <algorithm>
 
-#include "report/sections/launch_lines.h"
 #include "report/sections/section.h"
 #include "report/sections/times.h"
 #include "report/views/view.h"
@@ -68,6 +67,23 @@ void add_counters(const KernelSummary& kernel, Row& row) {
   }
 }
 
+std::vector<LaunchSite> known_lines(const Profile& profile, const KernelSummary& kernel) {
+  std::vector<LaunchSite> sites = profile.get<LaunchSites>().sites_of(kernel.symbol);
+  std::erase_if(sites, [](const LaunchSite& site) { return site.why != NoLine::none; });
+  return sites;
+}
+
+void add_launch_lines(Row& row, const Profile& profile, const KernelSummary& kernel) {
+  constexpr size_t most = 3;
+  const std::vector<LaunchSite> sites = known_lines(profile, kernel);
+  for (const LaunchSite& site : std::span(sites).first(std::min(sites.size(), most))) {
+    add_remark(
+        row, formatted("launched at {}:{}{}", site.file, site.line,
+                       sites.size() > 1 ? formatted(" ({})", counted(site.stacks, "stack")) : ""));
+  }
+  if (sites.size() > most) add_remark(row, "and at " + counted(sites.size() - most, "other line"));
+}
+
 Row kernel_row(const KernelSummary& kernel, const KernelTotals& all) {
   const Durations& times = kernel.times;
   Row row{.name = kernel.name, .cells = time_cells(times, all.total_ns())};
@@ -119,6 +135,14 @@ void kernels_text(const Report& report, TerminalText& out) {
   }
 }
 
+void write_launch_lines(JsonWriter& out, const Profile& profile, const KernelSummary& kernel) {
+  out.key("launched_at").objects(known_lines(profile, kernel), [&](const LaunchSite& site) {
+    out.field("file", site.file);
+    out.field("line", int64_t{site.line});
+    out.field("stacks", site.stacks);
+  });
+}
+
 void write_counters(const KernelSummary& kernel, JsonWriter& out) {
   for (const CombinedCounter& counter : kernel.counters) {
     out.key(counter.name).object([&] {
@@ -132,14 +156,11 @@ void write_counters(const KernelSummary& kernel, JsonWriter& out) {
 
 void kernels_json(const Report& report, JsonWriter& out) {
   out.key("kernels").objects(report.profile.get<KernelTotals>().sorted(), [&](const auto& kernel) {
-    out.field("name", kernel.name);
-    out.field("base_name", kernel.base_name);
-    out.field("signature", kernel.signature);
+    JSON_MEMBERS(out, kernel, name, base_name, signature);
     out.text_or_null("symbol", kernel.symbol);
     write_durations(out, kernel.times);
     out.field("disturbed", kernel.disturbed);
-    out.field("grid", kernel.shape.grid);
-    out.field("block", kernel.shape.block);
+    JSON_MEMBERS(out, kernel.shape, grid, block);
     out.field("shape_varies", kernel.shape_varies);
     write_launch_lines(out, report.profile, kernel);
     out.key("counters").object([&] { write_counters(kernel, out); });

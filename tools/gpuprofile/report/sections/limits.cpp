@@ -117,10 +117,8 @@ void limits_json(const Report& report, JsonWriter& out) {
     write_kernel_identity(out, *placed.first);
     out.field("precision", place.precision);
     out.field("flops_per_byte", place.flops_per_byte());
-    out.field("flops_per_second", place.flops_per_second);
-    out.field("bytes_per_second", place.bytes_per_second);
-    out.field("peak_flops_per_second", place.peak_flops_per_second);
-    out.field("peak_bytes_per_second", place.peak_bytes_per_second);
+    JSON_MEMBERS(out, place, flops_per_second, bytes_per_second, peak_flops_per_second,
+                 peak_bytes_per_second);
     out.field("bound", word_for(place.bound()));
   });
 }

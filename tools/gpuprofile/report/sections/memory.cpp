@@ -127,8 +127,7 @@ void write_use(JsonWriter& out, const MemoryInUse& use, const RangeTree& ranges,
   out.field("allocations", known ? OptionalInt(use.allocations) : std::nullopt);
   out.key("largest").objects(known ? use.largest : std::vector<Allocation>(),
                              [&](const Allocation& allocation) {
-                               out.field("bytes", allocation.bytes);
-                               out.field("time_ns", allocation.time_ns);
+                               JSON_MEMBERS(out, allocation, bytes, time_ns);
                                write_path(out, ranges, allocation.range);
                              });
 }
@@ -139,10 +138,7 @@ void memory_json(const Report& report, JsonWriter& out) {
     const MemoryPool& pool = *owned.second;
     write_whose(out, *owned.first);
     out.field("kind", word_for(pool.kind));
-    out.field("device", pool.device);
-    out.field("partial", pool.partial);
-    out.field("allocations", pool.allocations);
-    out.field("frees", pool.frees);
+    JSON_MEMBERS(out, pool, device, partial, allocations, frees);
     out.field("final_bytes", pool.partial ? std::nullopt : std::optional(pool.final_bytes));
     out.key("history_bytes")
         .list(std::span(pool.history).first(pool.partial ? 0 : MemoryPool::slices));
@@ -160,8 +156,7 @@ void memory_json(const Report& report, JsonWriter& out) {
     out.field("name", each.first);
     out.field("count", each.second.count);
     out.field("total_ns", each.second.ns);
-    out.field("bytes", each.second.bytes);
-    out.field("faults", each.second.faults);
+    JSON_MEMBERS(out, each.second, bytes, faults);
   });
 }
 

@@ -12,10 +12,8 @@ void missing_text(const Report& report, TerminalText& out) {
 }
 
 void missing_json(const Report& report, JsonWriter& out) {
-  out.key("missing").objects(blind_spots_of(report.profile), [&](const BlindSpot& spot) {
-    out.field("code", spot.code);
-    out.field("text", spot.text);
-  });
+  out.key("missing").objects(blind_spots_of(report.profile),
+                             [&](const BlindSpot& spot) { JSON_MEMBERS(out, spot, code, text); });
 }
 
 }  // namespace

@@ -33,17 +33,6 @@ void write_device(const Device& device, JsonWriter& out) {
   out.text_or_null("uuid", device.uuid);
 }
 
-void write_unfinished(const Stuck& stuck, JsonWriter& out) {
-  out.field("name", stuck.name);
-  out.field("reason", word_for(stuck.reason));
-  out.field("id", stuck.id);
-  out.field("launch_ns", stuck.launch_ns);
-  out.field("device", stuck.device);
-  out.field("stream", stuck.stream);
-  out.field("graph", stuck.graph);
-  out.field("node", stuck.node);
-}
-
 void write_work(const Profile& profile, ProcessId process, JsonWriter& out) {
   const Usage usage = profile.get<BusyTime>().of(process);
   const RankTime time = rank_time_of(profile, process);
@@ -57,9 +46,7 @@ void write_work(const Profile& profile, ProcessId process, JsonWriter& out) {
   out.field("communication_ns", if_known(time.communication_ns));
   out.field("overlap_ns", if_known(time.overlap_ns));
   out.field("idle_ns", if_known(time.idle_ns));
-  out.field("launches", work.launches);
-  out.field("kernel_ns", work.kernel_ns);
-  out.field("estimated", work.estimated);
+  JSON_MEMBERS(out, work, launches, kernel_ns, estimated);
 }
 
 /// By ProcessId, its run's place in the report's `runs`.
@@ -91,8 +78,11 @@ void processes_json(const Report& report, JsonWriter& out) {
     out.field("epoch_ns", process.epoch_ns);
     out.field("last_seen_ns", summary->last_seen_ns);
     out.key("unfinished")
-        .objects(report.profile.get<UnfinishedWork>().of(summary->id),
-                 [&](const Stuck& stuck) { write_unfinished(stuck, out); });
+        .objects(report.profile.get<UnfinishedWork>().of(summary->id), [&](const Stuck& stuck) {
+          out.field("name", stuck.name);
+          out.field("reason", word_for(stuck.reason));
+          JSON_MEMBERS(out, stuck, id, launch_ns, device, stream, graph, node);
+        });
     write_work(report.profile, summary->id, out);
     out.key("devices").objects(summary->devices,
                                [&](const auto& numbered) { write_device(numbered.second, out); });

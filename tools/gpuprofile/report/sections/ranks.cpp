@@ -1,4 +1,4 @@
-// The ranks of each run side by side, and how their hosts' clocks differ.
+// The ranks of each run side by side, and how their hosts' clocks differ. Also report --by rank.
 #include "report/sections/ranks.h"
 
 #include <algorithm>
@@ -83,54 +83,6 @@ bool is_one_job(const std::vector<Run>& runs) {
          runs.front().first().job == runs.back().first().job;
 }
 
-void ranks_text(const Report& report, TerminalText& out) {
-  const std::vector<Run> runs = runs_of(report.profile.processes());
-  const Listing listing = listing_of(runs);
-  if (listing == Listing::ranks) draw_ranks(report, *std::ranges::find_if(runs, is_parallel), out);
-  if (listing != Listing::jobs) return;
-  views::job.text(report, out);
-  out.paragraph({formatted("The other tables sum {} separate runs. --by rank shows each.",
-                           grouped(runs.size())),
-                 Style::faint},
-                {"  "});
-}
-
-void write_clock(const HostClock& clock, JsonWriter& out) {
-  out.text_or_null("host", clock.host);
-  out.field("offset_ns", clock.offset_ns);
-  out.field("error_ns", clock.error_ns);
-}
-
-void runs_json(const Report& report, JsonWriter& out) {
-  out.key("runs").objects(runs_of(report.profile.processes()), [&](const Run& run) {
-    out.text_or_null("job", run.first().job);
-    out.text_or_null("job_step", run.first().job_step);
-    out.field("restarts", run.first().restarts);
-    out.field("world_size", run.first().world_size);
-    out.field("processes", std::ssize(run.members));
-    out.text_or_null("not_compared", why_not_compared(run));
-    out.key("clocks").objects(clocks_of(run, report.profile.get<RankWork>()),
-                              [&](const HostClock& clock) { write_clock(clock, out); });
-  });
-}
-
-}  // namespace
-
-std::string trouble_of(const ProcessSummary& summary) {
-  if (!summary.end) return "cut off";
-  if (!summary.exited()) return "terminated";
-  return summary.end->lost > 0 ? "lost " + grouped(summary.end->lost) : "";
-}
-
-Listing listing_of(const std::vector<Run>& runs) {
-  if (std::ranges::count_if(runs, is_parallel) == 1 && is_one_job(runs)) return Listing::ranks;
-  const auto was_launched = [](const Run& run) {
-    return run.has_ranks() || !run.first().job.empty();
-  };
-  const bool several = runs.size() > 1 && std::ranges::any_of(runs, was_launched);
-  return several ? Listing::jobs : Listing::processes;
-}
-
 void draw_ranks(const Report& report, const Run& run, TerminalText& out) {
   Table table{.title = "Ranks",
               .columns = {{"computing", Align::left},
@@ -153,6 +105,62 @@ void draw_ranks(const Report& report, const Run& run, TerminalText& out) {
   if (!why.empty()) out.paragraph({std::string(why), Style::alert}, {"  "});
 }
 
+void each_run_text(const Report& report, TerminalText& out) {
+  const std::vector<Run> runs = runs_of(report.profile.processes());
+  const auto shown = report.shown(runs);
+  sections::findings.text(report, out);
+  for (const Run& run : shown) draw_ranks(report, run, out);
+  if (shown.size() == runs.size()) return;
+  out.gap();
+  out.line({{counted(runs.size() - shown.size(), "more run") + ", which --top or --json shows",
+             Style::faint}});
+}
+
+void ranks_text(const Report& report, TerminalText& out) {
+  const std::vector<Run> runs = runs_of(report.profile.processes());
+  const Listing listing = listing_of(runs);
+  if (listing == Listing::ranks) draw_ranks(report, *std::ranges::find_if(runs, is_parallel), out);
+  if (listing != Listing::jobs) return;
+  views::job.text(report, out);
+  out.paragraph({formatted("The other tables sum {} separate runs. --by rank shows each.",
+                           grouped(runs.size())),
+                 Style::faint},
+                {"  "});
+}
+
+void runs_json(const Report& report, JsonWriter& out) {
+  out.key("runs").objects(runs_of(report.profile.processes()), [&](const Run& run) {
+    out.text_or_null("job", run.first().job);
+    out.text_or_null("job_step", run.first().job_step);
+    JSON_MEMBERS(out, run.first(), restarts, world_size);
+    out.field("processes", std::ssize(run.members));
+    out.text_or_null("not_compared", why_not_compared(run));
+    const std::vector<HostClock> clocks = clocks_of(run, report.profile.get<RankWork>());
+    out.key("clocks").objects(clocks, [&](const HostClock& clock) {
+      out.text_or_null("host", clock.host);
+      JSON_MEMBERS(out, clock, offset_ns, error_ns);
+    });
+  });
+}
+
+}  // namespace
+
+std::string trouble_of(const ProcessSummary& summary) {
+  if (!summary.end) return "cut off";
+  if (!summary.exited()) return "terminated";
+  return summary.end->lost > 0 ? "lost " + grouped(summary.end->lost) : "";
+}
+
+Listing listing_of(const std::vector<Run>& runs) {
+  if (std::ranges::count_if(runs, is_parallel) == 1 && is_one_job(runs)) return Listing::ranks;
+  const auto was_launched = [](const Run& run) {
+    return run.has_ranks() || !run.first().job.empty();
+  };
+  const bool several = runs.size() > 1 && std::ranges::any_of(runs, was_launched);
+  return several ? Listing::jobs : Listing::processes;
+}
+
 const Section sections::ranks = {.text = ranks_text, .json = runs_json};
+const Section views::rank = {.text = each_run_text, .json = no_further_keys};
 
 }  // namespace gpuprofile::tool

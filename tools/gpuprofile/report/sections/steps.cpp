@@ -125,8 +125,7 @@ void steps_view(const Report& report, TerminalText& out) {
 
 void write_step(JsonWriter& out, const Step& step) {
   out.field("step", step.number);
-  out.field("start_ns", step.start_ns);
-  out.field("time_ns", step.time_ns);
+  JSON_MEMBERS(out, step, start_ns, time_ns);
   out.field("busy_ns", step.busy_ns());
   out.field("operations", step.operations);
   out.key("idle").objects(causes_by_time(step.idle), [&](Cause cause) {
@@ -146,10 +145,7 @@ void steps_json(const Report& report, JsonWriter& out) {
     out.field("device", int64_t{steps.device});
     write_path(out, report.profile.ranges(), steps.range.value_or(RangeTree::root));
     out.text_or_null("begins_with", steps.anchor ? report.profile.names()[*steps.anchor].text : "");
-    out.field("count", steps.count);
-    out.field("measured", steps.measured);
-    out.field("min_ns", steps.min_ns);
-    out.field("max_ns", steps.max_ns);
+    JSON_MEMBERS(out, steps, count, measured, min_ns, max_ns);
     out.key("typical").object([&] { write_step(out, steps.typical); });
     out.field("warm_up_count", steps.warm_up_count);
     out.key("warm_up").objects(steps.warm_up, write_slow);

@@ -20,9 +20,7 @@ void warnings_text(const Report& report, TerminalText& out) {
 void warnings_json(const Report& report, JsonWriter& out) {
   out.key("warnings").objects(report.profile.get<Warnings>().counts(), [&](const auto& entry) {
     const auto& [warning, count] = entry;
-    out.field("level", warning.level);
-    out.field("code", warning.code);
-    out.field("text", warning.text);
+    JSON_MEMBERS(out, warning, level, code, text);
     out.field("count", count);
   });
 }

@@ -72,15 +72,12 @@ void accounts_json(const Report& report, JsonWriter& out) {
     if (by != AccountBy::job) out.field("jobs", account.jobs);
     if (by != AccountBy::user) out.key("users").list(account.users);
     if (by != AccountBy::program) out.key("programs").list(account.programs);
-    out.field("processes", account.processes);
-    out.field("gpus", account.gpus);
+    JSON_MEMBERS(out, account, processes, gpus);
     out.field("gpu_hours", only_if(account.knows_held(), account.gpu_hours()));
     out.field("held_ns", only_if(account.knows_held(), account.held_ns));
     out.field("measured_ns", only_if(account.knows_held(), account.measured_ns));
     out.field("busy_ns", only_if(account.knows_busy(), account.busy_ns));
-    out.field("launches", account.launches);
-    out.field("kernel_ns", account.kernel_ns);
-    out.field("estimated", account.estimated);
+    JSON_MEMBERS(out, account, launches, kernel_ns, estimated);
   });
 }
 

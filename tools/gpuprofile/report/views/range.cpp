@@ -105,11 +105,7 @@ void ranges_json(const Report& report, JsonWriter& out) {
     const RangeTotal& total = timeline.range_totals()[id];
     out.field("name", report.profile.ranges()[id].name);
     write_path(out, report.profile.ranges(), report.profile.ranges()[id].parent);
-    out.field("count", total.count);
-    out.field("cpu_ns", total.cpu_ns);
-    out.field("operations", total.operations);
-    out.field("gpu_ns", total.gpu_ns);
-    out.field("inferred_ns", total.inferred_ns);
+    JSON_MEMBERS(out, total, count, cpu_ns, operations, gpu_ns, inferred_ns);
   });
 }
 

@@ -1,4 +1,4 @@
-// What `report --by NAME` shows. Each view is one file here, and a row in views.cpp.
+// What `report --by NAME` shows. Each view is a Section, and a row in report/report.cpp.
 #pragma once
 
 #include <span>
