@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "analysis/counters/shares.h"
-#include "base/suggest.h"
+#include "base/text.h"
 #include "model/durations.h"
 
 namespace gpuprofile::tool {

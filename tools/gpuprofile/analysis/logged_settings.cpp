@@ -1,6 +1,6 @@
 #include "analysis/logged_settings.h"
 
-#include "base/suggest.h"
+#include "base/text.h"
 #include "settings/values.h"
 
 namespace gpuprofile::tool {

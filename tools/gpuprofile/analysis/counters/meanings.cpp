@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "base/suggest.h"
+#include "base/text.h"
 
 namespace gpuprofile::tool {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "base/suggest.h"
+#include "base/text.h"
 
 namespace gpuprofile::tool {
 namespace {

@@ -4,7 +4,6 @@
 #include "analysis/blind_spots.h"
 #include "report/sections/causes.h"
 #include "report/sections/section.h"
-#include "report/sections/times.h"
 #include "report/views/view.h"
 #include "text/formatted.h"
 #include "text/strip.h"
