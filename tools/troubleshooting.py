@@ -28,9 +28,7 @@ HEADINGS = {
 }
 
 LITERAL = r'R"\((?s:.*?)\)"|"(?:[^"\\]|\\.)*"'
-DECLARATION = re.compile(
-    rf'Message \w+\{{\s*Level::(\w+),\s*"(\w+)",((?:\s*(?:{LITERAL}))+),?\s*\}};'
-)
+DECLARATION = re.compile(rf'(?:MESSAGE\(|Level::)(\w+),\s*"?(\w+)"?,((?:\s*(?:{LITERAL}))+)')
 ENTRY = re.compile(r"^- \*\*(\w+)\*\*.*\n((?:  .*\n)*)", re.MULTILINE)
 
 

@@ -7,8 +7,7 @@ namespace gpuprofile::messages {
 
 // These say what is wrong with one entry of the list; `counter_left_out` passes them on.
 
-inline constexpr Message unknown_counter{Level::warning, "unknown_counter",
-                                         R"(no counter "{}" on {}; did you mean "{}"?)"};
+MESSAGE(warning, unknown_counter, R"(no counter "{}" on {}; did you mean "{}"?)");
 
 inline constexpr Message unknown_counter_unlike_any{
     Level::warning, "unknown_counter",
@@ -23,37 +22,32 @@ inline constexpr Message counter_is_of_launch{
     R"("{}" is no counter. Each kernel's line has its grid, block, regs, smem_static, )"
     "smem_dynamic and occupancy anyway."};
 
-inline constexpr Message counter_has_no_equivalent{
-    Level::warning, "counter_has_no_equivalent",
-    R"("{}" has no equivalent on today's GPUs; the nearest is "{}".)"};
+MESSAGE(warning, counter_has_no_equivalent,
+        R"("{}" has no equivalent on today's GPUs; the nearest is "{}".)");
 
-inline constexpr Message counter_needs_form{
-    Level::warning, "counter_needs_form",
-    R"("{}" needs an ending that says how to total it, as in "{}". Its endings begin with: {}.)"};
+MESSAGE(
+    warning, counter_needs_form,
+    R"("{}" needs an ending that says how to total it, as in "{}". Its endings begin with: {}.)");
 
-inline constexpr Message counter_not_on_chip{
-    Level::warning, "counter_not_on_chip",
-    R"("{}" has no equivalent on {}, which lacks "{}"; the nearest is "{}".)"};
+MESSAGE(warning, counter_not_on_chip,
+        R"("{}" has no equivalent on {}, which lacks "{}"; the nearest is "{}".)");
 
-inline constexpr Message counter_not_for_launches{
-    Level::warning, "counter_not_for_launches",
-    R"("{}" cannot be counted for one launch on {}; `gpuprofile metrics` lists what can.)"};
+MESSAGE(warning, counter_not_for_launches,
+        R"("{}" cannot be counted for one launch on {}; `gpuprofile metrics` lists what can.)");
 
-inline constexpr Message counter_needs_own_run{
-    Level::warning, "counter_needs_own_run",
+MESSAGE(
+    warning, counter_needs_own_run,
     R"("{}" counts a link's traffic, which {} cannot do beside other counters. Give the links a )"
-    "run of their own."};
+    "run of their own.");
 
-inline constexpr Message bad_definition{Level::warning, "bad_definition",
-                                        R"(cannot use "{}", as defined at {}: {}.)"};
+MESSAGE(warning, bad_definition, R"(cannot use "{}", as defined at {}: {}.)");
 
-inline constexpr Message bad_expression{Level::warning, "bad_expression",
-                                        R"(cannot read "{}" as a counter or as arithmetic: {}.)"};
+MESSAGE(warning, bad_expression, R"(cannot read "{}" as a counter or as arithmetic: {}.)");
 
-inline constexpr Message counter_left_out{Level::warning, "counter_left_out", "{}: {} {}"};
+MESSAGE(warning, counter_left_out, "{}: {} {}");
 
-inline constexpr Message too_many_counters{
-    Level::warning, "too_many_counters",
-    "{}: a run takes at most {} counters, so the list is cut here. Split it over several runs."};
+MESSAGE(
+    warning, too_many_counters,
+    "{}: a run takes at most {} counters, so the list is cut here. Split it over several runs.");
 
 }  // namespace gpuprofile::messages

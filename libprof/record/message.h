@@ -19,6 +19,10 @@ struct Message {
   Note operator()(std::initializer_list<std::string_view> arguments = {}) const;
 };
 
+/// Declares a message whose code is its name.
+#define MESSAGE(level, name, text) \
+  inline constexpr Message name { Level::level, #name, text }
+
 /// Takes a note from any thread, without blocking.
 using Notify = std::function<void(Note)>;
 

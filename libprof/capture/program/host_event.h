@@ -1,7 +1,6 @@
 // What a thread of the program notes in its journal.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string_view>
 #include <variant>

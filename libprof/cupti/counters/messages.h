@@ -5,42 +5,34 @@
 
 namespace gpuprofile::messages {
 
-inline constexpr Message counters_denied{
-    Level::warning, "counters_denied",
-    "counters need permission on this machine ({}), so only times are logged. Run as root or, from "
-    "driver 565, with CAP_PERFMON; or have the nvidia module loaded with "
-    "NVreg_RestrictProfilingToAdminUsers=0. Times, shapes and occupancy need no permission."};
+MESSAGE(warning, counters_denied,
+        "counters need permission on this machine ({}), so only times are logged. Run as root or, "
+        "from driver 565, with CAP_PERFMON; or have the nvidia module loaded with "
+        "NVreg_RestrictProfilingToAdminUsers=0. Times, shapes and occupancy need no permission.");
 
-inline constexpr Message counted_launches_only{Level::warning, "counted_launches_only",
-                                               "CUPTI {} cannot both count and trace, so only the "
-                                               "counted launches are logged: others count as "
-                                               "`lost`, and copies have no lines. If counting "
-                                               "fails, it is not tried again, and tracing begins "
-                                               "there. Run once more without counters, or name a "
-                                               "CUPTI from 12.6 to 13.1 in GPU_PROFILE_CUPTI."};
+MESSAGE(warning, counted_launches_only,
+        "CUPTI {} cannot both count and trace, so only the counted launches are logged: others "
+        "count as `lost`, and copies have no lines. If counting fails, it is not tried again, and "
+        "tracing begins there. Run once more without counters, or name a CUPTI from 12.6 to 13.1 "
+        "in GPU_PROFILE_CUPTI.");
 
-inline constexpr Message counters_busy{
-    Level::warning, "counters_busy",
-    "another process holds the counters ({}), so only times are logged meanwhile. Often "
-    "that is DCGM, which `dcgmi profile --pause` stops."};
+MESSAGE(warning, counters_busy,
+        "another process holds the counters ({}), so only times are logged meanwhile. Often that "
+        "is DCGM, which `dcgmi profile --pause` stops.");
 
-inline constexpr Message counters_too_old{
-    Level::warning, "counters_too_old",
-    "counters need the CUPTI and the driver of CUDA 12.6 or later ({}), so only times are logged. "
-    "Update the driver, or name a newer libcupti in GPU_PROFILE_CUPTI."};
+MESSAGE(warning, counters_too_old,
+        "counters need the CUPTI and the driver of CUDA 12.6 or later ({}), so only times are "
+        "logged. Update the driver, or name a newer libcupti in GPU_PROFILE_CUPTI.");
 
-inline constexpr Message counters_unavailable{
-    Level::warning, "counters_unavailable",
-    "there are no counters here ({}), so only times are logged: {}."};
+MESSAGE(warning, counters_unavailable,
+        "there are no counters here ({}), so only times are logged: {}.");
 
-inline constexpr Message counters_failed{
-    Level::warning, "counters_failed",
-    "counting failed ({}), so only times are logged from here on. Check that no other profiler "
-    "runs, and that the program has no GPU error of its own."};
+MESSAGE(warning, counters_failed,
+        "counting failed ({}), so only times are logged from here on. Check that no other profiler "
+        "runs, and that the program has no GPU error of its own.");
 
-inline constexpr Message uncounted_graph{
-    Level::warning, "uncounted_graph",
-    "the kernels of a CUDA graph are not counted, because the graph {}. Launch them "
-    "directly to count them."};
+MESSAGE(warning, uncounted_graph,
+        "the kernels of a CUDA graph are not counted, because the graph {}. Launch them directly "
+        "to count them.");
 
 }  // namespace gpuprofile::messages

@@ -1,8 +1,6 @@
 // gpuprofile check
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "cli/output.h"
 #include "commands/all_commands.h"
 #include "counters/chip.h"

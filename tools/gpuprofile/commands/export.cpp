@@ -8,7 +8,6 @@
 #include "export/output_file.h"
 #include "export/replacing.h"
 #include "input/read_logs.h"
-#include "text/formatted.h"
 
 namespace gpuprofile::tool {
 namespace {

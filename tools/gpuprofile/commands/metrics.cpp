@@ -1,5 +1,4 @@
 // gpuprofile metrics
-#include <algorithm>
 
 #include "base/glob.h"
 #include "base/suggest.h"

@@ -1,7 +1,6 @@
 // What an nvprof command line asks for.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -1,7 +1,6 @@
 #include "top/live_screen.h"
 
 #include <algorithm>
-#include <numeric>
 #include <span>
 
 #include "report/sections/times.h"

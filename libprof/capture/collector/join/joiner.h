@@ -3,7 +3,6 @@
 
 #include <vector>
 
-#include "base/clock.h"
 #include "capture/collector/join/captured_ranges.h"
 #include "capture/collector/join/conditional_work.h"
 #include "capture/collector/join/early_starts.h"

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <map>
-#include <tuple>
 #include <vector>
 
 #include "capture/collector/join/joiner.h"

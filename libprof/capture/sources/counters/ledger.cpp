@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "capture/sources/counters/messages.h"
 #include "cupti/counters/range_profiler.h"
 
 namespace gpuprofile::capture {

@@ -5,95 +5,79 @@
 
 namespace gpuprofile::messages {
 
-inline constexpr Message nothing_counted{
-    Level::warning, "nothing_counted",
+MESSAGE(
+    warning, nothing_counted,
     "no launch matches [counters] {}, so there are no counters. Kernels match by their whole name, "
-    "or by a glob such as *gemm*; a log without counters lists them all, each with its device."};
+    "or by a glob such as *gemm*; a log without counters lists them all, each with its device.");
 
-inline constexpr Message too_short_for_budget{
-    Level::warning, "too_short_for_budget",
-    "no launch was counted: a budget first watches for half a second, and no chosen kernel had its "
-    "turn after that. For a short run, set [counters] launches = first 3."};
+MESSAGE(warning, too_short_for_budget,
+        "no launch was counted: a budget first watches for half a second, and no chosen kernel had "
+        "its turn after that. For a short run, set [counters] launches = first 3.");
 
-inline constexpr Message too_few_to_spread{Level::warning, "too_few_to_spread",
-                                           "no launch has counters: with replay = never, these "
-                                           "take up to {} counted launches of one kernel and "
-                                           "shape, and none had as many in a round. Set [counters] "
-                                           "replay = auto, or ask for fewer counters."};
+MESSAGE(warning, too_few_to_spread,
+        "no launch has counters: with replay = never, these take up to {} counted launches of one "
+        "kernel and shape, and none had as many in a round. Set [counters] replay = auto, or ask "
+        "for fewer counters.");
 
-inline constexpr Message counters_need_replay{
-    Level::warning, "counters_need_replay",
-    "these counters take {} passes, which cannot be spread over launches with {}, so only times "
-    "are logged. Set [counters] replay = auto, or ask for fewer counters."};
+MESSAGE(warning, counters_need_replay,
+        "these counters take {} passes, which cannot be spread over launches with {}, so only "
+        "times are logged. Set [counters] replay = auto, or ask for fewer counters.");
 
-inline constexpr Message budget_needs_tracing{
-    Level::warning, "budget_needs_tracing",
-    "a budget chooses launches by their traced times, and CUPTI {} cannot both count and trace, so "
-    "only times are logged. Set [counters] launches = first 3, or name a CUPTI from 12.6 to 13.1 "
-    "in GPU_PROFILE_CUPTI."};
+MESSAGE(warning, budget_needs_tracing,
+        "a budget chooses launches by their traced times, and CUPTI {} cannot both count and "
+        "trace, so only times are logged. Set [counters] launches = first 3, or name a CUPTI from "
+        "12.6 to 13.1 in GPU_PROFILE_CUPTI.");
 
-inline constexpr Message only_beside_captures{
-    Level::warning, "only_beside_captures",
-    "no launch was counted: the chosen kernels ran while a stream was being captured, and counting "
-    "would have invalidated the capture. Launch them outside it too."};
+MESSAGE(warning, only_beside_captures,
+        "no launch was counted: the chosen kernels ran while a stream was being captured, and "
+        "counting would have invalidated the capture. Launch them outside it too.");
 
-inline constexpr Message counting_stopped{
-    Level::warning, "counting_stopped",
-    "the log has reached [log] max_size and has no room for counters, so counting stops here. "
-    "Raise the limit, or count fewer with [counters] launches."};
+MESSAGE(warning, counting_stopped,
+        "the log has reached [log] max_size and has no room for counters, so counting stops here. "
+        "Raise the limit, or count fewer with [counters] launches.");
 
-inline constexpr Message uncounted_communicates{
-    Level::warning, "uncounted_communicates",
-    "{} is not counted: it cooperates, communicates, has a volatile or atomic parameter, or is "
-    "given memory of the host or of another GPU, and counting could hang a kernel that waits for "
-    "others. So are all like it."};
+MESSAGE(warning, uncounted_communicates,
+        "{} is not counted: it cooperates, communicates, has a volatile or atomic parameter, or is "
+        "given memory of the host or of another GPU, and counting could hang a kernel that waits "
+        "for others. So are all like it.");
 
-inline constexpr Message uncounted_capture{
-    Level::info, "uncounted_capture",
-    "launches such as {} are not counted while a stream is being captured, since counting would "
-    "invalidate the capture."};
+MESSAGE(info, uncounted_capture,
+        "launches such as {} are not counted while a stream is being captured, since counting "
+        "would invalidate the capture.");
 
-inline constexpr Message uncounted_other_work{
-    Level::warning, "uncounted_other_work",
-    "{} is not counted: a counted kernel must run alone, and earlier work was still on "
-    "the GPU after 1 s. Counting goes on when that work has ended."};
+MESSAGE(warning, uncounted_other_work,
+        "{} is not counted: a counted kernel must run alone, and earlier work was still on the GPU "
+        "after 1 s. Counting goes on when that work has ended.");
 
-inline constexpr Message uncounted_spread{
-    Level::info, "uncounted_spread",
-    "with replay = never, these counters take {} launches of one kernel and shape, and only the "
-    "last of them has the values. A kernel that is launched less often gets none."};
+MESSAGE(info, uncounted_spread,
+        "with replay = never, these counters take {} launches of one kernel and shape, and only "
+        "the last of them has the values. A kernel that is launched less often gets none.");
 
-inline constexpr Message uncounted_shapes{
-    Level::warning, "uncounted_shapes",
-    "kernels have been launched in {} shapes, and further shapes are not counted. Narrow "
-    "[counters] kernels, or choose launches by a budget."};
+MESSAGE(warning, uncounted_shapes,
+        "kernels have been launched in {} shapes, and further shapes are not counted. Narrow "
+        "[counters] kernels, or choose launches by a budget.");
 
-inline constexpr Message graph_node_failed{
-    Level::error, "graph_node_failed",
-    "a graph was being run node by node to count it, and one could not be launched ({}), so the "
-    "graph's launch fails. If it does not fail without counters, leave its kernels out of "
-    "[counters] kernels."};
+MESSAGE(error, graph_node_failed,
+        "a graph was being run node by node to count it, and one could not be launched ({}), so "
+        "the graph's launch fails. If it does not fail without counters, leave its kernels out of "
+        "[counters] kernels.");
 
-inline constexpr Message sampling_with_counters{
-    Level::warning, "sampling_with_counters",
-    "[sampling] is off, because the GPU cannot count by time and by launch at once. Leave "
-    "[counters] metrics empty to sample."};
+MESSAGE(warning, sampling_with_counters,
+        "[sampling] is off, because the GPU cannot count by time and by launch at once. Leave "
+        "[counters] metrics empty to sample.");
 
-inline constexpr Message uncounted_mismatch{
-    Level::warning, "uncounted_mismatch",
-    "the GPU counted {} kernels where {} were launched, so their counters are left out rather than "
-    "given to the wrong ones. Narrow [counters] kernels to keep the others."};
+MESSAGE(warning, uncounted_mismatch,
+        "the GPU counted {} kernels where {} were launched, so their counters are left out rather "
+        "than given to the wrong ones. Narrow [counters] kernels to keep the others.");
 
-inline constexpr Message uncounted_unread{
-    Level::warning, "uncounted_unread",
-    "some launches are logged without their counters: those can only be read on an idle GPU, and "
-    "it stayed busy. Those that were replayed have no time either. Leave long kernels out with "
-    "[counters] kernels."};
+MESSAGE(warning, uncounted_unread,
+        "some launches are logged without their counters: those can only be read on an idle GPU, "
+        "and it stayed busy. Those that were replayed have no time either. Leave long kernels out "
+        "with [counters] kernels.");
 
-inline constexpr Message replayed_times_lost{
-    Level::warning, "replayed_times_lost",
-    "the launches whose counters were lost have no times either, since a replayed launch is timed "
-    "by its counters. With [counters] replay = never and launches = all or first N, times are "
-    "kept, unless the CUPTI is 13.2 or later or [trace] graphs = whole."};
+MESSAGE(warning, replayed_times_lost,
+        "the launches whose counters were lost have no times either, since a replayed launch is "
+        "timed by its counters. With [counters] replay = never and launches = all or first N, "
+        "times are kept, unless the CUPTI is 13.2 or later or [trace] graphs = whole.");
 
 }  // namespace gpuprofile::messages
