@@ -44,8 +44,8 @@ def text_of(literals: str) -> str:
 def entries(header: Path, advice: dict[str, str]) -> Iterator[str]:
     source = header.read_text(encoding="utf-8")
     declared = DECLARATION.findall(source)
-    if len(declared) != source.count("constexpr Message "):
-        sys.exit(f'{header}: declare each message as NAME{{Level::LEVEL, "code", "text"}}.')
+    if len(declared) != len(re.findall(r"constexpr Message |MESSAGE\(", source)):
+        sys.exit(f'{header}: declare each message as MESSAGE(level, code, "text").')
     for level, code, literals in declared:
         yield f"- **{code}** ({level}): {text_of(literals)}\n{advice.get(code, '')}"
 

@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "base/text.h"
+
 namespace gpuprofile {
 
 struct ProcStatus {
@@ -15,6 +17,19 @@ struct ProcStatus {
 };
 
 /// `folder` is such as "/proc/42" or "/proc/self/task/43".
-std::optional<ProcStatus> read_proc_status(const std::string& folder);
+inline std::optional<ProcStatus> read_proc_status(const std::string& folder) {
+  const std::string text = read_start_of(folder + "/stat", 4096);
+  // "PID (NAME) STATE ...", where the name may hold anything.
+  const size_t name_start = text.find('(') + 1;
+  const size_t name_end = text.rfind(") ");
+  if (name_end == std::string::npos) return {};
+  std::string_view rest = std::string_view(text).substr(name_end + 2);
+  ProcStatus status{.name = text.substr(name_start, name_end - name_start),
+                    .has_ended = rest.starts_with('Z')};
+  constexpr int fields_before_start = 19;
+  for (int field = 0; field < fields_before_start; ++field) rest.remove_prefix(rest.find(' ') + 1);
+  status.start_ticks = parse_natural(rest.substr(0, rest.find(' '))).value_or(0);
+  return status;
+}
 
 }  // namespace gpuprofile

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/mutex.h"
@@ -23,10 +24,41 @@ class Mailbox {
   };
 
   /// The record must own its text. A note that was posted before is ignored.
-  void post(Record record);
+  void post(Record record) {
+    // For each code, so that one which comes again and again leaves room for the others.
+    constexpr size_t max_notes = 1000;
+    const Lock lock(mutex_);
+    if (const auto* note = std::get_if<Note>(&record)) {
+      std::set<std::string>& said = said_[note->code];
+      if (said.size() == max_notes || !said.insert(note->text).second) return;
+    }
+
+    mail_.records.push_back(std::move(record));
+  }
+
   /// While the collector is too far behind, the activities are dropped and counted as lost.
-  void post(std::vector<cupti::Activity> activities, size_t lost);
-  Mail take();
+  void post(std::vector<cupti::Activity> activities, size_t lost) {
+    // Room for all that CUPTI may hold behind a long kernel, which comes at once.
+    constexpr size_t max_waiting = 1U << 21U;
+    {
+      const Lock lock(mutex_);
+      mail_.lost += static_cast<int64_t>(lost);
+      if (waiting_activities_ > max_waiting) {
+        mail_.lost += std::ssize(activities);
+      } else {
+        waiting_activities_ += activities.size();
+        mail_.batches.push_back(std::move(activities));
+      }
+    }
+
+    wakeup.raise();
+  }
+
+  Mail take() {
+    const Lock lock(mutex_);
+    waiting_activities_ = 0;
+    return std::exchange(mail_, {});
+  }
 
   Wakeup wakeup;
 

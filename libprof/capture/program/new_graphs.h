@@ -1,6 +1,7 @@
 // Has the first launch of each graph traced, even while the duty cycle rests.
 #pragma once
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "base/mutex.h"
@@ -21,10 +22,30 @@ class NewGraphs {
   NewGraphs(Window& window, double share) : window_(window), share_(share) {}
 
   /// Before a launch of that graph, on any thread: whether its work is wanted.
-  bool wants_work(const void* graph);
+  bool wants_work(const void* graph) {
+    constexpr size_t max_remembered = 1U << 16U;
+    const Lock lock(mutex_);
+    if (traced_.contains(graph)) return window_.wants_work();
+    if (!window_.wants_work() && allowance_ > Duration::zero()) {
+      window_.set_rest_interrupted(true);
+      interrupting_ = true;
+    }
+
+    if (!window_.wants_work()) return false;
+    if (traced_.size() == max_remembered) traced_.clear();
+    traced_.insert(graph);
+    return true;
+  }
 
   /// For the collector, many times a second. Lets the rest go on.
-  void tick(Duration passed);
+  void tick(Duration passed) {
+    const Lock lock(mutex_);
+    const auto change = duration_cast<Duration>(passed * (interrupting_ ? share_ - 1 : share_));
+    allowance_ = std::clamp(allowance_ + change, -full_allowance, full_allowance);
+    if (!interrupting_) return;
+    window_.set_rest_interrupted(false);
+    interrupting_ = window_.is_winding_down();
+  }
 
  private:
   Window& window_;

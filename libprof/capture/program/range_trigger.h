@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/glob.h"
 #include "base/mutex.h"
 #include "capture/control/window.h"
 #include "cupti/nvtx.h"
@@ -17,11 +18,33 @@ class RangeTrigger {
  public:
   RangeTrigger(std::string glob, Window& window) : glob_(std::move(glob)), window_(window) {}
 
-  void opened(int64_t thread, cupti::RangeKey key, std::string_view name);
-  void closed(int64_t thread, cupti::RangeKey key);
+  void opened(int64_t thread, cupti::RangeKey key, std::string_view name) {
+    const bool matches = glob_matches(glob_, name);
+    const Lock lock(mutex_);
+    if (key.id == 0) pushed_[{thread, key.domain}].push_back(matches);
+    if (key.id != 0 && matches) started_.insert(key.id);
+    if (matches) count(1);
+  }
+
+  void closed(int64_t thread, cupti::RangeKey key) {
+    const Lock lock(mutex_);
+    if (key.id != 0) {
+      if (started_.erase(key.id) > 0) count(-1);
+      return;
+    }
+
+    const auto stack = pushed_.find({thread, key.domain});
+    if (stack == pushed_.end()) return;
+    if (stack->second.back()) count(-1);
+    stack->second.pop_back();
+    if (stack->second.empty()) pushed_.erase(stack);
+  }
 
  private:
-  void count(int change) REQUIRES(mutex_);
+  void count(int change) REQUIRES(mutex_) {
+    open_ += change;
+    window_.set_in_range(open_ > 0);
+  }
 
   const std::string glob_;
   Window& window_;

@@ -1,8 +1,6 @@
 // A source of data other than the trace, such as counters or the health of the GPUs.
 #pragma once
 
-#include <memory>
-
 #include "capture/session_state.h"
 #include "sink/log.h"
 
@@ -46,9 +44,5 @@ class Source {
   /// The last call, just before the log closes.
   virtual void finish() {}
 };
-
-/// Null if the settings do not ask for the source. It runs inside the driver's start-up, before
-/// there is a tracer, so it should load nothing yet.
-using MakeSource = std::unique_ptr<Source> (*)(SessionState& session);
 
 }  // namespace gpuprofile::capture

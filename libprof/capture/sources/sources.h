@@ -8,6 +8,14 @@
 
 namespace gpuprofile::capture {
 
+// Each gives null if the settings do not ask for its source. It runs inside the driver's start-up,
+// before there is a tracer, so it should load nothing yet.
+std::unique_ptr<Source> make_counting(SessionState& session);
+std::unique_ptr<Source> make_pm_sampling(SessionState& session);
+std::unique_ptr<Source> make_health_watch(SessionState& session);
+
+inline constexpr std::array source_makers{make_counting, make_pm_sampling, make_health_watch};
+
 class Counting;
 
 struct Sources {

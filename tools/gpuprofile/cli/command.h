@@ -10,6 +10,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.h"
+#include "text/formatted.h"
+
 namespace gpuprofile::tool {
 
 inline constexpr int status_fine = 0;
@@ -53,9 +56,23 @@ struct Arguments {
   std::vector<std::string> operands;
 
   bool has(std::string_view option) const { return options.contains(option); }
-  std::optional<std::string> value(std::string_view option) const;
+  std::optional<std::string> value(std::string_view option) const {
+    const auto found = options.find(option);
+    if (found == options.end()) return std::nullopt;
+    return found->second;
+  }
+
   /// Throws Refusal unless the value is a whole number above 0.
-  std::optional<size_t> count(std::string_view option) const;
+  std::optional<size_t> count(std::string_view option) const {
+    const std::optional<std::string> text = value(option);
+    if (!text) return std::nullopt;
+    const int64_t number = parse_natural(*text).value_or(0);
+    if (number == 0) {
+      throw Refusal(formatted(R"({} takes a whole number above 0, not "{}".)", option, *text));
+    }
+
+    return number;
+  }
 };
 
 struct Command {

@@ -1,6 +1,8 @@
 // How busy a process kept its devices, in equal columns of time.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <vector>
@@ -23,16 +25,41 @@ class Activity {
   explicit Activity(Columns columns) : columns_(columns), busy_ns_(columns.count) {}
 
   /// By their starts, and within the columns.
-  void add(int64_t device, const Span& work);
+  void add(int64_t device, const Span& work) {
+    const Stretch added = work_[device].add(work.start_ns, work.end_ns());
+    fill(static_cast<int64_t>(added.from), static_cast<int64_t>(added.to), 1);
+  }
+
   /// For work of which only the busy time is known.
-  void spread(int64_t device, const Span& interval);
+  void spread(int64_t device, const Span& interval) {
+    work_.try_emplace(device);
+    if (interval.length_ns == 0) return;
+    fill(interval.start_ns, interval.end_ns(),
+         interval.value / static_cast<double>(interval.length_ns));
+  }
 
   /// For each column, the mean over `devices`, from 0 to 100. Any work at all gives at least 1.
-  std::vector<int64_t> percents(size_t devices) const;
+  std::vector<int64_t> percents(size_t devices) const {
+    const double full_ns = static_cast<double>(columns_.width_ns) * static_cast<double>(devices);
+    std::vector<int64_t> list;
+    list.reserve(busy_ns_.size());
+    for (const double ns : busy_ns_)
+      list.push_back(ns > 0 ? std::clamp<int64_t>(std::llround(100 * ns / full_ns), 1, 100) : 0);
+    return list;
+  }
+
   size_t devices() const { return work_.size(); }
 
  private:
-  void fill(int64_t from_ns, int64_t to_ns, double share);
+  void fill(int64_t from_ns, int64_t to_ns, double share) {
+    while (from_ns < to_ns) {
+      const int64_t column = (from_ns - columns_.from_ns) / columns_.width_ns;
+      const int64_t edge_ns =
+          std::min(to_ns, columns_.from_ns + ((column + 1) * columns_.width_ns));
+      busy_ns_.at(column) += static_cast<double>(edge_ns - from_ns) * share;
+      from_ns = edge_ns;
+    }
+  }
 
   Columns columns_;
   std::vector<double> busy_ns_;

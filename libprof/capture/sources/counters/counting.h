@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "capture/launch.h"
-#include "capture/sources/source.h"
+#include "capture/sources/sources.h"
 
 namespace gpuprofile::capture {
 
@@ -53,7 +53,5 @@ class Counting final : public Source {
   struct State;
   State* state_;
 };
-
-std::unique_ptr<Source> make_counting(SessionState& session);
 
 }  // namespace gpuprofile::capture

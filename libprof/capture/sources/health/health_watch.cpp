@@ -1,9 +1,10 @@
-#include "capture/sources/health/health_watch.h"
+// Logs the health of the GPUs in use.
 
 #include <map>
 #include <set>
 #include <utility>
 
+#include "capture/sources/sources.h"
 #include "cupti/messages.h"
 #include "cupti/nvml.h"
 #include "sink/quiet_thread.h"

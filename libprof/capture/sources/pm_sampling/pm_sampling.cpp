@@ -1,10 +1,11 @@
-#include "capture/sources/pm_sampling/pm_sampling.h"
+// PM sampling: the counters of each whole GPU, by time.
 
 #include <algorithm>
 #include <map>
 
 #include "capture/sources/pm_sampling/messages.h"
 #include "capture/sources/pm_sampling/sample_maker.h"
+#include "capture/sources/sources.h"
 #include "cupti/counters/messages.h"
 #include "cupti/counters/range_profiler.h"
 #include "sink/quiet_thread.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/report.h"
+#include "text/formatted.h"
 #include "text/json_writer.h"
 #include "text/table.h"
 
@@ -37,10 +38,24 @@ extern const Section ranks;
 }  // namespace sections
 
 /// The keys that kernels and copies share: `count`, `total_ns`, `p50_ns` and the like.
-void write_durations(JsonWriter& json, const Durations& times);
+inline void write_durations(JsonWriter& json, const Durations& times) {
+  json.field("count", times.count());
+  json.field("untimed", times.untimed());
+  json.field("estimated", times.estimated());
+  json.field("total_ns", times.total_ns());
+  json.field("mean_ns", times.mean_ns());
+  json.field("min_ns", times.min_ns());
+  json.field("max_ns", times.max_ns());
+  json.field("p50_ns", times.percentile_ns(50));
+  json.field("p99_ns", times.percentile_ns(99));
+}
 
 /// Says how many rows or paragraphs did not fit in `Report::top`, if any.
-void mention_rest(TerminalText& out, size_t all, size_t shown);
+inline void mention_rest(TerminalText& out, size_t all, size_t shown) {
+  if (all <= shown) return;
+  out.line({{formatted("  and {} more, which --top or --json shows", grouped(all - shown)),
+             Style::faint}});
+}
 
 /// Draws the table with a row for each item that fits in `Report::top`, unless there is none.
 void draw_top(const Report& report, TerminalText& out, Table table, const auto& items,
