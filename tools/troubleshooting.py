@@ -28,7 +28,7 @@ HEADINGS = {
 }
 
 LITERAL = r'R"\((?s:.*?)\)"|"(?:[^"\\]|\\.)*"'
-DECLARATION = re.compile(rf'(?:MESSAGE\(|Level::)(\w+),\s*"?(\w+)"?,((?:\s*(?:{LITERAL}))+)')
+DECLARATION = re.compile(rf'(?:MESSAGE\(\s*|Level::)(\w+),\s*"?(\w+)"?,((?:\s*(?:{LITERAL}))+)')
 ENTRY = re.compile(r"^- \*\*(\w+)\*\*.*\n((?:  .*\n)*)", re.MULTILINE)
 
 
