@@ -24,7 +24,7 @@ class FieldHash {
       add(value.has_value());
       if (value) add(*value);
     } else if constexpr (std::same_as<T, Scalar>) {
-      std::visit([this](const auto& held) { add(held); }, value);
+      std::visit([this](const auto& held) { this->add(held); }, value);
     } else if constexpr (std::ranges::range<T>) {
       add(std::ranges::size(value));
       for (const auto& element : value) add(element);
