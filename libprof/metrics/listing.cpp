@@ -17,7 +17,7 @@ bool is_for_pm_sampling(const std::string& base) {
 
 ListedCounter describe_metric(const cupti::Catalogue& catalogue, const std::string& metric) {
   auto [unit, meaning] = catalogue.describe(metric);
-  return {metric, std::string(current_kind), std::move(unit), std::move(meaning)};
+  return {metric, NameKind::current, std::move(unit), std::move(meaning)};
 }
 
 std::vector<ListedCounter> list_counters(const cupti::Catalogue& catalogue) {
@@ -33,7 +33,7 @@ std::vector<ListedCounter> list_counters(const cupti::Catalogue& catalogue) {
   for (const OldName& old : old_names()) {
     const std::optional expression = names.translate(old);
     if (!expression) continue;
-    list.push_back({std::string(old.name), std::string(old.kind), std::string(old.unit),
+    list.push_back({std::string(old.name), old.kind, std::string(old.unit),
                     std::string(old.meaning), expression->text(), old.checked,
                     is_of_link(expression->names().front())});
   }

@@ -2,19 +2,16 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "cupti/counters/catalogue.h"
+#include "metrics/old_names.h"
 
 namespace gpuprofile::metrics {
 
-inline constexpr std::string_view current_kind = "current";
-
 struct ListedCounter {
   std::string name;
-  /// An old name's kind, or `current_kind`.
-  std::string kind;
+  NameKind kind{};
   std::string unit;
   std::string meaning;
   /// For an old name: what it is in today's metrics, and whether that was checked on a GPU.

@@ -17,7 +17,7 @@ std::vector<OldName> old_names() {
   for (size_t row = 1; row < lines.size(); ++row) {
     const std::vector cells = split(lines[row], '\t');
     names.push_back({.name = cells.at(0),
-                     .kind = cells.at(1),
+                     .kind = from_word<NameKind>(cells.at(1)),
                      .expressions = split(cells.at(2), '|'),
                      .nearest = cells.at(3),
                      .unit = cells.at(4),

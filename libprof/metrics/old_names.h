@@ -4,12 +4,17 @@
 #include <string_view>
 #include <vector>
 
+#include "base/enum_words.h"
+
 namespace gpuprofile::metrics {
+
+/// nvprof had `metric`s and `event`s, and the command-line profiler `counter`s. `own` names are
+/// ours, and `current` ones are today's metrics.
+WORD_ENUM(NameKind, metric, event, counter, own, current)
 
 struct OldName {
   std::string_view name;
-  /// nvprof's "metric" or "event", the command-line profiler's "counter", or our "own".
-  std::string_view kind;
+  NameKind kind{};
   /// In today's metrics and other old names. The first that a chip has all the parts of is used
   /// there. Empty if today's GPUs have no equivalent.
   std::vector<std::string_view> expressions;

@@ -27,11 +27,12 @@ PlannedCounter plan_counter(const std::string& text, Expression value, const Nam
   return {std::move(description), std::move(value), std::move(weight)};
 }
 
-Note left_out(const std::string& origin, const Note& why, size_t others) {
+Note left_out(const Written& entry, const Note& why, size_t others) {
   std::string rest = "The other " + std::to_string(others) + " are on.";
   if (others < 2) rest = others == 0 ? "Only times are logged." : "The other one is on.";
-  Note note = messages::counter_left_out({origin, why.text, rest});
+  Note note = messages::counter_left_out({entry.origin, why.text, rest});
   note.code = why.code;
+  note.counter = entry.text;
   return note;
 }
 
@@ -45,7 +46,7 @@ std::vector<std::string> metrics_behind(std::span<const PlannedCounter> counters
   return {metrics.begin(), metrics.end()};
 }
 
-using Mistakes = std::vector<std::pair<std::string, Note>>;
+using Mistakes = std::vector<std::pair<Written, Note>>;
 
 /// Asks about each counter only if there is trouble, since each question takes milliseconds.
 void drop_uncountable(std::vector<PlannedCounter>& counters, const cupti::Catalogue& catalogue,
@@ -57,7 +58,7 @@ void drop_uncountable(std::vector<PlannedCounter>& counters, const cupti::Catalo
     const std::string& name = counter.description.name;
     const Message& why = catalogue.countable(metrics) ? messages::counter_needs_own_run
                                                       : messages::counter_not_for_launches;
-    mistakes.emplace_back(std::ranges::find(wanted, name, &Written::text)->origin,
+    mistakes.emplace_back(*std::ranges::find(wanted, name, &Written::text),
                           why({excerpt(name), catalogue.chip()}));
     return true;
   });
@@ -119,13 +120,12 @@ Plan make_plan(const CounterSettings& settings, const cupti::Library& library,
       plan.counters.push_back(
           plan_counter(entry.text, definitions.expand(entry.text), names, catalogue));
     } catch (const Failure& failure) {
-      mistakes.emplace_back(entry.origin, failure.note());
+      mistakes.emplace_back(entry, failure.note());
     }
   }
   drop_uncountable(plan.counters, catalogue, settings.metrics, mistakes);
-  for (const auto& [origin, why] : mistakes) {
-    plan.notes.push_back(left_out(origin, why, plan.counters.size()));
-  }
+  for (const auto& [entry, why] : mistakes)
+    plan.notes.push_back(left_out(entry, why, plan.counters.size()));
   if (plan.counters.empty()) return plan;
   plan.schedule = std::make_unique<cupti::Schedule>(library, chip, metrics_behind(plan.counters));
   if (plan.schedule->passes() > 1 && normalise_stall_shares(plan.counters, names, catalogue)) {

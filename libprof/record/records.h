@@ -373,6 +373,8 @@ struct Note {
   std::string text;
   /// For a note that tracing starts or stops: when.
   OptionalInt time_ns;
+  /// For a note that a counter is left out: which, as the config spells it. It is not logged.
+  std::string counter;
 };
 
 struct End {

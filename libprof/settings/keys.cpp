@@ -143,7 +143,7 @@ constexpr auto key_table = std::to_array<Key>({
     {"counters", "kernels", "*", "The kernels to count, as globs like those of [trace]",
      [](const Value& v, Settings& s) { s.counters.kernels = parse_filter(v); }, as_list},
     {"counters", "devices", "all",
-     "The devices to count and sample on, by their numbers in the program",
+     "The devices for counters and PM sampling, by their numbers in the program",
      [](const Value& v, Settings& s) { s.counters.devices = parse_devices(v); }, as_list},
     {"counters", "launches", "all",
      "Which to count: all; first N or every N of each kernel and shape; or budget 2% of "

@@ -116,10 +116,7 @@ class TableEncoder final : public Encoder {
   }
 
   void learn(const Note& note, OpenChunks& /*out*/) {
-    if (note.code != "unknown_counter") return;
-    for (const std::string& name : wanted_) {
-      if (note.text.find("counter \"" + name + '"') != std::string::npos) unknown_.insert(name);
-    }
+    if (note.code == "unknown_counter") unknown_.insert(note.counter);
   }
 
   void learn(const Summary& /*summary*/, OpenChunks& /*out*/) {

@@ -107,11 +107,12 @@ def test_asynchronous_copies_say_so(lab):
 
 
 @pytest.mark.alone
-def test_a_counter_that_cannot_be_had_gets_the_old_warning_and_no_column(lab):
-    lab.write("a.cfg", "memtransfersize\ngld_incoherent\nGLD_request\ndynmemperblock\n")
+@pytest.mark.parametrize("unknown", ["dynmemperblock", "launch__grid_size"])
+def test_a_counter_that_cannot_be_had_gets_the_old_warning_and_no_column(lab, unknown):
+    lab.write("a.cfg", f"memtransfersize\ngld_incoherent\nGLD_request\n{unknown}\n")
     lab.run("sumMatrix", 32, 32, env=old(CUDA_PROFILE_CONFIG="a.cfg", CUDA_PROFILE_CSV=1))
     assert lines_of(lab)[:3] == [
-        "NV_Warning: Ignoring the invalid profiler config option: dynmemperblock",
+        f"NV_Warning: Ignoring the invalid profiler config option: {unknown}",
         "NV_Warning: Signal gld_incoherent can not be profiled in this run.",
         "# CUDA_PROFILE_LOG_VERSION 2.0",
     ]

@@ -26,7 +26,7 @@ struct Matches {
   bool empty() const { return counters.empty() && gone.empty(); }
 };
 
-bool is_old(const ListedCounter& counter) { return counter.kind != metrics::current_kind; }
+bool is_old(const ListedCounter& counter) { return counter.kind != metrics::NameKind::current; }
 
 /// Those for which `text_of` gives something that fits the glob.
 Matches matching(Matches all, const std::string& glob, const auto& text_of) {
@@ -88,7 +88,7 @@ void write_listed(JsonWriter& json, std::vector<ListedCounter> counters, bool of
   std::erase_if(counters, [&](const ListedCounter& counter) { return counter.of_link != of_link; });
   json.objects(counters, [&](const ListedCounter& counter) {
     json.field("name", counter.name);
-    json.field("kind", counter.kind);
+    json.field("kind", word_for(counter.kind));
     json.text_or_null("unit", counter.unit);
     json.field("meaning", counter.meaning);
     if (!is_old(counter)) return;

@@ -11,6 +11,8 @@
 namespace gpuprofile::tool::nvprof {
 namespace {
 
+using metrics::NameKind;
+
 struct Offer {
   std::string chip;
   std::vector<metrics::ListedCounter> counters;
@@ -22,11 +24,11 @@ Offer offer_here() {
 }
 
 /// nvprof's events took over the counters of the profiler before it.
-bool is_of_kind(const metrics::ListedCounter& counter, std::string_view kind) {
-  return counter.kind == kind || (kind == "event" && counter.kind == "counter");
+bool is_of_kind(const metrics::ListedCounter& counter, NameKind kind) {
+  return counter.kind == kind || (kind == NameKind::event && counter.kind == NameKind::counter);
 }
 
-std::string listing(const Offer& offer, std::string_view kind, std::string_view title, bool csv) {
+std::string listing(const Offer& offer, NameKind kind, std::string_view title, bool csv) {
   const Sheet sheet(csv, {{"Name", csv ? 0U : 41U, true}, {"Description", 0, true}});
   std::string text = csv ? "" : formatted("Available {}:\n", title);
   text += sheet.head();
@@ -44,15 +46,15 @@ std::string listing(const Offer& offer, std::string_view kind, std::string_view 
 std::string query_text(const Request& request) {
   const Offer offer = offer_here();
   const bool csv = request.style.csv;
-  return (request.query_events ? listing(offer, "event", "Events", csv) : "") +
-         (request.query_metrics ? listing(offer, "metric", "Metrics", csv) : "");
+  return (request.query_events ? listing(offer, NameKind::event, "Events", csv) : "") +
+         (request.query_metrics ? listing(offer, NameKind::metric, "Metrics", csv) : "");
 }
 
 void settle_names(Request& request) {
   std::optional<Offer> offer;
   // The log has each counter once, as it was first spelled.
   std::map<std::string, std::string> spellings;
-  const auto settle = [&](std::vector<std::string>& names, std::string_view kind) {
+  const auto settle = [&](std::vector<std::string>& names, NameKind kind) {
     std::set<std::string> seen;
     const auto keep = [&](const std::string& name) {
       const std::string& spelled = spellings.emplace(lower_case(name), name).first->second;
@@ -69,8 +71,8 @@ void settle_names(Request& request) {
       }
     }
   };
-  settle(request.events, "event");
-  settle(request.metrics, "metric");
+  settle(request.events, NameKind::event);
+  settle(request.metrics, NameKind::metric);
 }
 
 }  // namespace gpuprofile::tool::nvprof
