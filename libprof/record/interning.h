@@ -7,6 +7,10 @@
 
 namespace gpuprofile {
 
+/// A process's first modules, frames and stacks, this many in all, are written once and never
+/// dropped. Later ones are written each time that they are used, so that memory is bounded.
+inline constexpr size_t lasting_definitions = 8192;
+
 /// Takes each record once it has its id. A record comes again each time that it is interned.
 using Define = std::function<void(int64_t id, const Record& record)>;
 

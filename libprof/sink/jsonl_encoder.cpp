@@ -1,4 +1,5 @@
 #include "format/jsonl_writer.h"
+#include "record/interning.h"
 #include "sink/encoder.h"
 
 namespace gpuprofile {
@@ -16,11 +17,14 @@ class JsonlEncoder final : public Encoder {
       chunk.droppable += *launches;
     } else {
       chunk.essential.append(chunk.lines, start);
+      definitions_ += holds_any<Module, StackFrame, CallStack>(record) ? 1 : 0;
     }
   }
 
   OptionalInt launches_in(const Record& record) const override {
     if (holds_any<Process, Device, Context, Symbol, Counter, Note, Unseen, End>(record)) return {};
+    if (holds_any<Module, StackFrame, CallStack>(record))
+      return definitions_ < lasting_definitions ? OptionalInt() : 0;
     const auto* summary = std::get_if<Summary>(&record);
     return summary != nullptr ? summary->count : 1;
   }
@@ -33,6 +37,7 @@ class JsonlEncoder final : public Encoder {
 
  private:
   std::string proc_;
+  size_t definitions_ = 0;
 };
 
 }  // namespace

@@ -78,6 +78,14 @@ def test_when_the_logs_folder_is_removed_a_new_log_stands_on_its_own(lab):
     assert lab.report("logs")["kernels"][0]["count"] == 7
 
 
+def test_a_kernel_first_launched_after_the_log_was_removed_has_its_callers(lab):
+    run = lab.steps("launch=5 sync ask slow=1 sync", env={"GPU_PROFILE_LOG": "log.jsonl"})
+    lab.wait_for_kernels("log.jsonl", 5)
+    (lab.folder / "log.jsonl").unlink()
+    run.answer().finish()
+    assert ";main;" in lab.tool("export", "--format", "folded", "log.jsonl").stdout
+
+
 # Those that bad_disk.cpp can spoil, less ftruncate, which only follows a write that failed.
 OPERATIONS = [
     *("access", "close", "fchmod", "fcntl", "fstat", "getcwd", "lseek", "lstat"),

@@ -74,9 +74,19 @@ def test_a_joined_file_beside_its_parts_adds_nothing():
     assert "2 processes are there more than once" in result.stderr
 
 
-@pytest.mark.parametrize("preamble", [[], LINES[:1]], ids=["split", "begun again"])
-def test_the_parts_of_one_log_add_up_with_no_word(preamble):
-    parts = saved(b"".join(LINES[:20]), "a.jsonl"), saved(b"".join(preamble + LINES[20:]))
+PREAMBLE = LINES[0] + lines(
+    {"type": "note", "proc": "p", "level": "info", "code": "window_opened", "time_ns": 0},
+    {"type": "unseen", "proc": "p", "time_ns": 10**9, "reason": "device_launch"},
+    {"type": "module", "proc": "p", "module": 1, "path": "app"},
+    {"type": "frame", "proc": "p", "frame": 2, "kind": "native", "module": 1, "offset": 16},
+    {"type": "call_stack", "proc": "p", "stack": 3, "frames": [2]},
+)
+
+
+@pytest.mark.parametrize("repeated", [b"", PREAMBLE], ids=["split", "begun again"])
+def test_the_parts_of_one_log_add_up_with_no_word(repeated):
+    first, second = PREAMBLE + b"".join(LINES[1:20]), repeated + b"".join(LINES[20:])
+    parts = saved(first, "a.jsonl"), saved(second)
     result = gpuprofile("report", "--json", *parts)
     assert (totals(json.loads(result.stdout)), result.stderr) == (ALL, "")
 

@@ -27,6 +27,13 @@ Pipeline::Pipeline(SessionState& session, const Sources& sources, Log& log,
     recorder.check_room();
     if (recorder.is_detailed()) log_.write(record);
   });
+  // At once, so that a source that is slow to start does so while CUDA starts too.
+  poll_sources();
+}
+
+void Pipeline::poll_sources() {
+  if (session_.tracer == nullptr) return;
+  for (const auto& source : sources_.all) source->poll(source_output());
 }
 
 Joiner::Output Pipeline::joiner_output() {
@@ -124,9 +131,7 @@ void Pipeline::drain() {
         /*at_once=*/untimed_.has_value() && session_.fault.code != 0,
         [&](const Launch& launch, const Counts& counts) { record(launch, counts); });
   }
-  if (session_.tracer != nullptr) {
-    for (const auto& source : sources_.all) source->poll(source_output());
-  }
+  poll_sources();
 
   dropped_ += mail.lost;
   if (mail.lost > 0) session_.mailbox.post(messages::records_lost());

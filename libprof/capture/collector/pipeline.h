@@ -47,6 +47,7 @@ class Pipeline {
   void observed(const cupti::Fact& fact, const Origin& when);
   void count_conditional(const cupti::Activity& kernel);
   void list_devices();
+  void poll_sources();
   void write_posted(const Record& record);
   void route(Launch&& launch);
   void record(const Launch& launch, const Counts& counts);

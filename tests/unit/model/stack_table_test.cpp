@@ -26,6 +26,17 @@ TEST(StackTable, TheHottestStackOutlastsAnyNumberOfOthers) {
   EXPECT_EQ(table.stacks_of("a").size(), 1);
 }
 
+TEST(StackTable, AStackThatWasDefinedOnceAndForgottenCanBecomeTheHottest) {
+  StackTable table;
+  table.add(StackFrame{.frame = 1, .kind = FrameKind::python, .file = "train.py"});
+  for (int64_t stack = 0; stack < 50'000; ++stack) {
+    table.add(CallStack{.stack = stack, .frames = {1}});
+    table.add(LaunchStack{.symbol = "k", .stack = stack});
+  }
+  for (int i = 0; i < 100; ++i) table.add(LaunchStack{.symbol = "k", .stack = 0});
+  EXPECT_EQ(table.stacks_of("k").at(0).launches, 100);
+}
+
 TEST(StackTable, AStackIsKnownOnceAllOfItIsDefinedInWhateverOrder) {
   StackTable table;
   table.add(LaunchStack{.symbol = "k", .stack = 1});

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "logs.h"
+#include "record/interning.h"
 
 namespace gpuprofile {
 namespace {
@@ -107,6 +108,24 @@ TEST_F(Trouble, ARemovedLogStartsAgainWithItsEssentialLines) {
   EXPECT_THAT(types_in(read_file("logs/run.jsonl")),
               ElementsAre("process", "symbol", "kernel", "end"));
   EXPECT_THAT(log.codes(), ElementsAre("log_restarted"));
+}
+
+TEST_F(Trouble, ARemovedLogRepeatsItsFirstDefinitionsOnly) {
+  TestLog log("run.jsonl");
+  for (size_t i = 0; i < lasting_definitions + 100; ++i) log->write(StackFrame{});
+  log->flush_and_wait(long_enough);
+  fs::remove("run.jsonl");
+  ASSERT_TRUE(log.close());
+  EXPECT_EQ(std::ranges::count(types_in(read_file("run.jsonl")), "frame"), lasting_definitions);
+}
+
+TEST_F(Trouble, ADroppedDefinitionIsNoLostLaunch) {
+  write_file("file", "");
+  TestLog log("file/run.jsonl");
+  for (size_t i = 0; i < lasting_definitions + 100; ++i) log->write(StackFrame{});
+  log.launch(5);
+  EXPECT_FALSE(log.close());
+  EXPECT_EQ(log->dropped(), 5);
 }
 
 int descriptor_of(const fs::path& file) {

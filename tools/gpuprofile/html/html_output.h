@@ -7,6 +7,7 @@
 #include "export/output_file.h"
 #include "html/tracks.h"
 #include "input/find_logs.h"
+#include "report/report.h"
 
 namespace gpuprofile::tool {
 

@@ -28,7 +28,7 @@ void Pipeline::Batch::in_order(const std::function<void()>& stage) {
   pipeline_.await(turns, number_);
   stage();
   {
-    const std::lock_guard lock(pipeline_.mutex_);
+    const Lock lock(pipeline_.mutex_);
     ++turns.batches_done;
   }
   turns.advanced.notify_all();
@@ -36,13 +36,13 @@ void Pipeline::Batch::in_order(const std::function<void()>& stage) {
 
 void Pipeline::await(Stage& stage, size_t batches_done) {
   if (stage.batches_done >= batches_done) return;
-  std::unique_lock lock(mutex_);
-  stage.advanced.wait(lock, [&] { return failure_ || stage.batches_done >= batches_done; });
+  Lock lock(mutex_);
+  while (!failure_ && stage.batches_done < batches_done) stage.advanced.wait(lock);
   if (failure_) std::rethrow_exception(failure_);
 }
 
 void Pipeline::fail() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (!failure_) failure_ = std::current_exception();
   for (Stage& stage : stages_) stage.advanced.notify_all();
 }
@@ -73,6 +73,7 @@ void Pipeline::run(size_t workers, const std::function<bool(Batch&)>& work) {
   }
   work_on(0);
   helpers.clear();
+  const Lock lock(pipeline.mutex_);
   if (pipeline.failure_) std::rethrow_exception(pipeline.failure_);
 }
 

@@ -7,7 +7,8 @@
 #include <cstddef>
 #include <exception>
 #include <functional>
-#include <mutex>
+
+#include "base/mutex.h"
 
 namespace gpuprofile::tool {
 
@@ -59,9 +60,9 @@ class Pipeline {
 
   std::array<Stage, max_stages> stages_;
   std::atomic<size_t> begun_ = 0;
-  /// Guards `failure_`, and the changes that a stage's `advanced` tells of.
-  std::mutex mutex_;
-  std::exception_ptr failure_;
+  /// It is also held for the changes that a stage's `advanced` tells of.
+  Mutex mutex_;
+  std::exception_ptr failure_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gpuprofile::tool

@@ -14,11 +14,25 @@ const T* defined_in(const std::map<int64_t, T>& table, OptionalInt id) {
   return found != table.end() ? &found->second : nullptr;
 }
 
+void forget_less_used_half(std::map<int64_t, int64_t>& uses) {
+  std::vector<std::pair<int64_t, int64_t>> by_use(uses.begin(), uses.end());
+  std::ranges::stable_sort(by_use, {}, [](const auto& use) { return use.second; });
+  by_use.resize(by_use.size() / 2);
+  for (const auto& [stack, count] : by_use) uses.erase(stack);
+}
+
 }  // namespace
 
+void StackTable::add(const CallStack& stack) {
+  define(first_stacks_.size() < lasting_definitions ? first_stacks_ : stacks_, stack.stack, stack);
+}
+
 void StackTable::add(const LaunchStack& taken) {
-  if (const OptionalInt stack = taken.stack ? taken.stack : intern_released(taken))
-    launches_.try_emplace(taken.symbol, max_per_kernel).first->second.add(*stack);
+  const OptionalInt stack = taken.stack ? taken.stack : intern_released(taken);
+  if (!stack) return;
+  auto& uses = launches_[taken.symbol];
+  if (uses.size() >= max_per_kernel && !uses.contains(*stack)) forget_less_used_half(uses);
+  ++uses[*stack];
   if (stacks_.size() >= next_pruning_) prune();
 }
 
@@ -26,7 +40,7 @@ void StackTable::add(const LaunchStack& taken) {
 void StackTable::prune() {
   std::map<int64_t, CallStack> kept;
   for (const auto& [symbol, uses] : launches_) {
-    for (const auto& [stack, count] : uses.counts()) kept.insert(stacks_.extract(stack));
+    for (const auto& [stack, count] : uses) kept.insert(stacks_.extract(stack));
   }
   stacks_ = std::move(kept);
   next_pruning_ = std::max(next_pruning_, 2 * stacks_.size());
@@ -56,7 +70,8 @@ OptionalInt StackTable::intern_released(const LaunchStack& taken) {
 
 std::vector<StackTable::Address> StackTable::addresses_in(int64_t stack) const {
   std::vector<Address> addresses;
-  const CallStack* known = defined_in(stacks_, stack);
+  const CallStack* known = defined_in(first_stacks_, stack);
+  if (known == nullptr) known = defined_in(stacks_, stack);
   if (known == nullptr) return {};
   for (const int64_t id : known->frames) {
     const StackFrame* frame = defined_in(frames_, id);
@@ -71,7 +86,7 @@ std::vector<StackTable::Counted> StackTable::stacks_of(std::string_view symbol) 
   std::vector<Counted> stacks;
   const auto uses = launches_.find(symbol);
   if (uses == launches_.end()) return stacks;
-  for (const auto& [stack, count] : uses->second.counts()) {
+  for (const auto& [stack, count] : uses->second) {
     if (auto addresses = addresses_in(stack); !addresses.empty())
       stacks.push_back({std::move(addresses), count});
   }

@@ -4,7 +4,6 @@
 #include <map>
 #include <vector>
 
-#include "base/use_counts.h"
 #include "model/by_name.h"
 #include "record/records.h"
 
@@ -30,7 +29,7 @@ class StackTable {
 
   void add(const Module& module) { define(modules_, module.module, module); }
   void add(const StackFrame& frame) { define(frames_, frame.frame, frame); }
-  void add(const CallStack& stack) { define(stacks_, stack.stack, stack); }
+  void add(const CallStack& stack);
   void add(const LaunchStack& taken);
 
   bool empty() const { return launches_.empty(); }
@@ -49,9 +48,11 @@ class StackTable {
 
   std::map<int64_t, Module> modules_;
   std::map<int64_t, StackFrame> frames_;
+  /// The first to be defined, which a log does not define again. They are never pruned.
+  std::map<int64_t, CallStack> first_stacks_;
   std::map<int64_t, CallStack> stacks_;
   /// By the kernel's symbol, and then by the stack.
-  ByName<UseCounts<int64_t>> launches_;
+  ByName<std::map<int64_t, int64_t>> launches_;
   size_t next_pruning_ = 16'384;
 };
 

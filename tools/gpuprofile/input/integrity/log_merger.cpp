@@ -10,7 +10,8 @@ namespace {
 
 /// If a log is removed while it is written, the library begins the next file with these again.
 bool is_preamble(const Record& record) {
-  return holds_any<Process, Device, Context, Symbol, Counter, Note>(record);
+  return holds_any<Process, Device, Context, Symbol, Counter, Note, WindowEdge, Unseen, Module,
+                   StackFrame, CallStack>(record);
 }
 
 }  // namespace
