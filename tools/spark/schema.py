@@ -21,7 +21,8 @@ _KEYS: list[tuple[DataType, str]] = [
         StringType(),
         """type proc name symbol kind mangled signature version host user rank_source job job_step
         driver_version cupti_version cupti uuid cc occupancy_limit uncounted from to reason domain
-        error memory kernel unit combine expression level code text signal path build_id function file""",
+        error memory kernel unit combine expression level code text signal path build_id
+        function file""",
     ),
     (
         LongType(),

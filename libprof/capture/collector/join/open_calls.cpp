@@ -39,8 +39,8 @@ int64_t OpenCalls::blocked_since_ns() const {
   int64_t since_ns = 0;
   for (const auto& [correlation, entry] : calls_) {
     const Origin& call = entry.origin;
-    if (call.leave_ns != 0 || !(call.function->launches() || call.function->kind == CallKind::wait))
-      continue;
+    if (call.leave_ns != 0) continue;
+    if (!call.function->launches() && call.function->kind != CallKind::wait) continue;
     if (since_ns == 0 || call.enter_ns < since_ns) since_ns = call.enter_ns;
   }
   return since_ns;
