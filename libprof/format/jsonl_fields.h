@@ -90,7 +90,7 @@ void fields(Is<Call> auto& r, auto&& f) {
 void fields(Is<Module> auto& r, auto&& f) { KEYS(module, path, build_id); }
 
 void fields(Is<StackFrame> auto& r, auto&& f) {
-  KEYS(frame, kind, module, offset, function, file, line);
+  KEYS(frame, kind, module, offset, function, source_file, line);
 }
 
 void fields(Is<CallStack> auto& r, auto&& f) { KEYS(stack, frames); }

@@ -20,7 +20,7 @@ int64_t intern(StackFrame frame, const Define& define) {
   std::string text(word_for(frame.kind));
   for (const OptionalInt& number : {frame.module, frame.offset, frame.line})
     text += " " + std::to_string(number.value_or(-1));
-  frame.frame = hash_of(text + '\0' + frame.function + '\0' + frame.file);
+  frame.frame = hash_of(text + '\0' + frame.function + '\0' + frame.source_file);
   define(frame.frame, frame);
   return frame.frame;
 }

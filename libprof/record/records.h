@@ -257,7 +257,7 @@ struct StackFrame {
   OptionalInt offset;
   /// Where the program knows these itself, as Python does.
   std::string function;
-  std::string file;
+  std::string source_file;
   OptionalInt line;
 };
 

@@ -28,7 +28,7 @@ TEST(StackTable, TheHottestStackOutlastsAnyNumberOfOthers) {
 
 TEST(StackTable, AStackThatWasDefinedOnceAndForgottenCanBecomeTheHottest) {
   StackTable table;
-  table.add(StackFrame{.frame = 1, .kind = FrameKind::python, .file = "train.py"});
+  table.add(StackFrame{.frame = 1, .kind = FrameKind::python, .source_file = "train.py"});
   for (int64_t stack = 0; stack < 50'000; ++stack) {
     table.add(CallStack{.stack = stack, .frames = {1}});
     table.add(LaunchStack{.symbol = "k", .stack = stack});
@@ -41,14 +41,15 @@ TEST(StackTable, AStackIsKnownOnceAllOfItIsDefinedInWhateverOrder) {
   StackTable table;
   table.add(LaunchStack{.symbol = "k", .stack = 1});
   table.add(CallStack{.stack = 1, .frames = {2, 3}});
-  table.add(StackFrame{.frame = 3, .kind = FrameKind::python, .file = "train.py", .line = 7});
+  table.add(
+      StackFrame{.frame = 3, .kind = FrameKind::python, .source_file = "train.py", .line = 7});
   table.add(StackFrame{.frame = 2, .kind = FrameKind::native, .module = 4, .offset = 16});
   EXPECT_TRUE(table.stacks_of("k").empty());
 
   table.add(Module{.module = 4, .path = "libops.so"});
   const std::vector addresses = table.stacks_of("k").at(0).addresses;
   EXPECT_EQ(addresses.at(0).module->path, "libops.so");
-  EXPECT_EQ(addresses.at(1).frame->file, "train.py");
+  EXPECT_EQ(addresses.at(1).frame->source_file, "train.py");
   EXPECT_TRUE(table.stacks_of("other").empty());
 }
 

@@ -113,7 +113,8 @@ std::vector<Frame> LaunchSites::resolve(std::string_view symbol, const Addresses
   for (const Address& address : stack) {
     if (address.module == nullptr) {
       const StackFrame& frame = *address.frame;
-      frames.push_back({{frame.function, frame.file, static_cast<int>(frame.line.value_or(0))}});
+      frames.push_back(
+          {{frame.function, frame.source_file, static_cast<int>(frame.line.value_or(0))}});
       if (whole) continue;
       break;
     }
