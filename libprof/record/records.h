@@ -238,7 +238,7 @@ struct Call {
   OptionalInt smem_dynamic;
 };
 
-// The next three are each written once, before their first use. An id is a hash of the rest of
+// The next three are each written before their first use. An id is a hash of the rest of
 // its record, so it is the same in every process.
 
 /// A program or a library.

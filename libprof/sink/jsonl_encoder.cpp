@@ -1,5 +1,6 @@
 #include "format/jsonl_writer.h"
 #include "record/interning.h"
+#include "record/preamble.h"
 #include "sink/encoder.h"
 
 namespace gpuprofile {
@@ -17,14 +18,13 @@ class JsonlEncoder final : public Encoder {
       chunk.droppable += *launches;
     } else {
       chunk.essential.append(chunk.lines, start);
-      definitions_ += holds_any<Module, StackFrame, CallStack>(record) ? 1 : 0;
+      definitions_ += defines_stack(record) ? 1 : 0;
     }
   }
 
   OptionalInt launches_in(const Record& record) const override {
-    if (holds_any<Process, Device, Context, Symbol, Counter, Note, Unseen, End>(record)) return {};
-    if (holds_any<Module, StackFrame, CallStack>(record))
-      return definitions_ < lasting_definitions ? OptionalInt() : 0;
+    if (defines_stack(record) && definitions_ >= lasting_definitions) return 0;
+    if (is_preamble(record) || holds_any<End>(record)) return {};
     const auto* summary = std::get_if<Summary>(&record);
     return summary != nullptr ? summary->count : 1;
   }

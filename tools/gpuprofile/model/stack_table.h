@@ -11,7 +11,7 @@ namespace gpuprofile::tool {
 
 class StackTable {
  public:
-  /// Of modules, frames and stacks together. Later ones are left out.
+  /// Of modules, frames and stacks together, beside `first_stacks_`. Later ones are left out.
   static constexpr size_t max_definitions = 250'000;
   /// Of one kernel. Beyond these, its less frequent stacks are forgotten.
   static constexpr size_t max_per_kernel = 256;

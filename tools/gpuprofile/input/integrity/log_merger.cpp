@@ -3,18 +3,10 @@
 #include <utility>
 
 #include "format/launch_row.h"
+#include "record/preamble.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::tool {
-namespace {
-
-/// If a log is removed while it is written, the library begins the next file with these again.
-bool is_preamble(const Record& record) {
-  return holds_any<Process, Device, Context, Symbol, Counter, Note, WindowEdge, Unseen, Module,
-                   StackFrame, CallStack>(record);
-}
-
-}  // namespace
 
 void KernelCount::add(const Record& record) {
   if (std::holds_alternative<Kernel>(record)) {
@@ -52,7 +44,8 @@ std::optional<std::string_view> LogMerger::admit(Source& source, std::string_vie
   if (is_made_up && process.has_own_log) return std::nullopt;
 
   if (copy.finder.is_repeat(fingerprint, fingerprints_)) {
-    if (!is_preamble(record)) count_repeat(process, source);
+    // A repeated note gives its WindowEdge again.
+    if (!is_preamble(record) && !holds_any<WindowEdge>(record)) count_repeat(process, source);
     return std::nullopt;
   }
   if (!is_made_up) process.kernels.add(record);
