@@ -38,7 +38,7 @@ struct Origin : Request {
   std::shared_ptr<const OpenRanges> ranges;
   OptionalInt stack;
   bool counted = false;
-  /// False during a rest of the duty cycle.
+  /// False if CUPTI has no record of it that is wanted.
   bool recorded = true;
   /// Whether a record of this call has been handed over before.
   bool matched = false;

@@ -26,9 +26,7 @@ MESSAGE(info, device_launches,
 
 MESSAGE(warning, conditional_limit,
         "{} kernels have run inside conditional nodes, and CUPTI would soon overrun its buffer for "
-        "them and crash the program. So tracing stops here, and later launches count as `lost`, or "
-        "are estimated under a duty cycle. To trace such a program to its end, set [trace] graphs "
-        "= whole.");
+        "them and crash the program. So tracing stops here, and later launches count as `lost`. To trace such a program to its end, set [trace] graphs = whole.");
 
 MESSAGE(warning, host_events_lost,
         "a thread made calls faster than they could be collected, so some launches lack their host "
@@ -62,13 +60,13 @@ MESSAGE(info, managed_memory,
         "the program uses managed memory, whose page faults hide inside its kernels' times. Set "
         "GPU_PROFILE_TRACE_MIGRATIONS=1 to log them.");
 
-MESSAGE(warning, never_sampled,
-        "{} launches of graphs are not in the totals, because none of their launches was traced. "
-        "To trace every launch, set [trace] sample = 100% and graphs = nodes.");
+MESSAGE(info, traced_in_full,
+        "every launch is traced in place of a sample, because {}. The totals are exact, and cost "
+        "as much as a full trace.");
 
-MESSAGE(info, copies_never_sampled,
-        "{} copies or memsets are not in the totals, because none like them was traced. To trace "
-        "every one, set [trace] sample = 100% and graphs = nodes.");
+MESSAGE(warning, unreadable_launches,
+        "{} launches or copies were made in ways that launch sampling cannot read, and count as "
+        "`lost`. To trace them, set [trace] sample = 100% and graphs = nodes.");
 
 MESSAGE(info, window_opened, "tracing starts at {} s, because of {}.");
 
@@ -79,10 +77,6 @@ MESSAGE(warning, paused,
         "serves one at a time, so the log pauses until that one lets go.");
 
 MESSAGE(info, resumed, "the other profiler let go of CUPTI at {} s, so the log goes on.");
-
-MESSAGE(info, cannot_yield,
-        "{} has a profiler of its own. CUPTI serves one at a time and we hold it, so that one will "
-        "record nothing if it is started. To use it, unset GPU_PROFILE{}.");
 
 MESSAGE(warning, not_injected,
         "another profiler ({}) is loaded into this program, as nsys and ncu are. We stand aside "

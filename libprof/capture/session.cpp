@@ -6,8 +6,10 @@
 #include "capture/collector/collector.h"
 #include "capture/collector/program_threads.h"
 #include "capture/messages.h"
+#include "capture/sampling/obstacles.h"
 #include "cupti/messages.h"
 #include "cupti/own_calls.h"
+#include "cupti/sampling/interceptor.h"
 #include "sink/quiet_thread.h"
 
 namespace gpuprofile::capture {
@@ -15,10 +17,7 @@ namespace gpuprofile::capture {
 using namespace std::chrono_literals;
 
 Session::Session(Epoch epoch, Loading loading) : state_{epoch, loading} {
-  const Settings& settings = state_.settings;
-  for (const Note& note : settings.notes) state_.mailbox.post(note);
-  if (settings.trace.has_duty_cycle())
-    state_.new_graphs.emplace(state_.window, settings.trace.traced_share());
+  for (const Note& note : state_.settings.notes) state_.mailbox.post(note);
 }
 
 void Session::start(RangeTracker open_ranges) {
@@ -27,8 +26,9 @@ void Session::start(RangeTracker open_ranges) {
   const std::set<std::string> threads_before = thread_ids();
   listener_.catch_up(open_ranges);
   try {
-    start_tracing();
+    start_listening();
   } catch (const Failure& failure) {
+    state_.sampler = nullptr;
     state_.mailbox.post(failure.note());
   }
   std::ranges::set_difference(thread_ids(), threads_before,
@@ -39,14 +39,32 @@ void Session::start(RangeTracker open_ranges) {
   });
 }
 
-void Session::start_tracing() {
+void Session::start_listening() {
   const Settings& settings = state_.settings;
   state_.driver = std::make_unique<cupti::Driver>();
-  state_.library = cupti::open_library(settings.cupti, state_.driver->release());
+  bool samples = settings.trace.asks_for_sampling();
+  if (const std::string_view why = samples ? obstacle_to_sampling(state_) : ""; !why.empty()) {
+    state_.mailbox.post(messages::traced_in_full({why}));
+    samples = false;
+  }
+  const bool needs_cupti = !samples || !state_.loading.intercepts;
+  if (needs_cupti) state_.library = cupti::open_library(settings.cupti, state_.driver->release());
   sources_ = make_sources(state_);
+  if (samples) state_.sampler = new Sampler(state_);
+  if (needs_cupti) return subscribe();
+  state_.window.set_started(settings.trace.start == 0ns);
+  state_.window.set_available(true);
+  cupti::intercept_for(&listener_);
+}
+
+void Session::subscribe() {
+  using enum cupti::Purpose;
+  const Settings& settings = state_.settings;
+  const cupti::Purpose purpose = state_.sampler != nullptr      ? sampling
+                                 : sources_.counting != nullptr ? counting
+                                                                : tracing;
   // Kept even if it cannot subscribe, since CUPTI may have its callbacks by then.
-  static auto* const tracer =
-      new cupti::Tracer(*state_.library, listener_, sources_.counting != nullptr);
+  static auto* const tracer = new cupti::Tracer(*state_.library, listener_, purpose);
   if (!state_.loading.cupti_taken) tracer->subscribe(settings.trace.calls);
   state_.tracer = tracer;
   state_.window.set_started(settings.trace.start == 0ns);

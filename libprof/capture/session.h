@@ -21,13 +21,18 @@ class Session {
 
   /// Leaves CUPTI to another profiler in the process, and takes it back a moment after `resume`.
   void yield();
+  bool holds_cupti() const { return state_.holder.is_ours(); }
   void resume() { state_.holder.give_back(monotonic_ns()); }
+
+  /// Once it has started: whether it hears the program's calls through our stand-ins.
+  bool intercepts() const { return state_.sampler != nullptr && state_.tracer == nullptr; }
 
   ProgramListener& listener() { return listener_; }
   EndHandshake& ending() { return state_.ending; }
 
  private:
-  void start_tracing();
+  void start_listening();
+  void subscribe();
   void collect(RangeTracker open_ranges);
   /// Counting waits for the GPU first, and then the trace does.
   Duration longest_gpu_wait() const {

@@ -14,7 +14,7 @@
 #include "capture/program/journal.h"
 #include "capture/program/known_kernels.h"
 #include "capture/program/launch_gate.h"
-#include "capture/program/new_graphs.h"
+#include "capture/sampling/sampler.h"
 #include "cupti/driver.h"
 #include "cupti/tracer.h"
 #include "settings/settings.h"
@@ -26,7 +26,10 @@ struct Loading {
   /// Called each time that NVIDIA's libraries may have registered an exit handler of their own,
   /// which would otherwise run before ours.
   void (*register_exit_handler)() = nullptr;
-  bool preloaded = false;
+  /// Called before CUPTI is taken back from another profiler.
+  void (*set_other_profiler_aside)() = nullptr;
+  /// The program calls the driver through our stand-ins.
+  bool intercepts = false;
   /// Another profiler in the process has used CUPTI already.
   bool cupti_taken = false;
 };
@@ -42,13 +45,13 @@ struct SessionState {
   std::unique_ptr<const cupti::Driver> driver;
   std::optional<cupti::Library> library;
   cupti::Tracer* tracer = nullptr;
+  /// Only under launch sampling, which needs a tracer only if it cannot intercept calls.
+  Sampler* sampler = nullptr;
   std::set<std::string> cupti_threads;
 
   Window window{settings.trace, [this](const cupti::Recording& recording) {
-                  if (tracer != nullptr) tracer->record(recording);
+                  if (is_tracing()) tracer->record(recording);
                 }};
-  /// Only under a duty cycle.
-  std::optional<NewGraphs> new_graphs;
   KnownKernels kernels{settings.trace.kernels};
   Contexts contexts;
   Journals journals;
@@ -58,8 +61,20 @@ struct SessionState {
   FaultHandshake fault;
   EndHandshake ending;
 
+  bool has_started() const { return tracer != nullptr || sampler != nullptr; }
+  bool is_tracing() const { return tracer != nullptr && sampler == nullptr; }
+  /// Whether a call that is made now belongs in the log.
+  bool is_logging() const { return window.is_open() && !ending.journals_closed.raised(); }
+
   Notify notifier() {
     return [this](Note note) { mailbox.post(std::move(note)); };
+  }
+  /// Only at exit. Work that faulted never ends, and a program that did not synchronise has not
+  /// been told.
+  void look_for_fault() {
+    for (const auto& [context, device] : contexts.devices()) {
+      if (const int code = driver->fault_in(context)) fault.code = code;
+    }
   }
   /// How long the collector waits for work that is queued on the GPU, before it lets go of CUPTI.
   Duration gpu_wait() const {

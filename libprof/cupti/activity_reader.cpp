@@ -28,12 +28,7 @@ constexpr std::array known_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
 /// Set in a record's kind until its work has ended.
 constexpr uint32_t unfinished_bit = 1U << 31U;
 
-const char* copy_name(size_t kind) {
-  constexpr std::array names{"memcpy",     "memcpyHtoD", "memcpyDtoH", "memcpyHtoA",
-                             "memcpyAtoH", "memcpyAtoA", "memcpyAtoD", "memcpyDtoA",
-                             "memcpyDtoD", "memcpyHtoH", "memcpyPtoP"};
-  return names.at(kind < names.size() ? kind : 0);
-}
+std::string_view copy_name(size_t kind) { return copy_names.at(kind < copy_names.size() ? kind : 0); }
 
 Memory memory_of(size_t kind) {
   using enum Memory;

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "cupti/events.h"
+#include "cupti/sampling/transfers.h"
 
 namespace gpuprofile::cupti {
 namespace {
@@ -47,6 +48,16 @@ LaunchRequest read_extended(const void* parameters) {
 
 LaunchRequest read_stream(const void* parameters) {
   return {.stream = static_cast<const cuStreamSynchronize_params*>(parameters)->hStream};
+}
+
+LaunchRequest read_event(const void* parameters) {
+  return {.event = static_cast<const cuEventSynchronize_params*>(parameters)->hEvent};
+}
+
+template <class Parameters>
+LaunchRequest read_stream_and_event(const void* parameters) {
+  const auto& p = *static_cast<const Parameters*>(parameters);
+  return {.stream = p.hStream, .event = p.hEvent};
 }
 
 LaunchRequest read_graph(const void* parameters) {
@@ -196,9 +207,9 @@ constexpr auto rows = std::to_array<Row>({
     {"cuMemset*", memset},
     {"cuStreamSynchronize", wait, read_stream},
     {"cuCtxSynchronize", wait},
-    {"cuEventSynchronize", wait},
-    {"cuStreamQuery", poll},
-    {"cuEventQuery", poll},
+    {"cuEventSynchronize", wait, read_event},
+    {"cuStreamQuery", poll, read_stream},
+    {"cuEventQuery", poll, read_event},
     {"cuMemAlloc", alloc, nullptr, allocations::plain, Memory::device},
     {"cuMemAllocAsync", alloc, nullptr, allocations::plain, Memory::device},
     {"cuMemAllocFromPoolAsync", alloc, nullptr, allocations::plain, Memory::device},
@@ -237,18 +248,24 @@ constexpr auto rows = std::to_array<Row>({
     {"cuStreamEndCapture", capture_end},
     {"cuProfilerStart", profiler_start},
     {"cuProfilerStop", profiler_stop},
-    {"cuGraphExecDestroy", graph_change},
-    {"cuGraphExecUpdate", graph_change},
-    {"cuGraphExecKernel*", graph_change},
-    {"cuGraphExecMem*", graph_change},
-    {"cuGraphExecNode*", graph_change},
+    {"cuGraphExecGet*", other},
+    {"cuGraphExec*", graph_change},
     {"cuGraphNodeSetEnabled", graph_change},
     {"cuLaunchHostFunc", stream_hold},
     {"cuStreamAddCallback", stream_hold},
     {"cuStreamWaitValue*", stream_hold},
     {"cuStreamBatchMemOp", stream_hold},
     {"cuWaitExternalSemaphoresAsync", stream_hold},
-    {"cuStreamWaitEvent", stream_join},
+    {"cuStreamWaitEvent", stream_join, read_stream_and_event<cuStreamWaitEvent_params>},
+    {"cuEventRecord*", event_record, read_stream_and_event<cuEventRecord_params>},
+    {"cuStreamCreate", stream_create},
+    {"cuStreamCreateWithPriority", stream_create},
+    {"cuCtxDestroy", context_end},
+    {"cuGreenCtxDestroy", context_end},
+    {"cuDevicePrimaryCtxRelease", context_end},
+    {"cuDevicePrimaryCtxReset", context_end},
+    {"cuModuleUnload", unload},
+    {"cuLibraryUnload", unload},
 });
 
 constexpr auto effects = std::to_array<std::pair<std::string_view, Effect>>({
@@ -286,7 +303,8 @@ std::optional<DriverFunction> classify(std::string_view callback_name) {
       .read_allocation = row.read_allocation,
       .memory = row.memory,
       .vmm_step = row.vmm_step,
-      .effect = effect != effects.end() ? effect->second : Effect::none};
+      .effect = effect != effects.end() ? effect->second : Effect::none,
+      .transfer = row.kind == copy || row.kind == memset ? layout_of(callback_name) : nullptr};
 }
 
 [[gnu::hot]] LaunchRequest Call::request() const {

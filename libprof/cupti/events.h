@@ -46,6 +46,12 @@ enum class CallKind : uint8_t {
   stream_hold,
   /// Makes a stream wait for an event.
   stream_join,
+  event_record,
+  stream_create,
+  /// Destroys a context, or may do so.
+  context_end,
+  /// Unloads code, after which its kernels' handles may come to mean others.
+  unload,
   /// Only its effect is of interest.
   other,
 };
@@ -69,12 +75,14 @@ enum class Effect : uint8_t {
 /// has a handle or a mapping.
 enum class VmmStep : uint8_t { none, create, retain, release, map, unmap };
 
-/// What a kernel launch asked for. A graph launch has only its stream and its graph.
+/// What a kernel launch asked for. A graph launch has only its stream and its graph, and a call
+/// that waits, polls or records only its stream and its event.
 struct LaunchRequest {
   /// The per-thread default stream is given by its special handle, never as null.
   Stream stream = nullptr;
   Function function = nullptr;
   const void* graph = nullptr;
+  const void* event = nullptr;
   Extent grid{};
   Extent block{};
   int64_t smem_dynamic = 0;
@@ -96,6 +104,8 @@ struct Allocation {
   bool on_host = false;
 };
 
+struct TransferLayout;
+
 /// One of the driver functions that we listen to.
 struct DriverFunction {
   /// Without the suffixes of its versions: "cuMemcpyHtoD".
@@ -109,6 +119,8 @@ struct DriverFunction {
   Memory memory{};
   VmmStep vmm_step{};
   Effect effect{};
+  /// For a copy or a memset. Null if its parameters are not known.
+  const TransferLayout* transfer = nullptr;
 
   template <CallKind... kinds>
   bool is() const {
@@ -124,12 +136,20 @@ struct DriverFunction {
   bool only_concerns_counting() const {
     return is<CallKind::graph_change, CallKind::stream_hold, CallKind::stream_join>();
   }
+  bool only_concerns_sampling() const {
+    using enum CallKind;
+    return is<event_record, stream_create, context_end, unload>();
+  }
   bool is_logged(bool all_calls) const {
-    return kind != CallKind::other && !only_concerns_counting() &&
+    return kind != CallKind::other && !only_concerns_counting() && !only_concerns_sampling() &&
            (all_calls || !only_explains_idle());
   }
   bool instantiates() const { return effect == Effect::instantiates_graph; }
   bool concerns_counting() const { return only_concerns_counting() || instantiates(); }
+  bool concerns_sampling() const {
+    using enum CallKind;
+    return instantiates() || !is<free, load, stream_hold, other>();
+  }
 };
 
 /// Goes by CUPTI's name for a function, such as "cuMemcpyHtoD_v2_ptds", so that one binary hears
@@ -148,7 +168,6 @@ struct Call {
   int result = 0;
 
   CallKind kind() const { return function->kind; }
-  /// For the launch of a kernel or a graph, and for a wait on a stream.
   LaunchRequest request() const;
   /// On leaving: a kernel has faulted, and the context can do no more work.
   bool reports_fault() const;
@@ -197,6 +216,11 @@ struct GraphMemoryChanged {
 /// What we learn from a driver call or a resource callback, because no activity record has it.
 using Fact = std::variant<NodeCreated, GraphInstantiated, GraphUpdated, GreenContextCreated,
                           LaunchesFromDevice, GraphMemoryChanged>;
+
+/// In the order of CUPTI's kinds of copy. The letters stand for host, device, array and peer.
+inline constexpr auto copy_names = std::to_array<std::string_view>(
+    {"memcpy", "memcpyHtoD", "memcpyDtoH", "memcpyHtoA", "memcpyAtoH", "memcpyAtoA", "memcpyAtoD",
+     "memcpyDtoA", "memcpyDtoD", "memcpyHtoH", "memcpyPtoP"});
 
 /// Work that the GPU did, or that CUPTI gave up waiting for.
 struct Activity {

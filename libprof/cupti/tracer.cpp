@@ -79,7 +79,7 @@ struct Tracer::State {
               .context = data.context,
               .correlation = data.correlationId,
               .kernel = function.kind == CallKind::kernel_launch ? data.symbolName : nullptr};
-    const bool observed = function.effect != Effect::none;
+    const bool observed = is_observed(function);
     if (data.callbackSite == CUPTI_API_ENTER) {
       OwnCalls::set_program_call(&function);
       if (observed) Observer::enter(call);
@@ -92,8 +92,14 @@ struct Tracer::State {
     }
   }
 
+  bool is_observed(const DriverFunction& function) const {
+    return function.effect != Effect::none && purpose != Purpose::sampling;
+  }
+
   bool is_for_listener(const DriverFunction& function) const {
-    return function.is_logged(all_calls) || (counting && function.concerns_counting());
+    if (purpose == Purpose::sampling) return function.concerns_sampling();
+    return function.is_logged(all_calls) ||
+           (purpose == Purpose::counting && function.concerns_counting());
   }
 
   [[gnu::hot]] static uint64_t on_time_wanted() { return monotonic_ns(); }
@@ -172,6 +178,18 @@ struct Tracer::State {
         "migrations are not logged");
   }
 
+  void prepare_records() {
+    // CUPTI's own clock is the time of day, which jumps.
+    require(api.cuptiActivityRegisterTimestampCallback(on_time_wanted));
+    buffer_by_thread();
+    require(api.cuptiActivityRegisterCallbacks(on_buffer_wanted, on_buffer_done));
+    expect(set(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, true), "launches cost a little more");
+    keep_times_on_host();
+    enlarge_conditional_buffer();
+    for (const auto id : Observer::resource_callbacks)
+      require(api.cuptiEnableCallback(1U, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id));
+  }
+
   void listen_to_driver() {
     Status no_launch_callback{Status::missing, "cuLaunchKernel's callback"};
     for (uint32_t id = 1; id < callback_ids; ++id) {
@@ -179,7 +197,7 @@ struct Tracer::State {
       const Status named = api.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name);
       if (!named.ok() && id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel) no_launch_callback = named;
       const auto function = named.ok() && name != nullptr ? classify(name) : std::nullopt;
-      if (!function || (function->effect == Effect::none && !is_for_listener(*function))) continue;
+      if (!function || (!is_observed(*function) && !is_for_listener(*function))) continue;
       functions.at(id) = *function;
       const Status enabled =
           api.cuptiEnableCallback(1U, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
@@ -200,16 +218,16 @@ struct Tracer::State {
   ActivityReader reader{api};
   BufferPool buffers;
   CUpti_SubscriberHandle subscriber = nullptr;
-  bool counting = false;
+  Purpose purpose{};
   bool all_calls = false;
   size_t conditional_buffer_bytes = 16U << 20U;
   Recording recording;
   std::array<DriverFunction, callback_ids> functions;
 };
 
-Tracer::Tracer(const Library& library, Listener& listener, bool counting)
+Tracer::Tracer(const Library& library, Listener& listener, Purpose purpose)
     : state_(*new State(library, listener)) {
-  state_.counting = counting;
+  state_.purpose = purpose;
   State::current = &state_;
 }
 
@@ -221,17 +239,7 @@ void Tracer::subscribe(bool all_calls) {
   if (subscribed.code == CUPTI_ERROR_NOT_INITIALIZED) throw Failure(state_.library.mismatch());
   require(subscribed);
   try {
-    // CUPTI's own clock is the time of day, which jumps.
-    require(api.cuptiActivityRegisterTimestampCallback(State::on_time_wanted));
-    state_.buffer_by_thread();
-    require(api.cuptiActivityRegisterCallbacks(State::on_buffer_wanted, State::on_buffer_done));
-    state_.expect(state_.set(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, true),
-                  "launches cost a little more");
-    state_.keep_times_on_host();
-    state_.enlarge_conditional_buffer();
-    for (const auto id : Observer::resource_callbacks) {
-      require(api.cuptiEnableCallback(1U, state_.subscriber, CUPTI_CB_DOMAIN_RESOURCE, id));
-    }
+    if (state_.purpose != Purpose::sampling) state_.prepare_records();
     state_.listen_to_driver();
   } catch (const Failure&) {
     unsubscribe();
@@ -243,11 +251,12 @@ void Tracer::unsubscribe() {
   const auto time_of_day = +[]() -> uint64_t {
     return Duration(std::chrono::system_clock::now().time_since_epoch()).count();
   };
-  for (const Status status : {state_.set(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, false),
-                              state_.api.cuptiActivityRegisterTimestampCallback(time_of_day),
-                              state_.api.cuptiUnsubscribe(state_.subscriber)}) {
-    state_.expect(status, "another profiler may not work in this process");
+  constexpr std::string_view otherwise = "another profiler may not work in this process";
+  if (state_.purpose != Purpose::sampling) {
+    state_.expect(state_.set(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, false), otherwise);
+    state_.expect(state_.api.cuptiActivityRegisterTimestampCallback(time_of_day), otherwise);
   }
+  state_.expect(state_.api.cuptiUnsubscribe(state_.subscriber), otherwise);
 }
 
 void Tracer::record(const Recording& wanted) {

@@ -39,12 +39,20 @@ class Listener {
   ~Listener() = default;
 };
 
+/// What CUPTI is for, which decides the calls that the listener hears.
+enum class Purpose : uint8_t {
+  tracing,
+  /// Tracing, with counters for launches.
+  counting,
+  /// Launch sampling, which needs no records.
+  sampling,
+};
+
 /// One for each process, and never destroyed: CUPTI may call back at any time until the end.
 /// Any thread may use it, while it holds no lock that the listener takes.
 class Tracer {
  public:
-  /// With `counting`, the listener also hears the calls that only counters need.
-  Tracer(const Library& library, Listener& listener, bool counting);
+  Tracer(const Library& library, Listener& listener, Purpose purpose);
   ~Tracer() = delete;
 
   /// Starts the callbacks: with `all_calls`, also for calls that poll, allocate, free or load.

@@ -13,7 +13,10 @@
 #include "capture/session.h"
 #include "cupti/messages.h"
 #include "cupti/nvtx.h"
+#include "cupti/sampling/interceptor.h"
 #include "cupti/search.h"
+#include "entry/lookups.h"
+#include "entry/other_profilers.h"
 #include "entry/other_tools.h"
 #include "entry/sigterm.h"
 #include "sink/log.h"
@@ -48,6 +51,7 @@ void after_fork_in_child() {
   state.before_cuda = nullptr;
   state.session = nullptr;
   cupti::Tracer::ignore_callbacks();
+  cupti::intercept_for(nullptr);
   cupti::reset_nvtx_after_fork();
   forget_sigterm();
 }
@@ -104,13 +108,17 @@ void start_session(bool preloaded) {
   Lock lock(early.mutex);
   if (state.decided) return;
   remember_stderr();
-  auto* session = new Session(early.epoch, {register_exit_handler, preloaded, state.cupti_taken});
+  auto* session = new Session(early.epoch, {register_exit_handler, set_other_profiler_aside, preloaded && calls_are_intercepted(), state.cupti_taken});
   state.owner = getpid();
   state.session = session;
   state.decided = true;
   RangeTracker open_ranges = std::move(early.ranges);
   lock.unlock();
   session->start(std::move(open_ranges));
+  if (!session->intercepts()) stop_standing_in();
+  std::vector<Replacement> replacements = signal_replacements();
+  if (!preloaded) std::ranges::copy(cupti_replacements(), std::back_inserter(replacements));
+  if (!replacements.empty()) replace_imports(replacements);
   watch_sigterm(*session);
 }
 
@@ -122,6 +130,7 @@ void start_profiling(bool preloaded) {
   } catch (const std::exception& error) {
     state.session = nullptr;
     cupti::Tracer::ignore_callbacks();
+    cupti::intercept_for(nullptr);
     const SignalsBlocked blocked;
     say(messages::internal_error({error.what()}).text);
   }
@@ -142,6 +151,17 @@ void end_profiling() {
   session->end();
   // The status must be that of the signal, which came first.
   while (session->ending().terminated.raised()) pause();
+}
+
+bool may_want_cupti() {
+  if (!state.decided) return profiling_is_on();
+  const Session* session = own_session();
+  return session != nullptr && !session->intercepts();
+}
+
+bool cupti_is_ours() {
+  const Session* session = own_session();
+  return session != nullptr && session->holds_cupti();
 }
 
 void yield_cupti() {

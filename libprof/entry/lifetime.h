@@ -10,6 +10,9 @@ void start_profiling(bool preloaded);
 bool serve_ranges(void* get_export_table);
 bool serve_payloads(void* module);
 
+/// False once it is certain that this process will not use CUPTI for us.
+bool may_want_cupti();
+bool cupti_is_ours();
 /// Another profiler in the process is about to use CUPTI, or has let go of it.
 void yield_cupti();
 void resume_cupti();

@@ -1,72 +1,155 @@
-// CUPTI serves one profiler at a time. When we are preloaded, another one in the process, such as
-// torch.profiler, reaches these functions before CUPTI's own: we step aside, then pass the call on.
+#include "entry/other_profilers.h"
 
 #include <dlfcn.h>
 
+#include <algorithm>
+#include <atomic>
+#include <bit>
 #include <initializer_list>
+#include <utility>
 
+#include "base/mutex.h"
+#include "entry/borrower.h"
 #include "entry/export.h"
 #include "entry/lifetime.h"
+#include "entry/lookups.h"
 
+namespace gpuprofile::capture {
 namespace {
+
+#define CUPTI_NAME(name) #name,
+constexpr auto cupti_names = std::to_array<std::string_view>({CUPTI_STAND_INS(CUPTI_NAME)});
+
+/// Those that the program has looked up.
+constinit std::array<std::atomic<void*>, cupti_names.size()> looked_up{};
+
+struct Loan {
+  Mutex mutex;
+  Borrower borrower GUARDED_BY(mutex);
+};
+
+/// Never destroyed: profilers shut down in their destructors.
+Loan& loan() {
+  static auto* const only = new Loan;
+  return *only;
+}
 
 /// RTLD_NEXT misses a CUPTI that was loaded locally, as a Python extension's is. So the function
 /// is looked for among the caller's own dependencies first.
-void* find_real(const char* name, const void* caller) {
+CuptiCall call_of(CuptiFunction function, const void* caller) {
+  const char* name = cupti_names.at(static_cast<size_t>(function)).data();
   Dl_info from{};
   void* library =
       dladdr(caller, &from) != 0 ? dlopen(from.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
   void* real = library != nullptr ? dlsym(library, name) : nullptr;
   if (library != nullptr) dlclose(library);
-  if (real == nullptr || gpuprofile::capture::is_ours(real)) real = dlsym(RTLD_NEXT, name);
+  if (real == nullptr || is_ours(real)) real = looked_up.at(static_cast<size_t>(function));
+  if (real == nullptr) real = dlsym(RTLD_NEXT, name);
   // After a tail call, the return address is not in the library that called us.
   for (const char* cupti : {"libcupti.so.13", "libcupti.so.12"}) {
     library = real == nullptr ? dlopen(cupti, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
     if (library != nullptr) real = dlsym(library, name);
   }
-  return real;
+  return {.function = function, .real = reinterpret_cast<decltype(CuptiCall::real)>(real)};
 }
 
-template <class... Arguments>
-int pass_on(const char* name, const void* caller, Arguments... arguments) {
-  constexpr int not_initialized = 15;
-  void* real = find_real(name, caller);
-  if (real == nullptr) return not_initialized;
-  gpuprofile::capture::yield_cupti();
-  return reinterpret_cast<int (*)(Arguments...)>(real)(arguments...);
+// Its records are its own until it has flushed them, which may be well after it stops recording.
+using WantBuffer = void(uint8_t** buffer, size_t* bytes, size_t* max_records);
+using TakeBuffer = void(void* context, uint32_t stream, uint8_t* buffer, size_t bytes, size_t used);
+constinit std::atomic<WantBuffer*> want_buffer;
+constinit std::atomic<TakeBuffer*> take_buffer;
+constinit std::atomic<int64_t> buffers_out;
+
+void count_buffers(CuptiCall& registration) {
+  if (registration.words[0] == 0 || registration.words[1] == 0) return;
+  want_buffer = std::bit_cast<WantBuffer*>(registration.words[0]);
+  take_buffer = std::bit_cast<TakeBuffer*>(registration.words[1]);
+  WantBuffer* const wanted = [](uint8_t** buffer, size_t* bytes, size_t* max_records) {
+    want_buffer.load()(buffer, bytes, max_records);
+    if (*buffer != nullptr) ++buffers_out;
+  };
+  TakeBuffer* const taken = [](void* context, uint32_t stream, uint8_t* buffer, size_t bytes,
+                               size_t used) {
+    take_buffer.load()(context, stream, buffer, bytes, used);
+    --buffers_out;
+  };
+  registration.words = {std::bit_cast<uintptr_t>(wanted), std::bit_cast<uintptr_t>(taken)};
 }
 
-int then_resume(int result) {
-  if (result == 0) gpuprofile::capture::resume_cupti();
+int lend_for(CuptiCall call) {
+  Loan& shared = loan();
+  Lock lock(shared.mutex);
+  if (call.only_winds_down() && !shared.borrower.has_cupti() && cupti_is_ours()) {
+    shared.borrower.note(call);
+    return 0;
+  }
+  lock.unlock();
+  yield_cupti();
+  lock.lock();
+  shared.borrower.restore();
+  shared.borrower.translate(call);
+  lock.unlock();
+
+  if (call.function == CuptiFunction::cuptiActivityRegisterCallbacks) count_buffers(call);
+  const int result = call.make();
+
+  lock.lock();
+  if (result == 0) shared.borrower.note(call);
+  if (result == 0 && call.function == CuptiFunction::cuptiFinalize) buffers_out = 0;
+  if (shared.borrower.is_idle() && buffers_out <= 0) resume_cupti();
   return result;
+}
+
+int pass_on(CuptiFunction function, const void* caller, const std::array<uintptr_t, 4>& words) {
+  constexpr int not_initialized = 15;
+  // CUPTI may call its own functions by their names.
+  static constinit thread_local bool is_inside = false;
+  CuptiCall call = call_of(function, caller);
+  call.words = words;
+  if (call.real == nullptr) return not_initialized;
+  if (is_inside || !may_want_cupti()) return call.make();
+  is_inside = true;
+  const int result = lend_for(call);
+  is_inside = false;
+  return result;
+}
+
+template <CuptiFunction function>
+int cupti_stand_in(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
+  return pass_on(function, __builtin_return_address(0), {a, b, c, d});
+}
+
+std::vector<Replacement> cupti_stand_ins() {
+#define CUPTI_REPLACEMENT(name) {#name, reinterpret_cast<void*>(cupti_stand_in<CuptiFunction::name>)},
+  return {CUPTI_STAND_INS(CUPTI_REPLACEMENT)};
 }
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming): NVIDIA chose these names.
-
-GPUPROFILE_EXPORT int cuptiSubscribe(void* subscriber, void* callback, void* user) {
-  return pass_on(__func__, __builtin_return_address(0), subscriber, callback, user);
+void* stand_in_for_cupti(std::string_view name, void* real) {
+  const auto place = static_cast<size_t>(std::ranges::find(cupti_names, name) - cupti_names.begin());
+  if (place == cupti_names.size() || is_ours(real) || !may_want_cupti()) return real;
+  looked_up.at(place) = real;
+  return cupti_stand_ins().at(place).function;
 }
 
-GPUPROFILE_EXPORT int cuptiSubscribe_v2(void* subscriber, void* callback, void* user, void* more) {
-  return pass_on(__func__, __builtin_return_address(0), subscriber, callback, user, more);
+std::vector<Replacement> cupti_replacements() {
+  std::vector<Replacement> replacements = cupti_stand_ins();
+  replacements.push_back({"dlsym", reinterpret_cast<void*>(look_up)});
+  return replacements;
 }
 
-GPUPROFILE_EXPORT int cuptiActivityRegisterCallbacks(void* wanted, void* done) {
-  return pass_on(__func__, __builtin_return_address(0), wanted, done);
+void set_other_profiler_aside() {
+  Loan& shared = loan();
+  const Lock lock(shared.mutex);
+  shared.borrower.set_aside(call_of(CuptiFunction::cuptiUnsubscribe, shared.borrower.any_function()));
 }
 
-GPUPROFILE_EXPORT int cuptiActivityRegisterTimestampCallback(void* clock) {
-  return pass_on(__func__, __builtin_return_address(0), clock);
-}
+}  // namespace gpuprofile::capture
 
-GPUPROFILE_EXPORT int cuptiUnsubscribe(void* subscriber) {
-  return then_resume(pass_on(__func__, __builtin_return_address(0), subscriber));
-}
-
-GPUPROFILE_EXPORT int cuptiFinalize() {
-  return then_resume(pass_on(__func__, __builtin_return_address(0)));
-}
-
-// NOLINTEND(readability-identifier-naming)
+#define CUPTI_EXPORT(name)                                                                   \
+  GPUPROFILE_EXPORT int name(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {           \
+    using namespace gpuprofile::capture;                                                     \
+    return pass_on(CuptiFunction::name, __builtin_return_address(0), {a, b, c, d});          \
+  }
+CUPTI_STAND_INS(CUPTI_EXPORT)

@@ -12,7 +12,6 @@
 #include "capture/session.h"
 #include "cupti/own_calls.h"
 #include "entry/export.h"
-#include "entry/imports.h"
 #include "sink/quiet_thread.h"
 
 namespace gpuprofile::capture {
@@ -108,9 +107,11 @@ sighandler_t set_handler(int signal, sighandler_t handler) {
   return before.sa_handler == on_sigterm ? SIG_DFL : before.sa_handler;
 }
 
-/// Patches only the imports that resolve to the C library itself. Those that resolve to us, as a
+}  // namespace
+
+/// Only the imports that resolve to the C library itself. Those that resolve to us, as a
 /// preloaded library, need no patch, and a sanitizer's interceptors must not be bypassed.
-void stand_in_for_libc() {
+std::vector<Replacement> signal_replacements() {
   std::vector<Replacement> replacements;
   const auto replace = [&](Function function, auto* ours) {
     const char* name = function_names.at(function);
@@ -120,10 +121,8 @@ void stand_in_for_libc() {
   replace(for_sigaction, set_action);
   replace(for_signal, &set_handler<for_signal>);
   replace(for_sysv_signal, &set_handler<for_sysv_signal>);
-  if (!replacements.empty()) replace_imports(replacements);
+  return replacements;
 }
-
-}  // namespace
 
 void watch_sigterm(Session& session) {
   // The kernel gives the first process of a container no default action.
@@ -135,7 +134,6 @@ void watch_sigterm(Session& session) {
     session.end();
     take_default_action();
   });
-  stand_in_for_libc();
   watched_pid = getpid();
   watched = &session;
   if (current_handler() == SIG_DFL) set_handler<for_signal>(SIGTERM, SIG_DFL);

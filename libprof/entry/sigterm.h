@@ -2,9 +2,16 @@
 // Slurm and Kubernetes stop a program, and CUPTI then still holds its last launches.
 #pragma once
 
+#include <vector>
+
+#include "entry/imports.h"
+
 namespace gpuprofile::capture {
 
 class Session;
+
+/// For when we were not preloaded: what keeps our handler out of the program's sight.
+std::vector<Replacement> signal_replacements();
 
 /// Stands in for the default action, now and whenever the program asks for that again.
 void watch_sigterm(Session& session);

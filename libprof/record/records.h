@@ -327,13 +327,16 @@ struct Summary {
   int64_t count = 0;
   /// Of `count`: those with no times, which the figures below leave out.
   OptionalInt untimed;
-  /// Of `count`: those that were not traced, and are taken to be like those that were.
+  /// Of `count`: those that were not timed, and are taken to be like those that were.
   OptionalInt estimated;
   OptionalInt total_ns;
+  /// Of `total_ns`, as in Uncertainty. The bias is a part of the error.
+  OptionalInt error_ns;
+  OptionalInt bias_ns;
   OptionalInt min_ns;
   OptionalInt max_ns;
   OptionalInt bytes;
-  /// Of a kernel: the largest grid that was traced, in blocks.
+  /// Of a kernel: the largest grid, in blocks.
   OptionalInt max_blocks;
   /// Of a kernel whose name is not mangled: what tells its variants apart, as in Kernel.
   std::optional<Extent> block;
@@ -343,6 +346,21 @@ struct Summary {
   OptionalInt smem_dynamic;
   /// A time, then how many launches took about that long; and so on, ascending.
   std::span<const int64_t> histogram;
+  /// Its place in a Checkpoint's lists.
+  OptionalInt row;
+};
+
+/// In short form, the totals that are waiting for their next Summary. They count only if that never
+/// comes, as when the process is killed.
+struct Checkpoint {
+  int64_t start_ns = 0;
+  int64_t span_ns = 0;
+  /// By row. Each list ends at its last number that is not 0.
+  std::vector<int64_t> counts;
+  std::vector<int64_t> untimed_counts;
+  std::vector<int64_t> totals_us;
+  std::vector<int64_t> error_percents;
+  std::vector<int64_t> byte_counts;
 };
 
 /// How long a device was busy with launches that have no lines of their own.
@@ -352,6 +370,11 @@ struct Interval {
   int64_t span_ns = 0;
   int64_t busy_ns = 0;
   bool estimated = false;
+  /// Of `busy_ns`, as in Summary.
+  OptionalInt error_ns;
+  OptionalInt bias_ns;
+  /// For how much longer the program waited for the device than any estimate explains.
+  OptionalInt unknown_ns;
 };
 
 /// The process is alive, and has had nothing else to log.
@@ -388,7 +411,7 @@ struct End {
 using Record = std::variant<Kernel, Copy, Memset, Range, Process, Device, Symbol, Counter, Note,
                             End, Unfinished, Context, Graph, Recent, Call, LaunchStack, Migration,
                             Health, Sample, Summary, Interval, Heartbeat, Mark, ThreadName, Unseen,
-                            WindowEdge, Module, StackFrame, CallStack>;
+                            WindowEdge, Module, StackFrame, CallStack, Checkpoint>;
 
 template <class... Types>
 bool holds_any(const Record& record) {

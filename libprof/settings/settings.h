@@ -65,7 +65,7 @@ struct TraceSettings {
   /// A glob. If there is one, tracing is on only while an NVTX range with such a name is open.
   std::string range;
   GraphDetail graphs = GraphDetail::nodes;
-  /// The share of the time for which a busy program is traced.
+  /// Below 1, only a sample of launches is timed.
   double sample = 1;
   bool copies = true;
   bool calls = true;
@@ -74,11 +74,11 @@ struct TraceSettings {
   bool health = true;
   bool migrations = false;
 
-  bool has_duty_cycle() const { return traced_share() < 1; }
-  /// Of a busy program's time.
-  double traced_share() const {
+  bool asks_for_sampling() const { return sample < 1 || graphs == GraphDetail::sampled; }
+  /// The share of the program's time that timing a sample may cost.
+  double sampling_budget() const {
     constexpr double of_sampled_graphs = 0.05;
-    return sample == 1 && graphs == GraphDetail::sampled ? of_sampled_graphs : sample;
+    return (sample < 1 ? sample : of_sampled_graphs) / 10;
   }
 };
 
@@ -99,9 +99,9 @@ struct Settings {
   /// One for each mistake in a config or a variable. The rest still applies.
   std::vector<Note> notes;
 
-  /// Under a duty cycle, lines for only some of the time would make the rest look idle.
+  /// Lines for only a sample of launches would make the rest of the time look idle.
   bool logs_each_launch() const {
-    return log.detail == Detail::launches && !trace.has_duty_cycle();
+    return log.detail == Detail::launches && !trace.asks_for_sampling();
   }
 };
 

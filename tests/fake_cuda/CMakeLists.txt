@@ -19,6 +19,8 @@ function(fake_library name soversion)
 endfunction()
 
 fake_library(cuda 1 driver)
+# As in the real one, no preloaded library changes what its own names mean to it.
+target_link_options(fake_cuda PRIVATE LINKER:-Bsymbolic-functions)
 fake_library(cudart ${CUDAToolkit_VERSION_MAJOR} runtime)
 fake_library(cupti ${CUDAToolkit_VERSION_MAJOR} cupti counters)
 fake_library(nvidia-ml 1 nvml)

@@ -1,5 +1,6 @@
 #include "capture/collector/collector.h"
 
+#include <thread>
 #include <utility>
 
 #include "capture/collector/last_words.h"
@@ -32,8 +33,7 @@ Collector::Collector(SessionState& session, const Sources& sources, RangeTracker
       log_(session.settings.log, session.environment, process_, session.notifier()),
       pipeline_(session, sources, log_, std::move(open_ranges)),
       schedule_(session.settings.trace, session.window, session.epoch, session.notifier(),
-                monotonic_ns()),
-      duty_cycle_(session.settings.trace, session.window, monotonic_ns()) {}
+                monotonic_ns()) {}
 
 void Collector::run() {
   const Duration interval = session_.settings.log.flush;
@@ -41,22 +41,21 @@ void Collector::run() {
   int64_t next_flush_ns = 0;
   int64_t next_count_ns = 0;
   int64_t next_census_ns = 0;
-  for (int64_t now_ns = monotonic_ns(); !session_.ending.requested;) {
-    session_.mailbox.wakeup.wait(std::min(Flusher::tick, interval));
+  while (!session_.ending.requested) {
+    const bool hurries = pipeline_.estimator && pipeline_.estimator->wants_quick_look();
+    session_.mailbox.wakeup.wait(hurries ? 1ms : std::min(Flusher::tick, interval));
     session_.mailbox.wakeup.lower();
-    if (holder.is_ours() && pipeline_.counts_conditional() &&
+    if (holds_records() && pipeline_.counts_conditional() &&
         is_due(next_count_ns, Flusher::tick, monotonic_ns()))
       session_.tracer->flush();
     pipeline_.drain();
-    if (holder.is_ours()) flusher_.wind_down();
+    if (holds_records()) flusher_.wind_down();
 
-    const int64_t before_ns = std::exchange(now_ns, monotonic_ns());
-    if (session_.new_graphs) session_.new_graphs->tick(Duration(now_ns - before_ns));
+    const int64_t now_ns = monotonic_ns();
     schedule_.tick(now_ns);
-    duty_cycle_.tick(now_ns, pipeline_.joiner.graph_launches(), pipeline_.joiner.other_launches());
     if (holder.state() == CuptiHolder::State::requested) lend_cupti();
     if (holder.begin_reclaiming(now_ns)) reclaim_cupti(now_ns);
-    if (holder.is_ours()) flusher_.report_fault();
+    if (holds_records() || pipeline_.estimator) report_fault();
     if (is_due(next_flush_ns, interval, now_ns)) flush(monotonic_ns());
     if (is_due(next_census_ns, 200ms, now_ns) && only_our_threads_remain(session_.cupti_threads))
       break;
@@ -65,7 +64,7 @@ void Collector::run() {
 }
 
 void Collector::flush(int64_t now_ns) {
-  if (session_.holder.is_ours()) flusher_.flush(now_ns);
+  if (holds_records()) flusher_.flush(now_ns);
   pipeline_.recorder.tick(std::min(now_ns - 2 * Flusher::longest_withheld.count(),
                                    pipeline_.stalls.earliest_launch_ns()));
   beat(now_ns);
@@ -80,10 +79,37 @@ void Collector::beat(int64_t now_ns) {
   records_at_beat_ = log_.records();
 }
 
+void Collector::report_fault() {
+  if (session_.fault.code == 0 || session_.fault.logged.raised()) return;
+  pipeline_.drain();
+  const std::string names =
+      pipeline_.estimator
+          ? pipeline_.estimator->give_up(UnfinishedReason::fault)
+          : pipeline_.stalls.give_up(flusher_.force_flush(), UnfinishedReason::fault);
+  session_.mailbox.post(messages::gpu_fault({session_.driver->error_name(session_.fault.code),
+                                             names.empty() ? "work that was not traced" : names}));
+  pipeline_.recorder.write_latest();
+  pipeline_.drain();
+  log_.flush_and_wait(500ms);
+  session_.fault.logged.raise();
+}
+
 void Collector::lend_cupti() {
   session_.mailbox.post(session_.epoch.note_at(monotonic_ns(), messages::paused));
   for (const auto& source : sources_.all) source->stop(session_.settings.log.exit_wait);
   session_.window.set_available(false);
+  if (pipeline_.estimator) {
+    pipeline_.drain();
+    pipeline_.estimator->lose_sight();
+    session_.sampler->forget_all();
+  } else {
+    stop_tracing();
+  }
+  session_.tracer->unsubscribe();
+  session_.holder.lent();
+}
+
+void Collector::stop_tracing() {
   flusher_.wait_for_gpu(/*exiting=*/false);
   flusher_.switch_off();
   for (const auto& source : sources_.all) source->leave_cupti(pipeline_.source_output());
@@ -92,11 +118,10 @@ void Collector::lend_cupti() {
   pipeline_.recorder.write_latest();
   pipeline_.lines.restart_ids();
   pipeline_.joiner.restart_ids();
-  session_.tracer->unsubscribe();
-  session_.holder.lent();
 }
 
 void Collector::reclaim_cupti(int64_t now_ns) {
+  session_.loading.set_other_profiler_aside();
   try {
     session_.tracer->subscribe(session_.settings.trace.calls);
     session_.holder.subscribed();
@@ -114,7 +139,7 @@ void Collector::take_last_records() {
   session_.window.set_available(false);
   flusher_.wait_for_gpu(/*exiting=*/true);
   for (const auto& source : sources_.all) source->leave_cupti(pipeline_.source_output());
-  flusher_.report_fault();
+  report_fault();
   std::vector<Launch> untimed = flusher_.force_flush();
   const std::string count = std::to_string(untimed.size());
   // A program that is stopped from outside is not to blame for the work that it had queued.
@@ -127,13 +152,50 @@ void Collector::take_last_records() {
   flusher_.expect_records();
 }
 
+void Collector::take_last_estimates() {
+  Estimator& estimator = *pipeline_.estimator;
+  session_.window.set_available(false);
+  pipeline_.drain();
+  const int64_t deadline_ns = monotonic_ns() + session_.gpu_wait().count();
+  bool has_ended = true;
+  for (const auto& [context, device] : session_.contexts.devices()) {
+    if (!estimator.may_have_work_in(context)) continue;
+    const int64_t began_ns = monotonic_ns();
+    const cupti::Event mark = session_.driver->mark_end_of_work(context);
+    int64_t pending_ns = 0;
+    const auto is_pending = [&] {
+      return mark ? session_.driver->is_pending(mark) : estimator.has_open_brackets();
+    };
+    for (; is_pending() && monotonic_ns() < deadline_ns; pipeline_.drain()) {
+      pending_ns = monotonic_ns();
+      log_.flush();
+      std::this_thread::sleep_for(200us);
+    }
+    const int64_t ended_ns = monotonic_ns();
+    if (session_.fault.code == 0) session_.look_for_fault();
+    if (is_pending()) {
+      has_ended = false;
+    } else if (session_.fault.code == 0) {
+      estimator.saw_idle(context, began_ns, pending_ns, ended_ns);
+    }
+  }
+  report_fault();
+  pipeline_.drain();
+  // A program that is stopped from outside is not to blame for the work that it had queued.
+  const bool is_to_blame = !has_ended && !session_.ending.terminated.raised();
+  const std::string names =
+      estimator.give_up(is_to_blame ? UnfinishedReason::exit : UnfinishedReason::none);
+  if (!names.empty())
+    session_.mailbox.post(
+        messages::unfinished_at_exit({names, std::to_string(estimator.unfinished())}));
+}
+
 void Collector::close() {
   const int64_t gpu_deadline_ns = monotonic_ns() + session_.settings.log.exit_wait.count();
   const bool terminated = session_.ending.terminated.raised();
   for (const auto& source : sources_.all) source->stop(session_.gpu_wait());
-  if (session_.holder.is_ours()) take_last_records();
-  const std::optional<Note> conflict = unseen_conflict(session_);
-  if (conflict) session_.mailbox.post(*conflict);
+  if (holds_records()) take_last_records();
+  if (pipeline_.estimator) take_last_estimates();
   for (const auto& source : sources_.all) source->finish();
   // In a short run the writer may not have opened the file yet, and what it says then belongs in
   // it.
@@ -150,10 +212,9 @@ void Collector::close() {
         note != nullptr && note->level != Level::info)
       say(note->text);
   }
-  if (!written || session_.settings.log.quiet || session_.tracer == nullptr ||
+  if (!written || session_.settings.log.quiet || !session_.has_started() ||
       pipeline_.cuda_error() != 0)
     return;
-  if (conflict) say(conflict->text);
   say(closing_line(session_, pipeline_, process_, log_).text);
 }
 

@@ -3,7 +3,6 @@
 
 #include "capture/collector/flusher.h"
 #include "capture/collector/pipeline.h"
-#include "capture/control/duty_cycle.h"
 #include "capture/control/schedule.h"
 #include "sink/log.h"
 
@@ -21,10 +20,16 @@ class Collector {
  private:
   void flush(int64_t now_ns);
   void beat(int64_t now_ns);
+  bool holds_records() const { return session_.is_tracing() && session_.holder.is_ours(); }
+  /// If a GPU fault is not in the log yet, names the work that it ended.
+  void report_fault();
   void lend_cupti();
+  void stop_tracing();
   void reclaim_cupti(int64_t now_ns);
   /// At the end: gets what records CUPTI still has, and accounts for the work that has none.
   void take_last_records();
+  /// The same under launch sampling.
+  void take_last_estimates();
   void close();
 
   SessionState& session_;
@@ -34,7 +39,6 @@ class Collector {
   Pipeline pipeline_;
   Flusher flusher_{session_, sources_, pipeline_, log_};
   Schedule schedule_;
-  DutyCycle duty_cycle_;
   int64_t records_at_beat_ = 0;
   int64_t next_beat_ns_ = 0;
 };

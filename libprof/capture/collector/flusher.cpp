@@ -83,11 +83,7 @@ void Flusher::wait_for_gpu(bool exiting) {
     if (pause == tick) wind_down();
     log_.flush();
     std::this_thread::sleep_for(pause);
-    if (!exiting || pause < tick) continue;
-    // Work that faulted never ends, and a program that did not synchronise has not been told.
-    for (const auto& [context, device] : session_.contexts.devices()) {
-      if (const int fault = session_.driver->fault_in(context)) session_.fault.code = fault;
-    }
+    if (exiting && pause == tick) session_.look_for_fault();
   }
 }
 
@@ -97,17 +93,6 @@ void Flusher::switch_off() {
     if (--tries_left == 0) return stop();
     std::this_thread::sleep_for(tick);
   }
-}
-
-void Flusher::report_fault() {
-  if (session_.fault.code == 0 || session_.fault.logged.raised()) return;
-  const std::string names = pipeline_.stalls.give_up(force_flush(), UnfinishedReason::fault);
-  session_.mailbox.post(messages::gpu_fault({session_.driver->error_name(session_.fault.code),
-                                             names.empty() ? "work that was not traced" : names}));
-  pipeline_.recorder.write_latest();
-  pipeline_.drain();
-  log_.flush_and_wait(500ms);
-  session_.fault.logged.raise();
 }
 
 void Flusher::expect_records() {

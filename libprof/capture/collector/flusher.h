@@ -5,7 +5,7 @@
 
 namespace gpuprofile::capture {
 
-/// Used by the collector alone, while CUPTI is ours.
+/// Used by the collector alone, while CUPTI is ours and traces.
 class Flusher {
  public:
   /// The journals are drained this often, so that they stay small.
@@ -26,8 +26,6 @@ class Flusher {
   void wait_for_gpu(bool exiting);
   /// For another profiler's sake, once the GPU has been waited for.
   void switch_off();
-  /// If a GPU fault is not in the log yet, names the work that it ended.
-  void report_fault();
   /// Warns if kernels were launched and CUPTI has reported none.
   void expect_records();
 

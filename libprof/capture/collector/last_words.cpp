@@ -2,7 +2,6 @@
 
 #include "capture/messages.h"
 #include "cupti/messages.h"
-#include "cupti/search.h"
 
 namespace gpuprofile::capture {
 
@@ -13,15 +12,16 @@ Note closing_line(const SessionState& session, const Pipeline& pipeline, const P
     return messages::logged_in_part({path, std::to_string(lost)});
   const Recorder::Totals totals = pipeline.recorder.totals();
   if (totals.kernels == 0) {
+    const bool hears_calls = session.tracer == nullptr || session.holder.is_ours();
     if (!session.window.ever_opened())
-      return session.holder.is_ours() ? messages::never_started({path})
-                                      : messages::other_profiler();
+      return hears_calls ? messages::never_started({path}) : messages::other_profiler();
     if (totals.filtered_out > 0)
       return messages::none_chosen({std::to_string(totals.filtered_out), path});
     const bool saw_all =
-        session.holder.is_ours() && session.window.phase() <= 2 && session.window.started_ns() != 0;
+        hears_calls && session.window.phase() <= 2 && session.window.started_ns() != 0;
     if (saw_all && pipeline.joiner.first_launch_ns() == 0 &&
-        pipeline.joiner.graph_launches() == 0) {
+        pipeline.joiner.graph_launches() == 0 &&
+ (!pipeline.estimator || pipeline.estimator->kernel_launches() == 0)) {
       return messages::no_kernels(
           {process.command.empty() ? "the program" : process.command.front(), path,
            totals.others == 0 ? " only" : " and copies"});
@@ -33,19 +33,6 @@ Note closing_line(const SessionState& session, const Pipeline& pipeline, const P
           : " (" + std::to_string(totals.estimated_kernels) + " of them estimated)";
   return messages::logged(
       {std::to_string(totals.kernels), totals.kernels == 1 ? "" : "s", estimated, path});
-}
-
-std::optional<Note> unseen_conflict(const SessionState& session) {
-  if (session.tracer == nullptr) return {};
-  for (const std::string& file : cupti::loaded_files()) {
-    // XLA looks CUPTI's functions up by name, which preloading does not catch.
-    if (file.ends_with("/xla_cuda_plugin.so")) return messages::cannot_yield({"JAX", ""});
-    if (file.ends_with("/libtorch_cpu.so") && !session.loading.preloaded) {
-      return messages::cannot_yield(
-          {"PyTorch", ", or load gpuprofile by LD_PRELOAD, which lets it step aside"});
-    }
-  }
-  return {};
 }
 
 }  // namespace gpuprofile::capture

@@ -1,8 +1,6 @@
 // What is said on stderr as the process ends.
 #pragma once
 
-#include <optional>
-
 #include "capture/collector/pipeline.h"
 #include "sink/log.h"
 
@@ -11,8 +9,5 @@ namespace gpuprofile::capture {
 /// What was logged and where, or that some of it was lost, or why the log has no kernel.
 Note closing_line(const SessionState& session, const Pipeline& pipeline, const Process& process,
                   const Log& log);
-
-/// About a profiler in the process that would have asked for CUPTI without our seeing it.
-std::optional<Note> unseen_conflict(const SessionState& session);
 
 }  // namespace gpuprofile::capture

@@ -27,12 +27,13 @@ Pipeline::Pipeline(SessionState& session, const Sources& sources, Log& log,
     recorder.check_room();
     if (recorder.is_detailed()) log_.write(record);
   });
+  if (session.sampler != nullptr) estimator.emplace(session, log, lines, recorder, ranges);
   // At once, so that a source that is slow to start does so while CUDA starts too.
   poll_sources();
 }
 
 void Pipeline::poll_sources() {
-  if (session_.tracer == nullptr) return;
+  if (!session_.has_started()) return;
   for (const auto& source : sources_.all) source->poll(source_output());
 }
 
@@ -46,9 +47,7 @@ Joiner::Output Pipeline::joiner_output() {
           },
       .polls = [this](const Origin& run, int64_t count) { calls_.add_polls(run, count); },
       .window = [this](const Origin& moment, bool opens) { calls_.add_window(moment, opens); },
-      .unrecorded = [this](const Origin& call,
-                           uint32_t correlation) { count_unrecorded(call, correlation); },
-      .recorded_graph = [this](const Request& call) { recorder.add_recorded_graph(call); },
+      .unrecorded = [this](const Origin& call) { count_unrecorded(call); },
       .missing = [this](const Request& request) { count_missing(request); },
       .stack = [this](const StackTaken& taken,
                       auto addresses) { return write_stack(taken, addresses); },
@@ -61,7 +60,7 @@ OptionalInt Pipeline::write_stack(const StackTaken& taken, std::span<const uintp
   if (!recorder.is_detailed() && !taken.first) return std::nullopt;
   const int64_t stack = stacks_.write(addresses);
   log_.write(LaunchStack{std::string(lines.symbol_of(*taken.kernel)),
-                         lines.id_of(taken.correlation), stack});
+                         estimator ? OptionalInt() : lines.id_of(taken.correlation), stack});
   return stack;
 }
 
@@ -88,16 +87,13 @@ void Pipeline::count_conditional(const cupti::Activity& kernel) {
   session_.mailbox.post(messages::conditional_limit({std::to_string(limit)}));
 }
 
-void Pipeline::count_unrecorded(const Origin& call, uint32_t correlation) {
-  stalls.saw_untraced(call, correlation);
-  if (session_.settings.trace.has_duty_cycle()) return recorder.add_unrecorded(call);
+void Pipeline::count_unrecorded(const Origin& call) {
   const bool copies = call.function->copies_or_sets();
   // Otherwise a window closed just as the call was made.
   if (exhausted_ && (!copies || session_.settings.trace.copies)) count_missing(call);
 }
 
 void Pipeline::count_missing(const Request& request) {
-  if (session_.settings.trace.has_duty_cycle()) return recorder.add_unrecorded(request);
   if (request.kernel != nullptr && !request.kernel->traced) return;
   // With no records at all, or with dropped ones, the cause has been named already.
   if (++missing_ > dropped_ && saw_kernel_ && !exhausted_ &&
@@ -106,6 +102,7 @@ void Pipeline::count_missing(const Request& request) {
 }
 
 int64_t Pipeline::lost() const {
+  if (session_.sampler != nullptr) return session_.sampler->unreadable_launches();
   return std::max(dropped_, missing_) +
          (sources_.counting != nullptr ? sources_.counting->lost_nodes() : 0);
 }
@@ -116,8 +113,10 @@ void Pipeline::drain() {
   list_devices();
   for (const Record& record : mail.records) write_posted(record);
   session_.journals.drain(
-      [&](int64_t thread, const HostEvent& event) { joiner.add(thread, event); },
+      [&](int64_t thread, const HostEvent& event) {
+ if (!estimator || !estimator->add(thread, event)) joiner.add(thread, event); },
       [&](int64_t thread) { ranges.end_thread(thread, session_.window.phase()); });
+  if (estimator) estimator->tick(monotonic_ns());
   joiner.release(monotonic_ns() - Duration(400ms).count());
   for (auto& batch : mail.batches) {
     for (cupti::Activity& activity : batch) {
@@ -156,6 +155,8 @@ void Pipeline::close() {
   ranges.end_process(session_.window.phase());
   recorder.close();
   calls_.close();
+  if (estimator && lost() > 0)
+    session_.mailbox.post(messages::unreadable_launches({std::to_string(lost())}));
   if (cuda_error_ != 0)
     session_.mailbox.post(messages::cuda_failed({session_.driver->error_name(cuda_error_)}));
   drain();

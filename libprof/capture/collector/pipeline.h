@@ -1,6 +1,7 @@
 // The path from the journals and CUPTI's records to the log's lines.
 #pragma once
 
+#include "capture/collector/estimates/estimator.h"
 #include "capture/collector/join/joiner.h"
 #include "capture/collector/lines/call_lines.h"
 #include "capture/collector/lines/recorder.h"
@@ -38,10 +39,12 @@ class Pipeline {
   RangeTracker ranges;
   Joiner joiner;
   StallWatch stalls;
+  /// Only under launch sampling, where it takes the launches in the joiner's place.
+  std::optional<Estimator> estimator;
 
  private:
   Joiner::Output joiner_output();
-  void count_unrecorded(const Origin& call, uint32_t correlation);
+  void count_unrecorded(const Origin& call);
   void count_missing(const Request& request);
   OptionalInt write_stack(const StackTaken& taken, std::span<const uintptr_t> addresses);
   void observed(const cupti::Fact& fact, const Origin& when);

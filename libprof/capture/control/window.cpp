@@ -12,7 +12,7 @@ void Window::change(bool Window::* condition, bool value) {
   if (!started_) started_ns_ = 0;
   if (started_ && in_range_ && started_ns_ == 0) started_ns_ = clock_();
   const bool open = started_ && in_range_ && available_;
-  const bool wanted = open && !exhausted_ && (!resting_ || rest_interrupted_);
+  const bool wanted = open && !exhausted_;
   if (wanted) {
     unwanted_since_ns_ = 0;
   } else if (wants_work_) {

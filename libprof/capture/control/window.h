@@ -38,8 +38,7 @@ class Window {
     return phase % 2 == 1 || later != phase;
   }
 
-  /// Whether the work of a call made now is wanted: the window is open, and the duty cycle is not
-  /// resting.
+  /// Whether the work of a call made now is wanted: the window is open, and CUPTI is not exhausted.
   bool wants_work() const { return wants_work_.load(std::memory_order_relaxed); }
   /// When tracing was last started, or the chosen range first opened after that. Else 0.
   int64_t started_ns() const { return started_ns_; }
@@ -47,8 +46,6 @@ class Window {
   void set_started(bool started) { change(&Window::started_, started); }
   void set_in_range(bool in_range) { change(&Window::in_range_, in_range); }
   void set_available(bool available) { change(&Window::available_, available); }
-  void set_resting(bool resting) { change(&Window::resting_, resting); }
-  void set_rest_interrupted(bool interrupted) { change(&Window::rest_interrupted_, interrupted); }
   /// For good: CUPTI must record nothing more, though calls are still noted.
   void exhaust();
   /// Before a graph's launch. After `exhaust`, waits until CUPTI has stopped, for at most 5 s.
@@ -99,8 +96,6 @@ class Window {
   bool started_ GUARDED_BY(mutex_) = false;
   bool in_range_ GUARDED_BY(mutex_);
   bool available_ GUARDED_BY(mutex_) = false;
-  bool resting_ GUARDED_BY(mutex_) = false;
-  bool rest_interrupted_ GUARDED_BY(mutex_) = false;
   bool exhausted_ GUARDED_BY(mutex_) = false;
   bool driver_started_ GUARDED_BY(mutex_) = false;
   bool tracing_allowed_ GUARDED_BY(mutex_) = true;

@@ -18,12 +18,15 @@ OptionalInt launch_for_stack(const KnownKernel* kernel, int64_t every) {
   return launch % every == 0 ? OptionalInt(launch) : std::nullopt;
 }
 
-[[gnu::noinline]] void note_entry_and_stack(Journal& journal, const CallEntered& entered,
-                                            const StackTaken& event) {
-  struct Frames {
-    std::array<uintptr_t, 96> addresses;
-    size_t count = 0;
-  } frames;
+struct Frames {
+  std::array<uintptr_t, 96> addresses;
+  size_t count = 0;
+
+  std::string_view text() const { return as_text(std::span(addresses).first(count)); }
+};
+
+Frames take_stack() {
+  Frames frames;
   // The C library's backtrace() would load libgcc_s into the program.
   _Unwind_Backtrace(
       [](_Unwind_Context* context, void* argument) {
@@ -32,10 +35,16 @@ OptionalInt launch_for_stack(const KnownKernel* kernel, int64_t every) {
         return count < addresses.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
       },
       &frames);
+  return frames;
+}
+
+[[gnu::noinline]] void note_entry_and_stack(Journal& journal, const CallEntered& entered,
+                                            const StackTaken& event) {
+  const Frames frames = take_stack();
   // Only now, so that unwinding is not part of the call's time.
   const int64_t now_ns = monotonic_ns();
   journal.add(now_ns, entered);
-  journal.add(now_ns, event, as_text(std::span(frames.addresses).first(frames.count)));
+  journal.add(now_ns, event, frames.text());
 }
 
 }  // namespace
@@ -53,7 +62,7 @@ OptionalInt launch_for_stack(const KnownKernel* kernel, int64_t every) {
 }
 
 [[gnu::hot]] void note_return(Journal& journal, const cupti::Call& call,
-                              const cupti::Tracer& tracer) {
+                              const DeviceOf& device_of) {
   const int64_t now_ns = monotonic_ns();
   const CallLeft left{call.correlation, call.result};
   const auto read_allocation = call.function->read_allocation;
@@ -62,9 +71,15 @@ OptionalInt launch_for_stack(const KnownKernel* kernel, int64_t every) {
   CallLeft::Details details{.launch = call.request()};
   if (read_allocation != nullptr) {
     details.allocation = read_allocation(call.parameters, call.result == 0);
-    if (!details.allocation.device) details.allocation.device = tracer.device_of(call.context);
+    if (!details.allocation.device) details.allocation.device = device_of(call.context);
   }
   journal.add(now_ns, left, as_text(std::span(&details, 1)));
+}
+
+[[gnu::noinline]] void note_first_stack(Journal& journal, const KnownKernel& kernel,
+                                        const TraceSettings& settings) {
+  if (settings.stack_every == 0 || !kernel.traced) return;
+  journal.add(monotonic_ns(), StackTaken{.kernel = &kernel, .first = true}, take_stack().text());
 }
 
 void note_annotation(Journal& journal, const cupti::Annotation& annotation, uint32_t phase) {

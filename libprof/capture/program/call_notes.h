@@ -3,7 +3,6 @@
 
 #include "capture/program/journal.h"
 #include "capture/program/known_kernels.h"
-#include "cupti/tracer.h"
 #include "settings/settings.h"
 
 namespace gpuprofile::capture {
@@ -12,7 +11,12 @@ namespace gpuprofile::capture {
 void note_entry(Journal& journal, const cupti::Call& call, const KnownKernel* kernel,
                 const TraceSettings& settings, CallEntered entered);
 
-void note_return(Journal& journal, const cupti::Call& call, const cupti::Tracer& tracer);
+/// `device_of` is asked only for a call that allocates or frees.
+using DeviceOf = std::function<OptionalInt(cupti::Context)>;
+void note_return(Journal& journal, const cupti::Call& call, const DeviceOf& device_of);
+
+/// Under launch sampling, where a launch has no id to go with it.
+void note_first_stack(Journal& journal, const KnownKernel& kernel, const TraceSettings& settings);
 
 void note_annotation(Journal& journal, const cupti::Annotation& annotation, uint32_t phase);
 

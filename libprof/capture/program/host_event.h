@@ -8,6 +8,7 @@
 #include "capture/launch.h"
 #include "cupti/events.h"
 #include "cupti/nvtx.h"
+#include "cupti/sampling/stopwatch.h"
 
 namespace gpuprofile::capture {
 
@@ -15,7 +16,7 @@ struct CallEntered {
   Request request;
   uint32_t correlation = 0;
   bool counted = false;
-  /// False during a rest of the duty cycle.
+  /// False once CUPTI must record no more.
   bool recorded = true;
   /// It is not wanted, but CUPTI has yet to stop and will record it.
   bool discarded = false;
@@ -67,10 +68,49 @@ struct WindowChanged {
   bool opens = false;
 };
 
+struct Launcher;
+struct Place;
+
+/// Under launch sampling, a launch that has returned. The event has the time at which it began.
+struct Launched {
+  /// Null if it failed.
+  Launcher* launcher = nullptr;
+  const Place* place = nullptr;
+  /// A name for its stream: the handle, the context's for the legacy default stream, and an odd
+  /// number for a thread's own.
+  const void* stream = nullptr;
+  /// Its blocks or bytes.
+  int64_t size = 0;
+  cupti::Stopwatch::Bracket* bracket = nullptr;
+};
+
+/// Under launch sampling, a call that tells how streams wait, or how far they have come.
+struct StreamCall {
+  enum class Kind : uint8_t {
+    creates,
+    /// A stream that takes turns with the legacy default stream.
+    creates_blocking,
+    records,
+    joins,
+    /// For the event, or else the stream, or else the context.
+    wait_begins,
+    wait_ends,
+    wait_fails,
+    ends_context,
+  };
+
+  Kind kind{};
+  cupti::Context context = nullptr;
+  const void* stream = nullptr;
+  const void* event = nullptr;
+  /// When a wait ends: the last time that it found the work unfinished.
+  int64_t pending_ns = 0;
+};
+
 /// Stored as it is, with its text behind it.
 struct HostEvent {
   using What = std::variant<CallEntered, CallLeft, CallIgnored, Polled, StackTaken, Annotated,
-                            WindowChanged, cupti::Fact>;
+                            WindowChanged, cupti::Fact, Launched, StreamCall>;
 
   int64_t time_ns = 0;
   What what;

@@ -108,6 +108,10 @@ Journals::Journals() {
   return journal;
 }
 
+bool Journals::is_any_launching() const {
+  return std::ranges::any_of(journals_, [](const auto& each) { return each->is_launching.load(); });
+}
+
 void Journals::drain(const std::function<void(int64_t, const HostEvent&)>& on_event,
                      const std::function<void(int64_t)>& on_ended) {
   // Later events are left, since what led to one on another thread may not be visible yet.

@@ -41,6 +41,8 @@ class Journal {
     int64_t count = 0;
   } polls;
 
+  /// Under launch sampling: the owning thread is in a launch call, which has no event yet.
+  std::atomic<bool> is_launching = false;
   std::atomic<bool> overflowed = false;
   std::atomic<bool> thread_ended = false;
 
@@ -72,6 +74,7 @@ class Journals {
   void drain(const std::function<void(int64_t thread, const HostEvent&)>& on_event,
              const std::function<void(int64_t thread)>& on_ended);
   bool overflowed() const { return overflowed_; }
+  bool is_any_launching() const;
 
  private:
   /// Its destructor runs when a thread ends. A thread_local's would also run at exit, while the

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "capture/program/call_notes.h"
 #include "capture/sources/counters/counting.h"
 
 namespace gpuprofile::capture {
@@ -55,12 +54,14 @@ void ProgramListener::annotate(const cupti::Annotation& annotation) {
 }
 
 [[gnu::hot]] uint64_t ProgramListener::enter(const cupti::Call& call) {
+  if (session_.sampler != nullptr) {
+    session_.sampler->enter(call);
+    return entered;
+  }
   if (call.kind() == CallKind::poll) return 0;
   if (call.kind() == CallKind::graph_launch) session_.window.admit_graph();
-  const bool traced = session_.window.is_open() && !session_.ending.journals_closed.raised();
-  const bool recorded = call.kind() == CallKind::graph_launch && traced && session_.new_graphs
-                            ? session_.new_graphs->wants_work(call.request().graph)
-                            : session_.window.wants_work();
+  const bool traced = session_.is_logging();
+  const bool recorded = session_.window.wants_work();
   const KnownKernel* kernel =
       traced && call.kernel != nullptr ? &session_.kernels.find_launched(call.kernel) : nullptr;
   if (sources_.follow_launches) follow_context(call);
@@ -80,16 +81,18 @@ void ProgramListener::annotate(const cupti::Annotation& annotation) {
 }
 
 [[gnu::hot]] void ProgramListener::leave(const cupti::Call& call, uint64_t from_enter) {
-  if (call.kind() == CallKind::poll) {
-    if (session_.window.is_open() && !session_.ending.journals_closed.raised())
-      note_poll(session_.journals.mine(), call);
+  if (session_.sampler != nullptr) {
+    if (from_enter == entered) session_.sampler->leave(call);
+    if (call.result != 0) note_failure(call);
+  } else if (call.kind() == CallKind::poll) {
+    if (session_.is_logging()) note_poll(session_.journals.mine(), call);
   } else {
     if (has_flag(from_enter, gated)) {
       // A window may have opened while the launch was under way.
       if (!has_flag(from_enter, noted | ignored)) ignore(call);
       session_.gate.leave();
     }
-    if (has_flag(from_enter, noted)) note_return(session_.journals.mine(), call, *session_.tracer);
+    if (has_flag(from_enter, noted)) note_return(session_.journals.mine(), call, device_of_);
     if (sources_.counting != nullptr) sources_.counting->leave(call);
   }
   if (call.result != 0 && call.reports_fault()) report_fault(call.result);
@@ -97,6 +100,18 @@ void ProgramListener::annotate(const cupti::Annotation& annotation) {
     change_window([&] { session_.window.set_started(call.kind() == CallKind::profiler_start); });
   // Without us, the thread would be gone.
   while (session_.ending.terminated.raised()) pause();
+}
+
+/// Under launch sampling, these are the only calls that get lines.
+[[gnu::noinline]] void ProgramListener::note_failure(const cupti::Call& call) {
+  if (!session_.is_logging() || !(call.function->launches() || call.kind() == CallKind::alloc))
+    return;
+  cupti::Call failed = call;
+  // Unlike the other threads' open calls.
+  failed.correlation = static_cast<uint32_t>(session_.journals.mine().thread());
+  note_entry(session_.journals.mine(), failed, Sampler::kernel_launched(), session_.settings.trace,
+             {.recorded = false});
+  note_return(session_.journals.mine(), failed, device_of_);
 }
 
 void ProgramListener::follow_context(const cupti::Call& call) const {

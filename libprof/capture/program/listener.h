@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "capture/collector/join/range_tracker.h"
+#include "capture/program/call_notes.h"
 #include "capture/program/range_trigger.h"
 #include "capture/session_state.h"
 #include "capture/sources/sources.h"
@@ -37,6 +38,7 @@ class ProgramListener final : public cupti::Listener {
   void notify(Note note) override { session_.mailbox.post(std::move(note)); }
 
  private:
+  void note_failure(const cupti::Call& call);
   void follow_context(const cupti::Call& call) const;
   void report_fault(int code);
   /// Has the records of a launch outside any window thrown away. False if it leaves none.
@@ -47,6 +49,10 @@ class ProgramListener final : public cupti::Listener {
   SessionState& session_;
   const Sources& sources_;
   std::optional<RangeTrigger> trigger_;
+  const DeviceOf device_of_ = [this](cupti::Context context) {
+    return session_.sampler != nullptr ? session_.sampler->device_of(context)
+                                       : session_.tracer->device_of(context);
+  };
 };
 
 }  // namespace gpuprofile::capture

@@ -107,6 +107,10 @@ CUresult cuCtxPopCurrent_v2(CUcontext* context) {
   });
 }
 
+CUresult cuCtxGetId(CUcontext context, unsigned long long* id) {
+  return traced(CALL(cuCtxGetId, context, id), [&] { *id = context->id; });
+}
+
 CUresult cuCtxGetDevice(CUdevice* device) {
   return traced(CALL(cuCtxGetDevice, device), [&] { *device = stack.top()->device; });
 }

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <map>
 #include <thread>
+#include <utility>
 
 #include "fake_cuda/driver/tracing.h"
 
@@ -12,6 +13,8 @@ namespace {
 
 constexpr int64_t launch_latency_ns = 3000;
 constexpr int64_t gap_between_tasks_ns = 100;
+constexpr int64_t event_ns = 1300 - gap_between_tasks_ns;
+constexpr int64_t event_after_work_ns = 1200 - gap_between_tasks_ns;
 constexpr size_t queue_capacity = 1024;
 constexpr uint32_t first_stream_id = 7;
 constexpr uint32_t conditional_stream_id = 3;
@@ -35,6 +38,16 @@ void abort_context(CUcontext context) {
   }
 }
 
+/// Nothing sees the host write the word. It does so just after it has queued a launch and an event.
+bool end_hold(const CUstream_st& stream, Work& hold, int64_t now) {
+  const uint32_t word = __atomic_load_n(hold.marker->word, __ATOMIC_ACQUIRE);
+  if (static_cast<int32_t>(word - hold.marker->value) < 0) return false;
+  const auto launch = std::ranges::find_if(stream.queue, [](const auto& work) { return !work->marker; });
+  const auto event = std::find_if(launch, stream.queue.end(), [](const auto& work) { return work->marker.has_value(); });
+  hold.end_ns = std::max(hold.end_ns, event != stream.queue.end() ? (*event)->queued_ns + launch_latency_ns : now);
+  return true;
+}
+
 /// Ends the first work of a stream if its time has come.
 bool end_next(CUstream_st& stream, int64_t now) {
   if (stream.queue.empty()) return false;
@@ -50,6 +63,7 @@ bool end_next(CUstream_st& stream, int64_t now) {
   work.end_ns = work.start_ns + work.duration_ns;
   const bool released = work.flag != nullptr && __atomic_load_n(work.flag, __ATOMIC_ACQUIRE) != 0;
   if (released && now > work.start_ns) work.end_ns = std::min(work.end_ns, now);
+  if (work.marker && work.marker->word != nullptr && !end_hold(stream, work, now)) return false;
   if (work.end_ns > now) return false;
 
   if (work.faults) {
@@ -91,7 +105,14 @@ void enqueue(const std::shared_ptr<Work>& work, CUstream_st& stream) {
       work->after.push_back(other->queue.back());
     }
   }
-  work->start_ns = now_ns() + launch_latency_ns;
+  std::ranges::move(std::exchange(stream.joined, {}), std::back_inserter(work->after));
+  work->queued_ns = now_ns();
+  work->start_ns = work->queued_ns + launch_latency_ns;
+  const bool follows_work = !std::exchange(stream.ends_in_marker, work->marker.has_value());
+  if (work->marker && work->marker->event != nullptr) {
+    work->marker->event->work = {work};
+    if (follows_work) work->duration_ns += event_after_work_ns;
+  }
   stream.queue.push_back(work);
 }
 
@@ -178,6 +199,10 @@ std::shared_ptr<const Work> submit(const Task& task, CUstream stream, uint32_t c
   enqueue(work, *stream);
   if (tool) tool->submitted(*work);
   return work;
+}
+
+Task timed_event(CUevent event) {
+  return {.what = Memset{}, .duration_ns = event_ns, .unrecorded = true, .marker = Marker{event}};
 }
 
 void announce_node(uint32_t graph, uint32_t node) {

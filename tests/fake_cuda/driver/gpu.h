@@ -8,6 +8,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <mutex>
 
 #include "fake_cuda/driver/work.h"
@@ -34,6 +35,14 @@ struct CUgraph_st {
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
   bool invalidated = false;
   std::vector<fake_cuda::Task> nodes;
+  /// Each node's successor, once the edges have been edited. Until then it is the next in `nodes`.
+  std::map<size_t, size_t> edges;
+};
+
+struct CUevent_st {
+  bool timed = false;
+  /// What was last on the stream, or on each stream, when the event was recorded.
+  std::vector<std::shared_ptr<const fake_cuda::Work>> work;
 };
 
 struct CUgraphExec_st {
@@ -50,6 +59,9 @@ struct CUstream_st {
   bool blocking = true;
   std::deque<std::shared_ptr<fake_cuda::Work>> queue;
   int64_t last_start_ns = 0;
+  bool ends_in_marker = true;
+  /// What its next work must wait for.
+  std::vector<std::shared_ptr<const fake_cuda::Work>> joined;
   int64_t free_at_ns = 0;
   /// While set, tasks go here and do not run.
   CUgraph capture = nullptr;
@@ -70,6 +82,9 @@ CUstream resolve(CUstream handle, bool per_thread_default = false);
 /// Queues a task, or adds it to the stream's capture. Blocks while the stream's queue is full.
 std::shared_ptr<const Work> submit(const Task& task, CUstream stream, uint32_t correlation,
                                    uint32_t graph = 0, uint32_t node = 0);
+
+/// Takes as long as on an H200: 1.3 us in a stream, and 1.2 us more after other work.
+Task timed_event(CUevent event);
 
 /// Tells CUPTI of a graph's new node.
 void announce_node(uint32_t graph, uint32_t node);

@@ -12,6 +12,8 @@ constexpr int64_t copy_node_ns = 2000;
 CUgraphNode handle_of(Task& task) { return reinterpret_cast<CUgraphNode>(&task); }
 Task& task_of(CUgraphNode node) { return *reinterpret_cast<Task*>(node); }
 
+size_t place_in(CUgraph graph, CUgraphNode node) { return &task_of(node) - graph->nodes.data(); }
+
 void list_nodes(CUgraph graph, size_t first, size_t count, CUgraphNode* nodes) {
   for (size_t i = 0; nodes != nullptr && i < count; ++i)
     nodes[i] = handle_of(graph->nodes[first + i]);
@@ -25,7 +27,11 @@ CUresult cuGraphCreate(CUgraph* graph, unsigned flags) {
 }
 
 CUresult cuGraphClone(CUgraph* clone, CUgraph graph) {
-  return traced(CALL(cuGraphClone, clone, graph), [&] { *clone = new CUgraph_st(*graph); });
+  return traced(CALL(cuGraphClone, clone, graph), [&] {
+    *clone = new CUgraph_st(*graph);
+    // So that handles outlast the adding of events.
+    (*clone)->nodes.reserve(2 * graph->nodes.size() + 2);
+  });
 }
 
 CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
@@ -48,7 +54,34 @@ CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType* type) {
   constexpr std::array types{CU_GRAPH_NODE_TYPE_KERNEL, CU_GRAPH_NODE_TYPE_MEMCPY,
                              CU_GRAPH_NODE_TYPE_MEMSET};
   return traced(CALL(cuGraphNodeGetType, node, type),
-                [&] { *type = types.at(task_of(node).what.index()); });
+[&] {
+    const Task& task = task_of(node);
+    *type = types.at(task.what.index());
+    if (task.marker) *type = CU_GRAPH_NODE_TYPE_EVENT_RECORD;
+    if (task.body) *type = CU_GRAPH_NODE_TYPE_CONDITIONAL;
+    if (task.allocated_bytes > 0) *type = CU_GRAPH_NODE_TYPE_MEM_ALLOC;
+  });
+}
+
+/// Only for all of a graph's edges, which are then replaced by another chain.
+CUresult cuGraphRemoveDependencies_v2(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to,
+                                      const CUgraphEdgeData* data, size_t count) {
+  return traced(CALL(cuGraphRemoveDependencies_v2, graph, from, to, data, count), [] {});
+}
+
+CUresult cuGraphAddDependencies_v2(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to,
+                                   const CUgraphEdgeData* data, size_t count) {
+  return traced(CALL(cuGraphAddDependencies_v2, graph, from, to, data, count), [&] {
+    for (size_t i = 0; i < count; ++i) graph->edges[place_in(graph, from[i])] = place_in(graph, to[i]);
+  });
+}
+
+CUresult cuGraphAddEventRecordNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
+                                   size_t count, CUevent event) {
+  return traced(CALL(cuGraphAddEventRecordNode, node, graph, after, count, event), [&] {
+    if (count > 0) graph->edges[place_in(graph, *after)] = graph->nodes.size();
+    *node = handle_of(graph->nodes.emplace_back(timed_event(event)));
+  });
 }
 
 CUresult cuGraphKernelNodeGetParams_v2(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* params) {
@@ -73,7 +106,10 @@ CUresult cuGraphKernelNodeGetAttribute(CUgraphNode node, CUkernelNodeAttrID attr
 
 CUresult cuGraphMemcpyNodeGetParams(CUgraphNode node, CUDA_MEMCPY3D* params) {
   return traced(CALL(cuGraphMemcpyNodeGetParams, node, params), [&] {
-    *params = {.WidthInBytes = std::get<Copy>(task_of(node).what).bytes, .Height = 1, .Depth = 1};
+    const Copy& copy = std::get<Copy>(task_of(node).what);
+    *params = {.WidthInBytes = copy.bytes, .Height = 1, .Depth = 1};
+    for (const auto& [place, type] : {std::pair(copy.from, &params->srcMemoryType), std::pair(copy.to, &params->dstMemoryType)})
+      *type = place.kind == Place::Kind::device ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;
   });
 }
 

@@ -149,6 +149,10 @@ CUresult cuFuncGetName(const char** name, CUfunction function) {
   return traced(CALL(cuFuncGetName, name, function), [&] { *name = function->name->c_str(); });
 }
 
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function) {
+  return cuKernelGetAttribute(value, attribute, reinterpret_cast<CUkernel>(function), 0);
+}
+
 /// A record has at least 16 registers, and this gives those that the code uses.
 CUresult cuKernelGetAttribute(int* value, CUfunction_attribute attribute, CUkernel kernel,
                               CUdevice device) {

@@ -110,6 +110,16 @@ CUresult cuMemHostAlloc(void** start, size_t bytes, unsigned flags) {
   });
 }
 
+CUresult cuMemHostRegister_v2(void* start, size_t bytes, unsigned flags) {
+  return traced(CALL(cuMemHostRegister_v2, start, bytes, flags),
+                [&] { remember(address(start), bytes, Place::Kind::pinned); });
+}
+
+CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr* mapped, void* start, unsigned flags) {
+  return traced(CALL(cuMemHostGetDevicePointer_v2, mapped, start, flags),
+                [&] { *mapped = address(start); });
+}
+
 CUresult cuMemFreeHost(void* start) {
   return traced(CALL(cuMemFreeHost, start), [&] {
     const CUresult result = forget(address(start));

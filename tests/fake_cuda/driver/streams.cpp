@@ -1,16 +1,12 @@
 // The driver's functions for streams, events and graphs.
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "fake_cuda/driver/tracing.h"
 #include "fake_cuda/driver/unlisted.h"
 
 using namespace fake_cuda;
-
-struct CUevent_st {
-  /// What was last on the stream, or on each stream, when the event was recorded.
-  std::vector<std::shared_ptr<const Work>> work;
-};
 
 namespace {
 
@@ -43,10 +39,24 @@ CUresult stream_progress(CUstream handle, Patience patience) {
 }
 
 CUresult event_progress(CUevent event, Patience patience) {
-  return progress(nullptr, patience, [&] {
-    return std::all_of(event->work.begin(), event->work.end(),
-                       [](const auto& work) { return work->ended(); });
+  bool aborted = false;
+  const CUresult result = progress(nullptr, patience, [&] {
+    aborted = std::ranges::any_of(
+        event->work, [](const auto& work) { return work->context->error != CUDA_SUCCESS; });
+    return std::ranges::all_of(event->work, [](const auto& work) { return work->ended(); });
   });
+  return aborted ? CUDA_ERROR_ILLEGAL_ADDRESS : result;
+}
+
+std::vector<Task> running_order(const CUgraph_st& graph) {
+  if (graph.edges.empty()) return graph.nodes;
+  std::set<size_t> roots;
+  for (size_t node = 0; node < graph.nodes.size(); ++node) roots.insert(node);
+  for (const auto& [from, to] : graph.edges) roots.erase(to);
+  std::vector<Task> order;
+  for (size_t node = *roots.begin(); order.push_back(graph.nodes.at(node)), graph.edges.contains(node);)
+    node = graph.edges.at(node);
+  return order;
 }
 
 /// The body's nodes are numbered after the graph's own.
@@ -106,7 +116,7 @@ CUresult cuStreamSynchronize(CUstream stream) {
 }
 
 CUresult cuEventCreate(CUevent* event, unsigned flags) {
-  return traced(CALL(cuEventCreate, event, flags), [&] { *event = new CUevent_st; });
+  return traced(CALL(cuEventCreate, event, flags), [&] { *event = new CUevent_st{(flags & CU_EVENT_DISABLE_TIMING) == 0}; });
 }
 
 CUresult cuEventDestroy_v2(CUevent event) {
@@ -114,11 +124,43 @@ CUresult cuEventDestroy_v2(CUevent event) {
 }
 
 CUresult cuEventRecord(CUevent event, CUstream handle) {
-  return traced(CALL(cuEventRecord, event, handle), [&] {
+  return traced(CALL(cuEventRecord, event, handle), [&](uint32_t correlation) {
     CUstream stream = resolve(handle);
+    if (event->timed) return submit(timed_event(event), stream, correlation), CUDA_SUCCESS;
     const auto lock = lock_gpu();
     event->work.clear();
     if (!stream->queue.empty()) event->work.push_back(stream->queue.back());
+    std::ranges::copy(stream->joined, std::back_inserter(event->work));
+    return CUDA_SUCCESS;
+  });
+}
+
+#undef cuEventElapsedTime
+extern "C" CUresult cuEventElapsedTime(float* ms, CUevent from, CUevent to) {
+  return traced(CALL(cuEventElapsedTime, ms, from, to).without_context(), [&] {
+    const auto lock = lock_gpu();
+    for (CUevent event : {from, to}) {
+      if (!event->timed || event->work.empty()) return CUDA_ERROR_INVALID_HANDLE;
+      if (!event->work.front()->ended()) return CUDA_ERROR_NOT_READY;
+    }
+    *ms = static_cast<float>(to->work.front()->end_ns - from->work.front()->end_ns) / 1e6F;
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
+  return traced(CALL(cuStreamWaitEvent, handle, event, flags), [&] {
+    CUstream stream = resolve(handle);
+    const auto lock = lock_gpu();
+    std::ranges::copy(event->work, std::back_inserter(stream->joined));
+  });
+}
+
+CUresult cuStreamWaitValue32_v2(CUstream handle, CUdeviceptr address, cuuint32_t value, unsigned flags) {
+  return traced(CALL(cuStreamWaitValue32_v2, handle, address, value, flags), [&](uint32_t correlation) {
+    const Marker hold{nullptr, reinterpret_cast<const uint32_t*>(address), value};
+    submit({.what = Memset{}, .unrecorded = true, .marker = hold}, resolve(handle), correlation);
+    return CUDA_SUCCESS;
   });
 }
 
@@ -190,7 +232,7 @@ CUresult cuStreamEndCapture(CUstream handle, CUgraph* graph) {
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* exec, CUgraph graph, unsigned long long flags) {
   return traced(CALL(cuGraphInstantiateWithFlags, exec, graph, flags), [&] {
-    *exec = new CUgraphExec_st{.id = new_graph_id(), .nodes = graph->nodes, .flags = flags};
+    *exec = new CUgraphExec_st{.id = new_graph_id(), .nodes = running_order(*graph), .flags = flags};
     announce_copies(*graph, **exec);
   });
 }

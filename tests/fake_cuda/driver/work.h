@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -68,6 +69,13 @@ struct Migration {
   bool as_faults = false;
 };
 
+/// A timed event, or with no event a wait for a word in the host's memory to reach a value.
+struct Marker {
+  CUevent event = nullptr;
+  const volatile uint32_t* word = nullptr;
+  uint32_t value = 0;
+};
+
 /// A launch, or a node of a graph.
 struct Task {
   std::variant<Kernel, Copy, Memset, WholeGraph, Migration> what;
@@ -87,6 +95,8 @@ struct Task {
   /// for.
   std::shared_ptr<CUgraph_st> body;
   int64_t rounds = 0;
+  /// If set, `what` means nothing.
+  std::optional<Marker> marker;
 };
 
 /// Gives a kernel its behaviour: by name for the few that the simulation knows, else by shape.
@@ -109,6 +119,7 @@ struct Work : Task {
 
   /// The times are on the monotonic clock, and may be read once the state is `finished`.
   std::atomic<State> state = State::pending;
+  int64_t queued_ns = 0;
   int64_t start_ns = 0;
   int64_t end_ns = 0;
   /// For how long before `start_ns` it was on the GPU.

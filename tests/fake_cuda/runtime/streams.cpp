@@ -25,6 +25,14 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) {
   return in_context([&] { return cuEventCreate(event, 0); });
 }
 
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  return in_context([&] { return cuEventCreate(event, flags); });
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+  return in_context([&] { return cuStreamWaitEvent(stream, event, flags); });
+}
+
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return in_context([&] { return cuEventRecord(event, stream); });
 }

@@ -37,6 +37,8 @@ void Joiner::add(int64_t thread, const HostEvent& event) {
                    output_.window(origin_of(thread, event.time_ns, {}), change.opens);
                  },
                  [&](const cupti::Fact& fact) { observed(thread, event.time_ns, fact); },
+                 [](const Launched& /*for_the_estimator*/) {},
+                 [](const StreamCall& /*for_the_estimator*/) {},
              },
              event.what);
 }
@@ -117,7 +119,7 @@ void Joiner::left(const HostEvent& event, const CallLeft& call) {
     conditional_.left(*origin, call.correlation, call.result == 0);
 
   if (launches && call.result == 0) {
-    launched(*origin, call.correlation);
+    launched(*origin);
   } else if (!captured) {
     const auto details = event.text_as<CallLeft::Details>();
     output_.call(*origin, call.result, details.empty() ? nullptr : details.data());
@@ -125,12 +127,11 @@ void Joiner::left(const HostEvent& event, const CallLeft& call) {
   if (!launches || !origin->recorded) calls_.remove(call.correlation);
 }
 
-void Joiner::launched(Origin& origin, uint32_t correlation) {
+void Joiner::launched(Origin& origin) {
   const CallKind kind = origin.function->kind;
   ++(kind == CallKind::graph_launch ? graph_launches_ : other_launches_);
-  if (!origin.recorded) return output_.unrecorded(origin, correlation);
+  if (!origin.recorded) return output_.unrecorded(origin);
   if (kind == CallKind::graph_launch) {
-    output_.recorded_graph(origin);
     origin.owed = calls_.yields_records(origin.handle);
   } else if (kind == CallKind::kernel_launch) {
     origin.owed = true;

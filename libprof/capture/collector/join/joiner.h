@@ -23,10 +23,8 @@ class Joiner {
     std::function<void(const Origin&, int result, const CallLeft::Details*)> call;
     std::function<void(const Origin&, int64_t count)> polls;
     std::function<void(const Origin&, bool opens)> window;
-    /// A launch that was made during a rest of the duty cycle.
-    std::function<void(const Origin&, uint32_t correlation)> unrecorded;
-    /// A graph's launch that CUPTI recorded. Its work, if any, comes to `launch`.
-    std::function<void(const Origin&)> recorded_graph;
+    /// A launch that was made when CUPTI had to record no more.
+    std::function<void(const Origin&)> unrecorded;
     /// A launch for which CUPTI should have had a record, and had none.
     OpenCalls::Missing missing;
     /// Returns the stack's id, if it is logged.
@@ -58,7 +56,6 @@ class Joiner {
   Launch look_up(const cupti::Activity& activity);
 
   bool is_launching() const { return calls_.is_launching(); }
-  int64_t blocked_since_ns() const { return calls_.blocked_since_ns(); }
   bool may_have_conditional_work() const { return !conditional_.is_idle(); }
   bool overflowed() const { return calls_.overflowed(); }
   /// When the first kernel launch that has to yield a record returned. 0 if none has.
@@ -78,7 +75,7 @@ class Joiner {
   void release_conditional(int64_t delivered_ns, bool complete);
   Launch joined(const cupti::Activity& activity, const Origin* origin);
   void left(const HostEvent& event, const CallLeft& call);
-  void launched(Origin& origin, uint32_t correlation);
+  void launched(Origin& origin);
   void hand_over(const cupti::Activity& activity);
 
   RangeTracker& ranges_;

@@ -35,17 +35,6 @@ bool OpenCalls::is_launching() const {
   });
 }
 
-int64_t OpenCalls::blocked_since_ns() const {
-  int64_t since_ns = 0;
-  for (const auto& [correlation, entry] : calls_) {
-    const Origin& call = entry.origin;
-    if (call.leave_ns != 0) continue;
-    if (!call.function->launches() && call.function->kind != CallKind::wait) continue;
-    if (since_ns == 0 || call.enter_ns < since_ns) since_ns = call.enter_ns;
-  }
-  return since_ns;
-}
-
 void OpenCalls::matched(uint32_t correlation) {
   const auto found = calls_.find(correlation);
   if (found == calls_.end()) return;

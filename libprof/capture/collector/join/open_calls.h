@@ -25,8 +25,6 @@ class OpenCalls {
 
   /// Whether a launch whose work is wanted has yet to return.
   bool is_launching() const;
-  /// When the oldest launch or wait that has yet to return began. 0 if there is none.
-  int64_t blocked_since_ns() const;
   bool overflowed() const { return overflowed_; }
 
   /// Whether each launch of the graph at this handle must have a record: it is known to hold a

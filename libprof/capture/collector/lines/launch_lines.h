@@ -24,7 +24,7 @@ class LaunchLines {
   void limit_sms(const cupti::GreenContextCreated& green) { sms_[green.context] = green.sms; }
   void write_recent(const Launch& launch);
   /// Also for a kernel that the filter leaves out, since it is what holds up the others.
-  void write_unfinished(const Launch& launch, UnfinishedReason reason, bool untraced);
+  void write_unfinished(const Launch& launch, UnfinishedReason reason, bool untraced = false);
 
   const KnownKernel& known(const cupti::Activity& kernel) { return seen(kernel).known; }
   /// Whether its context has launched other code under this name. That is how Triton and XLA name

@@ -1,7 +1,5 @@
 #include "capture/collector/lines/recorder.h"
 
-#include "capture/messages.h"
-
 namespace gpuprofile::capture {
 
 using Kind = cupti::Activity::Kind;
@@ -21,10 +19,6 @@ bool Recorder::add(const Launch& launch, const Counts& counts) {
     ++totals_.filtered_out;
     return false;
   }
-  if (settings_.trace.has_duty_cycle() && launch.origin) {
-    summariser_.estimator().add_traced(*launch.origin, subject_of(launch), activity.gpu_ns(),
-                                       activity.bytes);
-  }
   totals_.others += kernel ? 0 : 1;
   check_room();
 
@@ -43,17 +37,13 @@ bool Recorder::add(const Launch& launch, const Counts& counts) {
   return false;
 }
 
-void Recorder::add_unrecorded(const Request& request) {
-  const bool copies = request.function->copies_or_sets();
-  if (request.kernel != nullptr && !request.kernel->traced) {
-    ++totals_.filtered_out;
-  } else if (!copies || settings_.trace.copies) {
-    summariser_.add_untraced(request);
-  }
+void Recorder::add_totals(const Subject& subject, const Tally& tally) {
+  if (subject.kind != Kind::kernel) totals_.others += tally.count();
+  summariser_.add(subject, tally);
 }
 
-void Recorder::add_recorded_graph(const Request& request) {
-  if (settings_.trace.has_duty_cycle()) summariser_.estimator().saw_traced_graph(request);
+void Recorder::add_left_out(OperationKind kind, int64_t count) {
+  if (kind == Kind::kernel) totals_.filtered_out += count;
 }
 
 Subject Recorder::subject_of(const Launch& launch) {
@@ -80,28 +70,14 @@ void Recorder::check_room() {
 }
 
 void Recorder::write_latest() {
-  if (recent_.empty() && !settings_.trace.has_duty_cycle()) return;
+  if (recent_.empty()) return;
   for (const Launch& launch : std::exchange(recent_, {})) lines_.write_recent(launch);
   summariser_.write_now();
 }
 
 void Recorder::close() {
-  summariser_.estimator().settle(INT64_MAX);
   write_latest();
   summariser_.write_now();
-  int64_t graphs = 0;
-  int64_t copies = 0;
-  summariser_.estimator().give_up([&](const Request& request, int64_t count) {
-    if (request.kernel == nullptr) {
-      (request.handle != nullptr ? graphs : copies) += count;
-    } else {
-      summariser_.add_unknown(
-          {Kind::kernel, request.kernel->name, lines_.symbol_of(*request.kernel)}, count);
-    }
-  });
-  summariser_.write_now();
-  if (graphs > 0) notify_(messages::never_sampled({std::to_string(graphs)}));
-  if (copies > 0) notify_(messages::copies_never_sampled({std::to_string(copies)}));
 }
 
 Recorder::Totals Recorder::totals() const {

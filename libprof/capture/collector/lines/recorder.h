@@ -27,8 +27,11 @@ class Recorder {
 
   /// False if it got no line of its own.
   bool add(const Launch& launch, const Counts& counts = {});
-  void add_unrecorded(const Request& request);
-  void add_recorded_graph(const Request& request);
+
+  // For launch sampling.
+  Summariser& summariser() { return summariser_; }
+  void add_totals(const Subject& subject, const Tally& tally);
+  void add_left_out(OperationKind kind, int64_t count);
 
   /// Whether launches, ranges and calls get lines of their own.
   bool is_detailed() const { return detailed_; }

@@ -3,14 +3,6 @@
 #include <algorithm>
 
 namespace gpuprofile::capture {
-namespace {
-
-int64_t scaled(int64_t amount, double factor) {
-  // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative, and lround is in libm.
-  return static_cast<int64_t>(static_cast<double>(amount) * factor + 0.5);
-}
-
-}  // namespace
 
 void Tally::add(OptionalInt gpu_ns, int64_t bytes) {
   bytes_ += bytes;
@@ -22,25 +14,28 @@ void Tally::add(OptionalInt gpu_ns, int64_t bytes) {
   histogram_.add(*gpu_ns);
 }
 
-void Tally::add_like(const Tally& model, double times) {
-  const int64_t count = scaled(model.timed_, times);
+void Tally::add_estimate(int64_t count, int64_t total_ns) {
   if (count == 0) return;
-  const double factor = static_cast<double>(count) / static_cast<double>(model.timed_);
   timed_ += count;
   estimated_ += count;
-  total_ns_ += scaled(model.total_ns_, factor);
-  bytes_ += scaled(model.bytes_, factor);
-  min_ns_ = std::min(min_ns_, model.min_ns_);
-  max_ns_ = std::max(max_ns_, model.max_ns_);
-  // The running sum is what is rounded, so that the buckets add up to the count.
-  int64_t below = 0;
-  for (const Histogram::Bucket& bucket : model.histogram_.buckets()) {
-    histogram_.add(bucket.value, scaled(below + bucket.count, factor) - scaled(below, factor));
-    below += bucket.count;
-  }
+  total_ns_ += total_ns;
+  min_ns_ = std::min(min_ns_, total_ns / count);
+  max_ns_ = std::max(max_ns_, (total_ns + count - 1) / count);
+  histogram_.add(total_ns / count, count);
 }
 
-void Tally::add_unknown(int64_t count) { untimed_ += count; }
+void Tally::merge(const Tally& other) {
+  timed_ += other.timed_;
+  untimed_ += other.untimed_;
+  estimated_ += other.estimated_;
+  total_ns_ += other.total_ns_;
+  min_ns_ = std::min(min_ns_, other.min_ns_);
+  max_ns_ = std::max(max_ns_, other.max_ns_);
+  bytes_ += other.bytes_;
+  add_grid(other.max_blocks_);
+  uncertainty_ += other.uncertainty_;
+  histogram_.merge(other.histogram_);
+}
 
 Summary Tally::line(const Subject& subject, std::vector<int64_t>& histogram) const {
   histogram.clear();
@@ -50,7 +45,7 @@ Summary Tally::line(const Subject& subject, std::vector<int64_t>& histogram) con
                   .name = subject.name,
                   .symbol = subject.symbol,
                   .device = subject.device,
-                  .count = timed_ + untimed_,
+                  .count = count(),
                   .untimed = unless_zero(untimed_),
                   .estimated = unless_zero(estimated_),
                   .bytes = unless_zero(bytes_),
@@ -65,6 +60,8 @@ Summary Tally::line(const Subject& subject, std::vector<int64_t>& histogram) con
   }
   if (timed_ > 0) {
     summary.total_ns = total_ns_;
+    summary.error_ns = unless_zero(uncertainty_.error_ns());
+    summary.bias_ns = unless_zero(static_cast<int64_t>(uncertainty_.bias_ns));
     summary.min_ns = min_ns_;
     summary.max_ns = max_ns_;
   }

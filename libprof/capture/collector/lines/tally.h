@@ -8,6 +8,7 @@
 
 #include "record/histogram.h"
 #include "record/records.h"
+#include "record/uncertainty.h"
 
 namespace gpuprofile::capture {
 
@@ -40,12 +41,14 @@ class Tally {
  public:
   void add(OptionalInt gpu_ns, int64_t bytes);
   void add_grid(int64_t blocks) { max_blocks_ = std::max(max_blocks_, blocks); }
-  /// Adds `times` as many launches as `model` has, and like them, as an estimate.
-  void add_like(const Tally& model, double times);
-  /// Adds launches that were not traced, and of which nothing is known.
-  void add_unknown(int64_t count);
+  void add_bytes(int64_t bytes) { bytes_ += bytes; }
+  /// Adds launches that were not timed, and are taken to have lasted that long in all.
+  void add_estimate(int64_t count, int64_t total_ns);
+  void add_uncertainty(const Uncertainty& more) { uncertainty_ += more; }
+  void add_untimed(int64_t count) { untimed_ += count; }
+  void merge(const Tally& other);
 
-  int64_t total_ns() const { return total_ns_; }
+  int64_t count() const { return timed_ + untimed_; }
   /// `histogram` gets the numbers that the line's list refers to.
   Summary line(const Subject& subject, std::vector<int64_t>& histogram) const;
 
@@ -58,6 +61,7 @@ class Tally {
   int64_t max_ns_ = 0;
   int64_t bytes_ = 0;
   int64_t max_blocks_ = 0;
+  Uncertainty uncertainty_;
   Histogram histogram_;
 };
 

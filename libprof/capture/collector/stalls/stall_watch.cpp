@@ -17,6 +17,13 @@ bool launched_before(const Launch& one, const Launch& other) {
   return lead != 0 ? lead > 0 : one.activity.node < other.activity.node;
 }
 
+/// Whether a call that waited, and succeeded, shows that the launch has ended.
+bool shows_end(const Origin& wait, const Origin& launch) {
+  if (launch.enter_ns > wait.enter_ns) return false;
+  return wait.function->name == "cuCtxSynchronize" ||
+         (wait.function->name == "cuStreamSynchronize" && wait.stream == launch.stream);
+}
+
 }  // namespace
 
 void StallWatch::observe(const std::vector<cupti::Withheld::Blockage>& blockages, int64_t now_ns) {
@@ -44,55 +51,12 @@ void StallWatch::observe(const std::vector<cupti::Withheld::Blockage>& blockages
              launched_before(ahead, stall.launch);
     });
     if (stall.reported || queued || now_ns - stall.since_ns < stall_after.count()) continue;
-    lines_.write_unfinished(stall.launch, UnfinishedReason::stalled,
-                            untraced_.is_ahead_of(stall.launch));
+    lines_.write_unfinished(stall.launch, UnfinishedReason::stalled);
     stall.reported = true;
     reported_.push_back(stall.launch);
   }
   stalls_ = std::move(current);
   write_latest(now_ns);
-  watch_untraced(now_ns);
-}
-
-/// With no records to look into, all that shows a stall is a program that waits and launches
-/// nothing. One whose steps are long does that all the time, so it is given longer.
-void StallWatch::watch_untraced(int64_t now_ns) {
-  const int64_t latest_ns = untraced_.latest_ns();
-  const int64_t blocked_ns = latest_ns != 0 ? joiner_.blocked_since_ns() : 0;
-  const int64_t since_ns = blocked_ns != 0 ? std::max(blocked_ns, latest_ns) : 0;
-  if (std::exchange(still_since_ns_, since_ns) != since_ns) {
-    patience_ = std::clamp(2 * longest_still_, stall_after, force_after);
-    clear_suspects();
-  }
-  if (since_ns == 0) return;
-  const Duration still(now_ns - since_ns);
-  longest_still_ = std::max(longest_still_, still);
-  if (still < patience_ || !suspects_.empty()) return;
-
-  std::vector<Launch> traced;
-  traced.reserve(stalls_.size());
-  for (const auto& [thread, stall] : stalls_) traced.push_back(stall.launch);
-  suspects_ = untraced_.last_launches(traced);
-  for (const Launch& launch : suspects_)
-    lines_.write_unfinished(launch, UnfinishedReason::stalled, true);
-  if (!suspects_.empty()) recorder_.write_latest();
-}
-
-void StallWatch::clear_suspects() {
-  for (const Launch& launch : std::exchange(suspects_, {})) {
-    lines_.write_recent(launch);
-    untraced_.forget(launch);
-  }
-}
-
-void StallWatch::saw_untraced(const Origin& call, uint32_t correlation) {
-  using enum cupti::Activity::Kind;
-  if (call.kernel == nullptr && call.handle == nullptr) return;
-  const cupti::Activity activity{
-      .kind = call.kernel != nullptr ? kernel : graph,
-      .correlation = correlation,
-      .name = call.kernel != nullptr ? std::string_view(call.kernel->mangled) : "graph"};
-  untraced_.add(call.stream, call.enter_ns, {activity, call});
 }
 
 /// A job whose kernels are merely slow stalls all the time, and must not fill its log with these.
@@ -131,27 +95,16 @@ std::string StallWatch::give_up(std::vector<Launch> untimed, UnfinishedReason re
   std::ranges::stable_sort(untimed, launched_before);
   std::set<uint32_t> streams;
   std::string names;
-  const auto name = [&](const Launch& launch, bool untraced) {
-    lines_.write_unfinished(launch, reason, untraced);
-    names.append(names.empty() ? "" : ", ").append(lines_.name_of(launch.activity));
-    if (untraced) names += " or an untraced launch before it";
-  };
   for (const Launch& launch : untimed) {
     const bool stalled = forget_report(launch);
     if (reason != UnfinishedReason::none && streams.insert(launch.activity.stream).second) {
-      name(launch, untraced_.is_ahead_of(launch));
+      lines_.write_unfinished(launch, reason);
+      names.append(names.empty() ? "" : ", ").append(lines_.name_of(launch.activity));
     } else if (stalled) {
       forced_.push_back(launch);
     } else {
       recorder_.add(launch);
     }
-  }
-  if (reason == UnfinishedReason::fault) {
-    for (const Launch& launch : untraced_.last_launches(untimed)) name(launch, true);
-    suspects_.clear();
-    untraced_ = {};
-  } else if (joiner_.blocked_since_ns() == 0) {
-    clear_suspects();
   }
   stalls_.clear();
   return names;
@@ -163,7 +116,6 @@ bool StallWatch::forget_report(const Launch& launch) {
 
 void StallWatch::saw_finished(const Launch& launch, bool has_line) {
   if (forget_report(launch) && !has_line) lines_.write_recent(launch);
-  if (launch.origin) untraced_.saw_finished(*launch.origin);
   if (forced_.empty()) return;
   cancel_forced([&](const Launch& forced) {
     return forced.activity.stream == launch.activity.stream && launched_before(forced, launch);
@@ -171,7 +123,6 @@ void StallWatch::saw_finished(const Launch& launch, bool has_line) {
 }
 
 void StallWatch::saw_wait(const Origin& wait) {
-  untraced_.saw_wait(wait);
   if (forced_.empty()) return;
   cancel_forced(
       [&](const Launch& forced) { return forced.origin && shows_end(wait, *forced.origin); });

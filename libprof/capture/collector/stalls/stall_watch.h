@@ -7,7 +7,6 @@
 
 #include "capture/collector/join/joiner.h"
 #include "capture/collector/lines/recorder.h"
-#include "capture/collector/stalls/untraced_work.h"
 
 namespace gpuprofile::capture {
 
@@ -45,15 +44,11 @@ class StallWatch {
   void saw_finished(const Launch& launch, bool has_line);
   /// A stalled launch that was forced out gets no record when it ends, but a wait may show that.
   void saw_wait(const Origin& wait);
-  /// Takes each launch that was made during a rest of the duty cycle.
-  void saw_untraced(const Origin& call, uint32_t correlation);
 
  private:
   /// False if the launch had no `unfinished` line.
   bool forget_report(const Launch& launch);
   void write_latest(int64_t now_ns);
-  void watch_untraced(int64_t now_ns);
-  void clear_suspects();
   void cancel_forced(const std::function<bool(const Launch&)>& has_ended);
 
   Joiner& joiner_;
@@ -65,13 +60,6 @@ class StallWatch {
   /// Those with an `unfinished` line that is yet to be cancelled.
   std::vector<Launch> reported_;
   std::vector<Launch> forced_;
-
-  UntracedWork untraced_;
-  /// Untraced launches with an `unfinished` line, because the program stands still.
-  std::vector<Launch> suspects_;
-  int64_t still_since_ns_ = 0;
-  Duration longest_still_{};
-  Duration patience_ = stall_after;
 };
 
 }  // namespace gpuprofile::capture

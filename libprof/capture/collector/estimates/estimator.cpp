@@ -1,0 +1,182 @@
+#include "capture/collector/estimates/estimator.h"
+
+#include "cupti/sampling/queries.h"
+
+namespace gpuprofile::capture {
+
+using namespace std::chrono_literals;
+
+Estimator::Estimator(SessionState& session, Log& log, LaunchLines& lines, Recorder& recorder,
+                     RangeTracker& ranges)
+    : session_(session),
+      log_(log),
+      lines_(lines),
+      recorder_(recorder),
+      ranges_(ranges),
+      odds_(session.settings.trace.sampling_budget()) {
+  recorder.summariser().before_writing([this] { close_period(); });
+}
+
+bool Estimator::add(int64_t thread, const HostEvent& event) {
+  if (const auto* launch = std::get_if<Launched>(&event.what)) {
+    add_launch(thread, event.time_ns, *launch);
+    return true;
+  }
+  const auto* call = std::get_if<StreamCall>(&event.what);
+  if (call != nullptr) lanes_.add(thread, event.time_ns, *call);
+  return call != nullptr;
+}
+
+bool Estimator::is_wanted(const Work& work) const {
+  if (work.kernel != nullptr) return work.kernel->traced;
+  return work.kind == OperationKind::graph || session_.settings.trace.copies;
+}
+
+Model& Estimator::model_of(Launcher& launcher) {
+  if (launcher.number >= models_.size()) models_.resize(launcher.number + 1);
+  std::unique_ptr<Model>& model = models_[launcher.number];
+  if (!model) {
+    const auto wanted = [this](const Work& work) { return is_wanted(work); };
+    model = std::make_unique<Model>(
+        launcher, launcher.work.empty() || std::ranges::any_of(launcher.work, wanted));
+  }
+  return *model;
+}
+
+void Estimator::add_launch(int64_t thread, int64_t enter_ns, const Launched& launch) {
+  Lane& lane = lanes_.queue_on(launch.stream, launch.place->context);
+  Model* const model = launch.launcher != nullptr ? &model_of(*launch.launcher) : nullptr;
+  Sighting seen{++last_id_, launch.launcher, thread, enter_ns, ranges_.open_on(thread)};
+  std::shared_ptr<Bracketed> bracketed;
+  if (launch.bracket != nullptr) {
+    bracketed = std::make_shared<Bracketed>(
+        Bracketed{seen, model, launch.size, launch.place->stopwatch, *launch.bracket,
+                  lane.position() + (model != nullptr ? 1 : 0), lane.last_position});
+    lane.open_brackets.push_back(bracketed);
+  }
+  if (model == nullptr) return;
+  if (bracketed) ++model->open_brackets;
+  kernel_launches_ += model->launcher.is_graph || model->launcher.work.front().kernel != nullptr;
+  odds_.count(*model);
+  if (model->is_wanted) hangs_.saw(seen);
+  recorder_.summariser().saw_launch();
+  lane.add_launch(std::move(seen), *model, launch.size, ledgers_[launch.place->device],
+                  std::move(bracketed));
+}
+
+void Estimator::read_brackets(Lane& lane, int64_t now_ns) {
+  // They end in order, so only the first that is still open is worth a look.
+  for (; !lane.open_brackets.empty(); lane.open_brackets.pop_front()) {
+    Bracketed& bracketed = *lane.open_brackets.front();
+    cupti::BracketReading& reading = bracketed.reading = bracketed.stopwatch.read(bracketed.bracket);
+    Model* const model = bracketed.model;
+    if (reading.start.by_ns != 0)
+      lane.confirm(bracketed.position - (model != nullptr ? 1 : 0), reading.start.by_ns);
+    if (!reading.closed) {
+      wants_quick_look_ |= model != nullptr && !model->launcher.was_seen_to_end &&
+                           Duration(now_ns - bracketed.launch.enter_ns) < 2s;
+      return;
+    }
+    if (model == nullptr) continue;
+    --model->open_brackets;
+    ++model->closed_brackets;
+    if (reading.end.by_ns == 0) continue;
+    reading.end.by_ns = std::min(reading.end.by_ns, bracketed.end_by_waits.by_ns);
+    reading.end.after_ns = std::max(reading.end.after_ns, bracketed.end_by_waits.after_ns);
+    reading.start.by_ns = std::min(reading.start.by_ns, reading.end.by_ns);
+    lane.confirm(bracketed.position, reading.end.by_ns);
+    model->launcher.was_seen_to_end = true;
+    bracketed.timing = timing_of(reading, model->launcher, bracketed.size);
+    reading.nodes = {};
+    if (!bracketed.timing) continue;
+    bracketed.timing->at_ns = bracketed.launch.enter_ns;
+    model->add(bracketed.timing);
+  }
+}
+
+bool Estimator::has_open_brackets() const {
+  return std::ranges::any_of(lanes_.all(),
+                             [](const auto& lane) { return !lane.second->open_brackets.empty(); });
+}
+
+bool Estimator::may_have_work_in(cupti::Context context) const {
+  return std::ranges::any_of(lanes_.all(), [&](const auto& lane) {
+    return lane.second->context == context && lane.second->has_unconfirmed_launch();
+  });
+}
+
+void Estimator::lose_sight() {
+  for (const auto& [name, lane] : lanes_.all()) lane->confirm(lane->position(), monotonic_ns());
+}
+
+void Estimator::tick(int64_t now_ns) {
+  // By then, most launches have a timing from after them too.
+  constexpr Duration booking_delay = 200ms;
+  // Work that is booked may have started this much earlier.
+  constexpr Duration settling_delay = 50ms;
+  wants_quick_look_ = false;
+  if (has_open_brackets()) {
+    const cupti::CapturesSpared spared;
+    for (const auto& [name, lane] : lanes_.all()) read_brackets(*lane, now_ns);
+  }
+
+  const Duration passed(now_ns - last_update_ns_);
+  if (passed < 15ms) return;
+  last_update_ns_ = now_ns;
+  odds_.update(passed);
+  const double budget = session_.settings.trace.sampling_budget();
+  // With room to spare, so that the odds decide and not the allowance.
+  session_.sampler->allow(static_cast<int64_t>(2 * budget * static_cast<double>(passed.count())));
+  lanes_.advance({now_ns, now_ns - booking_delay.count()});
+  settled_ns_ = now_ns - (booking_delay + settling_delay).count();
+  for (auto& [device, ledger] : ledgers_) ledger.settle(settled_ns_);
+
+  if (!is_due(next_watch_ns_, 200ms, now_ns) || session_.fault.code != 0) return;
+  const bool is_blocked = lanes_.is_any_thread_waiting() || session_.journals.is_any_launching();
+  hangs_.observe(now_ns, is_blocked ? now_ns : session_.sampler->last_failed_poll_ns());
+  lanes_.tidy(now_ns);
+}
+
+void Estimator::saw_idle(cupti::Context context, int64_t began_ns, int64_t pending_ns,
+                         int64_t now_ns) {
+  constexpr int64_t no_thread = 0;
+  lanes_.add(no_thread, began_ns, {StreamCall::Kind::wait_begins, context});
+  lanes_.add(no_thread, now_ns, {.kind = StreamCall::Kind::wait_ends, .pending_ns = pending_ns});
+}
+
+std::string Estimator::give_up(UnfinishedReason reason) {
+  const int64_t now_ns = monotonic_ns();
+  if (reason != UnfinishedReason::fault) hangs_.observe(now_ns, 0);
+  std::string names = reason != UnfinishedReason::none ? hangs_.give_up(reason) : "";
+  hangs_.write_latest();
+  unfinished_ = 0;
+  for (const auto& [name, lane] : lanes_.all())
+    unfinished_ += std::max<int64_t>(lane->last_position - lane->confirmed(), 0);
+  // With no reason to doubt it, what should have ended by now is taken to have.
+  if (reason == UnfinishedReason::none) lanes_.advance({now_ns, now_ns});
+  lanes_.advance({now_ns, now_ns, /*is_final=*/true});
+  settled_ns_ = now_ns;
+  for (auto& [device, ledger] : ledgers_) ledger.settle(settled_ns_);
+  recorder_.summariser().write_now();
+  return names;
+}
+
+void Estimator::close_period() {
+  for (auto& entry : ledgers_) {
+    const int64_t device = entry.first;
+    std::optional<Interval> interval =
+        entry.second.close_period(settled_ns_, [&](const Work& work, const Tally& tally) {
+          if (!is_wanted(work)) return recorder_.add_left_out(work.kind, tally.count());
+          const KnownKernel* kernel = work.kernel;
+          recorder_.add_totals({work.kind, kernel != nullptr ? std::string_view(kernel->name) : work.name,
+                                kernel != nullptr ? lines_.symbol_of(*kernel) : "", device, work.build},
+                               tally);
+        });
+    if (!interval) continue;
+    interval->device = device;
+    interval->start_ns = lines_.since_epoch(interval->start_ns);
+    log_.write(*interval);
+  }
+}
+
+}  // namespace gpuprofile::capture

@@ -1,0 +1,364 @@
+#include "capture/sampling/sampler.h"
+
+#include <bit>
+#include <thread>
+
+#include "capture/program/call_notes.h"
+#include "capture/session_state.h"
+#include "cupti/sampling/queries.h"
+#include "sink/quiet_thread.h"
+
+namespace gpuprofile::capture {
+namespace {
+
+using namespace std::chrono_literals;
+using cupti::BracketKind;
+using cupti::CallKind;
+
+/// What a thread keeps from entering a call to leaving it, and from one call to the next.
+struct ThreadCall {
+  /// Its launcher is null unless the call is a launch that is to be noted.
+  Launched launch;
+  int64_t enter_ns = 0;
+  uint64_t launches = 0;
+  Journal* journal = nullptr;
+  // If it is in a bracket.
+  cupti::Stream stream = nullptr;
+  const cupti::TimedGraph* clone = nullptr;
+  bool is_watched = false;
+
+  /// It is a copy that returns only once its stream is empty, or one that may.
+  bool waits = false;
+  bool may_wait = false;
+  /// The places of the contexts that it may end. Owned.
+  std::vector<const Place*>* ending = nullptr;
+  /// What was last polled in vain, and when that began and last happened.
+  const void* polled = nullptr;
+  int64_t first_poll_ns = 0;
+  int64_t last_poll_ns = 0;
+};
+constinit thread_local ThreadCall current_call;
+
+/// See `Launched::stream`.
+[[gnu::hot]] const void* name_of(cupti::Stream stream, cupti::Context context) {
+  if (cupti::is_legacy(stream)) return context;
+  if (!cupti::is_per_thread(stream)) return stream;
+  const auto mixed = std::bit_cast<uintptr_t>(&current_call) + (std::bit_cast<uintptr_t>(context) << 16U);
+  return std::bit_cast<const void*>(mixed | 1U);
+}
+
+/// A wait or a poll is for an event, a stream, or with neither for the whole context.
+StreamCall awaited_by(const cupti::Call& call, StreamCall::Kind kind) {
+  const cupti::LaunchRequest request = call.request();
+  const bool for_stream = call.function->read_request != nullptr && request.event == nullptr;
+  return {kind, call.context, for_stream ? name_of(request.stream, call.context) : nullptr,
+          request.event};
+}
+
+}  // namespace
+
+Sampler::Sampler(SessionState& session)
+    : session_(session),
+      launchers_(session.kernels, [this](cupti::Context context) { return place_of(context); }),
+      graphs_(launchers_, session.settings.trace.graphs != GraphDetail::whole) {
+  start_quiet_thread("gpuprofile-hold", [this] { release_overdue_holds(); });
+}
+
+void Sampler::release_overdue_holds() {
+  while (true) {
+    std::this_thread::sleep_for(10ms);
+    const Lock lock(mutex_);
+    for (const auto& [context, place] : places_) place->stopwatch.release_overdue();
+  }
+}
+
+const Place* Sampler::place_of(cupti::Context context) {
+  Lock lock(mutex_);
+  if (const auto found = places_.find(context); found != places_.end()) return found->second;
+  lock.unlock();
+  const std::optional<Context> line = cupti::describe_current_context();
+  if (!line) return nullptr;
+  const auto* made = new Place{context, *line->device, *new cupti::Stopwatch(*line->device)};
+  lock.lock();
+  const auto [entry, is_new] = places_.try_emplace(context, made);
+  const Place* place = entry->second;
+  lock.unlock();
+  if (!is_new) return place;
+  session_.mailbox.post(*line);
+  if (session_.contexts.add(context, line->device)) session_.loading.register_exit_handler();
+  return place;
+}
+
+OptionalInt Sampler::device_of(cupti::Context context) {
+  const Place* place = place_of(context);
+  return place != nullptr ? OptionalInt(place->device) : std::nullopt;
+}
+
+const KnownKernel* Sampler::kernel_launched() {
+  const Launcher* launcher = current_call.launch.launcher;
+  return launcher != nullptr && !launcher->is_graph ? launcher->work.front().kernel : nullptr;
+}
+
+[[gnu::hot]] bool Sampler::is_captured(cupti::Stream stream) const {
+  return captures_.load(std::memory_order_relaxed) > 0 && cupti::is_being_captured(stream);
+}
+
+[[gnu::hot]] void Sampler::enter(const cupti::Call& call) {
+  current_call.launch.launcher = nullptr;
+  if (call.function->launches()) return enter_launch(call);
+  switch (call.kind()) {
+    case CallKind::wait:
+      if (!session_.is_logging()) return;
+      session_.journals.mine().add(monotonic_ns(), awaited_by(call, StreamCall::Kind::wait_begins));
+      return;
+    case CallKind::capture_begin:
+      ++captures_;
+      return;
+    case CallKind::context_end:
+      return begin_ending_contexts(call);
+    case CallKind::unload:
+      return launchers_.forget_handles();
+    case CallKind::alloc:
+      place_of(call.context);
+      return;
+    case CallKind::graph_change:
+      // Now, since another thread's new graph may get its handle before this call returns.
+      if (call.function->name != "cuGraphExecDestroy") return;
+      return graphs_.destroyed(cupti::graph_named_by(call));
+    default:
+      return;
+  }
+}
+
+[[gnu::hot]] void Sampler::enter_launch(const cupti::Call& call) {
+  ThreadCall& mine = current_call;
+  const bool is_logged = session_.is_logging();
+  cupti::LaunchRequest request = call.request();
+  Launchers::Found found;
+  int64_t size = 0;
+  bool is_drawn = false;
+  mine.waits = mine.may_wait = false;
+  if (call.kind() == CallKind::graph_launch) {
+    found.place = place_of(call.context);
+    if (found.place == nullptr || is_captured(request.stream)) return;
+    const SampledGraphs::Launch launch = graphs_.launching(
+        request.graph, request.stream, name_of(request.stream, call.context), *found.place);
+    found.launcher = launch.launcher;
+    is_drawn = launch.is_drawn;
+  } else if (!is_logged) {
+    return;
+  } else if (request.function != nullptr) {
+    if (is_captured(request.stream)) return;
+    found = launchers_.of_kernel(request, call.context);
+    size = request.grid[0] * request.grid[1] * request.grid[2];
+  } else if (call.function->transfer != nullptr) {
+    const cupti::Transfer transfer = cupti::transfer_of(call);
+    if (transfer.bytes == 0 || is_captured(transfer.stream)) return;
+    found = launchers_.of_transfer(transfer, call.context);
+    request.stream = transfer.stream;
+    size = transfer.bytes;
+    mine.waits = transfer.waits;
+    mine.may_wait = transfer.name.ends_with('H');
+  }
+  if (!is_logged) return;
+  if (found.launcher == nullptr) {
+    ++unreadable_launches_;
+    return;
+  }
+
+  mine.journal = &session_.journals.mine();
+  mine.launch = {found.launcher, found.place, name_of(request.stream, call.context), size};
+  if (found.is_first) note_first_stack(*mine.journal, *kernel_launched(), session_.settings.trace);
+  mine.enter_ns = monotonic_ns();
+  mine.journal->is_launching.store(true, std::memory_order_relaxed);
+  if (!found.launcher->is_graph) is_drawn = found.launcher->is_drawn(mine.launches++);
+  if (is_drawn) open_bracket(call, request.stream);
+}
+
+[[gnu::noinline]] void Sampler::open_bracket(const cupti::Call& call, cupti::Stream stream) {
+  ThreadCall& mine = current_call;
+  Launcher& launcher = *mine.launch.launcher;
+  const Place& place = *mine.launch.place;
+  if (!allowance_.spend(cost_ns::bracket) || cupti::is_being_captured(stream)) return;
+  cupti::Stopwatch::Bracket* const first = launcher.first_bracket;
+  if (!launcher.was_seen_to_end && first != nullptr &&
+      launcher.first_place.load()->stopwatch.has_ended(*first))
+    launcher.was_seen_to_end = true;
+
+  // Nobody runs a kernel for ever in the stream that all others wait for.
+  const bool ends = launcher.was_seen_to_end || cupti::is_legacy(stream) ||
+                    (!launcher.is_graph && kernel_launched() == nullptr);
+  // A first launch may wait for the GPU, to make room for its local memory.
+  const bool may_block = launcher.involves_host || first == nullptr;
+  const BracketKind kind = !ends       ? BracketKind::watched
+                           : may_block ? BracketKind::timed
+                                       : BracketKind::held;
+  const std::shared_ptr clone =
+      launcher.is_graph && ends ? graphs_.lend_clone(call.request().graph) : nullptr;
+  // A clone has events of its own, and may take long to launch.
+  mine.launch.bracket = place.stopwatch.open(stream, clone ? BracketKind::timed : kind, clone);
+  if (mine.launch.bracket == nullptr) return;
+  launcher.took_bracket();
+  mine.is_watched = !ends;
+  mine.stream = stream;
+  mine.clone = clone.get();
+  if (clone) clone->stand_in_for(call);
+}
+
+[[gnu::hot]] void Sampler::leave(const cupti::Call& call) {
+  if (current_call.launch.launcher != nullptr) return leave_launch(call);
+  if (!call.function->launches()) leave_other(call);
+}
+
+[[gnu::hot]] void Sampler::leave_launch(const cupti::Call& call) {
+  ThreadCall& mine = current_call;
+  Launched launch = mine.launch;
+  if (launch.bracket != nullptr) close_bracket();
+  mine.journal->is_launching.store(false, std::memory_order_relaxed);
+  // Its bracket still has to be read, to be used again.
+  if (call.result != 0) launch.launcher = nullptr;
+  mine.journal->add(mine.enter_ns, launch);
+  if (launch.bracket != nullptr && mine.is_watched) session_.mailbox.wakeup.raise();
+  if (!(mine.waits || mine.may_wait) || call.result != 0) return;
+
+  // A copy to pageable memory waits even when it is asked not to, and a call that only queues one
+  // returns sooner than this.
+  constexpr Duration brief = 100us;
+  const int64_t now_ns = monotonic_ns();
+  if (!mine.waits && now_ns - mine.enter_ns < brief.count()) return;
+  mine.journal->add(mine.enter_ns,
+                    StreamCall{StreamCall::Kind::wait_begins, call.context, launch.stream});
+  mine.journal->add(now_ns, StreamCall{.kind = StreamCall::Kind::wait_ends, .pending_ns = now_ns});
+}
+
+[[gnu::noinline]] void Sampler::close_bracket() {
+  const ThreadCall& mine = current_call;
+  const Launched& launch = mine.launch;
+  if (mine.clone != nullptr) mine.clone->launched(mine.stream);
+  launch.place->stopwatch.close(*launch.bracket);
+  if (launch.launcher->first_bracket != nullptr) return;
+  launch.launcher->first_place = launch.place;
+  launch.launcher->first_bracket = launch.bracket;
+}
+
+void Sampler::leave_other(const cupti::Call& call) {
+  using Kind = StreamCall::Kind;
+  const bool succeeded = call.result == 0;
+  const auto note = [&](int64_t time_ns, const StreamCall& event) {
+    if (!session_.ending.journals_closed.raised()) session_.journals.mine().add(time_ns, event);
+  };
+  if (call.function->instantiates() || call.kind() == CallKind::graph_change) {
+    if (!succeeded || call.function->name == "cuGraphExecDestroy") return;
+    return graphs_.changed(cupti::change_by(call), place_of(call.context));
+  }
+  switch (call.kind()) {
+    case CallKind::wait: {
+      const int64_t now_ns = monotonic_ns();
+      return note(now_ns, {.kind = succeeded ? Kind::wait_ends : Kind::wait_fails, .pending_ns = now_ns});
+    }
+    case CallKind::poll:
+      return leave_poll(call);
+    case CallKind::event_record:
+    case CallKind::stream_join: {
+      const cupti::LaunchRequest request = call.request();
+      if (!succeeded || is_captured(request.stream)) return;
+      return note(monotonic_ns(),
+                  {call.kind() == CallKind::event_record ? Kind::records : Kind::joins,
+                   call.context, name_of(request.stream, call.context), request.event});
+    }
+    case CallKind::stream_create: {
+      if (!succeeded) return;
+      const auto [stream, blocking] = cupti::stream_made_by(call);
+      return note(monotonic_ns(),
+                  {blocking ? Kind::creates_blocking : Kind::creates, call.context, stream});
+    }
+    case CallKind::capture_begin:
+      if (!succeeded) --captures_;
+      return;
+    case CallKind::capture_end:
+      if (cupti::has_ended_capture(call) && --captures_ < 0) ++captures_;
+      return;
+    case CallKind::context_end:
+      return finish_ending_contexts(cupti::has_ended_context(call));
+    default:
+      return;
+  }
+}
+
+void Sampler::leave_poll(const cupti::Call& call) {
+  ThreadCall& mine = current_call;
+  if (!session_.is_logging() || (call.result != 0 && !call.not_ready())) return;
+  const StreamCall begins = awaited_by(call, StreamCall::Kind::wait_begins);
+  const void* const polled = begins.event != nullptr ? begins.event : begins.stream;
+  const int64_t now_ns = monotonic_ns();
+  // After a longer pause, the handle may stand for later work.
+  constexpr Duration longest_pause = 20ms;
+  if (mine.polled != polled || now_ns - mine.last_poll_ns > longest_pause.count())
+    mine.first_poll_ns = mine.last_poll_ns = now_ns;
+  mine.polled = call.not_ready() ? polled : nullptr;
+  if (call.not_ready()) {
+    mine.last_poll_ns = now_ns;
+    if (now_ns - last_failed_poll_ns_ > Duration(10ms).count()) last_failed_poll_ns_ = now_ns;
+    return;
+  }
+  Journal& journal = session_.journals.mine();
+  journal.add(mine.first_poll_ns, begins);
+  journal.add(now_ns,
+              StreamCall{.kind = StreamCall::Kind::wait_ends, .pending_ns = mine.last_poll_ns});
+}
+
+void Sampler::begin_ending_contexts(const cupti::Call& call) {
+  auto ending = std::make_unique<std::vector<const Place*>>();
+  Lock lock(mutex_);
+  const std::map places = places_;
+  lock.unlock();
+  for (const auto& [context, place] : places) {
+    if (!cupti::may_end(call, context, place->device)) continue;
+    place->stopwatch.pause();
+    ending->push_back(place);
+  }
+  current_call.ending = ending.release();
+}
+
+void Sampler::finish_ending_contexts(bool are_gone) {
+  const std::unique_ptr<std::vector<const Place*>> ending(
+      std::exchange(current_call.ending, nullptr));
+  if (!ending) return;
+  for (const Place* place : *ending) {
+    place->stopwatch.resume(are_gone);
+    if (!are_gone) continue;
+    forget(*place);
+    if (session_.ending.journals_closed.raised()) continue;
+    session_.journals.mine().add(monotonic_ns(),
+                                 StreamCall{StreamCall::Kind::ends_context, place->context});
+  }
+}
+
+void Sampler::forget(const Place& place) {
+  Lock lock(mutex_);
+  places_.erase(place.context);
+  lock.unlock();
+  place.stopwatch.release_all();
+  launchers_.forget_handles();
+  graphs_.forget(place);
+  session_.contexts.remove(place.context);
+}
+
+void Sampler::forget_all() {
+  Lock lock(mutex_);
+  const std::map places = places_;
+  lock.unlock();
+  for (const auto& [context, place] : places) {
+    place->stopwatch.pause();
+    place->stopwatch.resume(/*context_is_gone=*/true);
+    forget(*place);
+  }
+  captures_ = 0;
+}
+
+void Sampler::allow(int64_t ns) {
+  allowance_.refill(ns);
+  graphs_.allowance.refill(ns);
+}
+
+}  // namespace gpuprofile::capture

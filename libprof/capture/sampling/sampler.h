@@ -1,0 +1,62 @@
+// Launch sampling on the program's threads: notes every launch, and puts a few in brackets.
+#pragma once
+
+#include <atomic>
+#include <map>
+
+#include "capture/sampling/sampled_graphs.h"
+
+namespace gpuprofile::capture {
+
+struct SessionState;
+
+/// One for each process, and never destroyed.
+class Sampler {
+ public:
+  explicit Sampler(SessionState& session);
+
+  void enter(const cupti::Call& call);
+  void leave(const cupti::Call& call);
+  /// Just after `leave`: the kernel that the call launched, if any.
+  static const KnownKernel* kernel_launched();
+  OptionalInt device_of(cupti::Context context);
+
+  // For the collector.
+  /// Gives the program that much more time to lose.
+  void allow(int64_t ns);
+  /// Calls are about to go unheard, so nothing that we know of contexts and graphs will hold.
+  void forget_all();
+  /// When a poll last found that work had not ended, to within 10 ms.
+  int64_t last_failed_poll_ns() const { return last_failed_poll_ns_; }
+  /// Launches by functions whose parameters we cannot read.
+  int64_t unreadable_launches() const { return unreadable_launches_; }
+
+ private:
+  const Place* place_of(cupti::Context context);
+  void enter_launch(const cupti::Call& call);
+  void open_bracket(const cupti::Call& call, cupti::Stream stream);
+  static void close_bracket();
+  void leave_launch(const cupti::Call& call);
+  void leave_other(const cupti::Call& call);
+  void leave_poll(const cupti::Call& call);
+  void begin_ending_contexts(const cupti::Call& call);
+  void finish_ending_contexts(bool are_gone);
+  void forget(const Place& place);
+  bool is_captured(cupti::Stream stream) const;
+  void release_overdue_holds();
+
+  SessionState& session_;
+  /// How many streams are being captured.
+  std::atomic<int> captures_ = 0;
+  Launchers launchers_;
+  SampledGraphs graphs_;
+  Allowance allowance_{std::chrono::milliseconds(100)};
+  std::atomic<int64_t> last_failed_poll_ns_ = 0;
+  std::atomic<int64_t> unreadable_launches_ = 0;
+
+  /// No call to the driver is made under it, since the thread that releases holds takes it.
+  Mutex mutex_;
+  std::map<cupti::Context, const Place*> places_ GUARDED_BY(mutex_);
+};
+
+}  // namespace gpuprofile::capture

@@ -1,0 +1,208 @@
+#include "cupti/sampling/stopwatch.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <new>
+
+#include "base/clock.h"
+#include "cupti/sampling/api.h"
+#include "cupti/sampling/queries.h"
+
+namespace gpuprofile::cupti {
+
+struct Stopwatch::Bracket {
+  bool timed = false;
+  CUevent start = nullptr;
+  CUevent end = nullptr;
+  /// Recorded just before `start` in the first held brackets, to learn what an event takes.
+  CUevent lead = nullptr;
+
+  struct Use {
+    Stream stream = nullptr;
+    std::shared_ptr<TimedGraph> graph;
+    bool calibrates = false;
+    /// Its number, or 0.
+    uint32_t hold = 0;
+    int64_t called_ns = 0;
+    BracketReading reading;
+  } use;
+  /// Between `open` and `close`, only the launching thread touches it.
+  std::atomic<bool> is_queued = false;
+};
+
+namespace {
+
+/// As many as the GPU's queue has room for.
+constexpr size_t max_brackets = 1024;
+constexpr int max_calibrations = 8;
+/// Until it has been measured. This is an H200's.
+constexpr int64_t usual_event_ns = 1300;
+
+bool make_event(CUevent& event, bool timed) {
+  const unsigned flags = timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING;
+  return event != nullptr || sampling_api().cuEventCreate(&event, flags).ok();
+}
+
+/// `kernel_overhead_ns` has only been measured on Hopper.
+int64_t overhead_error_on(int64_t device) {
+  constexpr int hopper = 9;
+  int major = 0;
+  sampling_api().cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                                      static_cast<CUdevice>(device));
+  return major == hopper ? 250 : kernel_overhead_ns;
+}
+
+/// False if the driver can no longer tell.
+bool look_for(CUevent event, BracketReading::Moment& moment) {
+  if (moment.by_ns != 0) return true;
+  const int64_t before_ns = monotonic_ns();
+  const Status status = sampling_api().cuEventQuery(event);
+  if (status.ok()) moment.by_ns = monotonic_ns();
+  if (status.code == CUDA_ERROR_NOT_READY) moment.after_ns = before_ns;
+  return status.ok() || status.code == CUDA_ERROR_NOT_READY;
+}
+
+}  // namespace
+
+Stopwatch::Stopwatch(int64_t device) : overhead_error_ns_(overhead_error_on(device)) {
+  const auto page_bytes = static_cast<size_t>(getpagesize());
+  released_ = new (operator new(page_bytes, std::align_val_t{page_bytes})) std::atomic<uint32_t>;
+  const SamplingApi& api = sampling_api();
+  const CapturesSpared spared;
+  CUdeviceptr address = 0;
+  if (api.cuMemHostRegister_v2(released_, page_bytes, unsigned{CU_MEMHOSTREGISTER_DEVICEMAP})
+          .ok() &&
+      api.cuMemHostGetDevicePointer_v2(&address, released_, 0U).ok())
+    released_address_ = address;
+}
+
+Stopwatch::Bracket* Stopwatch::take_bracket(bool timed) {
+  const auto found = std::ranges::find(spare_, timed, &Bracket::timed);
+  if (found == spare_.end()) {
+    if (brackets_.size() == max_brackets) return nullptr;
+    Bracket& bracket = *brackets_.emplace_back(std::make_unique<Bracket>());
+    bracket.timed = timed;
+    return &bracket;
+  }
+  Bracket* bracket = std::exchange(*found, spare_.back());
+  spare_.pop_back();
+  return bracket;
+}
+
+Stopwatch::Bracket* Stopwatch::open(Stream stream, BracketKind kind,
+                                    std::shared_ptr<TimedGraph> graph) {
+  const SamplingApi& api = sampling_api();
+  const Lock lock(mutex_);
+  const bool timed = kind != BracketKind::watched;
+  Bracket* const bracket = state_ == State::running ? take_bracket(timed) : nullptr;
+  if (bracket == nullptr) return nullptr;
+  Bracket::Use& use = bracket->use = {stream, std::move(graph)};
+  const bool wants_hold = kind == BracketKind::held && released_address_ != 0;
+  use.calibrates =
+      wants_hold && calibrations_ < max_calibrations && make_event(bracket->lead, true);
+  if (make_event(bracket->start, timed) && make_event(bracket->end, timed)) {
+    if (wants_hold) use.hold = ++holds_;
+    if (wants_hold && !api.cuStreamWaitValue32_v2(stream, CUdeviceptr{released_address_}, use.hold,
+                                                  unsigned{CU_STREAM_WAIT_VALUE_GEQ})
+                           .ok())
+      use.hold = 0;
+    use.calibrates = use.calibrates && api.cuEventRecord(bracket->lead, stream).ok();
+    use.reading.start.after_ns = use.reading.end.after_ns = monotonic_ns();
+    use.reading.error_ns = overhead_error_ns_;
+    const bool started = api.cuEventRecord(bracket->start, stream).ok();
+    use.called_ns = monotonic_ns();
+    if (started) return bracket;
+    release(use.hold);
+  }
+  use = {};
+  spare_.push_back(bracket);
+  return nullptr;
+}
+
+void Stopwatch::close(Bracket& bracket) {
+  Bracket::Use& use = bracket.use;
+  BracketReading& reading = use.reading;
+  const int64_t returned_ns = monotonic_ns();
+  reading.closed = !sampling_api().cuEventRecord(bracket.end, use.stream).ok();
+  if (use.hold == 0 || !release(use.hold)) {
+    use.calibrates = false;
+    const CapturesSpared spared;
+    look_for(bracket.start, reading.start);
+    // Else the stream was busy until the whole bracket was queued.
+    if (reading.start.by_ns != 0) reading.call_ns = returned_ns - use.called_ns;
+  }
+  bracket.is_queued = true;
+}
+
+bool Stopwatch::release(uint32_t hold) {
+  // The numbers wrap, as the GPU's comparison does.
+  for (uint32_t seen = *released_; static_cast<int32_t>(hold - seen) > 0;) {
+    if (released_->compare_exchange_weak(seen, hold)) return true;
+  }
+  return false;
+}
+
+void Stopwatch::release_overdue() { release(std::exchange(holds_at_last_call_, holds_)); }
+
+void Stopwatch::look_at(Bracket& bracket) {
+  BracketReading& reading = bracket.use.reading;
+  if (reading.closed) return;
+  reading.closed = !look_for(bracket.end, reading.end);
+  if (reading.end.by_ns != 0) return finish(bracket);
+  look_for(bracket.start, reading.start);
+}
+
+void Stopwatch::finish(Bracket& bracket) {
+  BracketReading& reading = bracket.use.reading;
+  reading.closed = true;
+  if (reading.start.by_ns == 0) reading.start.by_ns = reading.end.by_ns;
+  reading.was_clone = bracket.use.graph != nullptr;
+  if (reading.was_clone) reading.nodes = bracket.use.graph->read();
+  if (!bracket.timed) return;
+  if (const OptionalInt ns =
+          bracket.use.calibrates ? elapsed_ns(bracket.lead, bracket.start) : std::nullopt)
+    event_ns_ = calibrations_++ == 0 ? *ns : std::min(event_ns_, *ns);
+  const int64_t overhead_ns = (calibrations_ > 0 ? event_ns_ : usual_event_ns) + kernel_overhead_ns;
+  if (const OptionalInt ns = elapsed_ns(bracket.start, bracket.end))
+    reading.gpu_ns = *ns - overhead_ns;
+}
+
+BracketReading Stopwatch::read(Bracket& bracket) {
+  const Lock lock(mutex_);
+  // Closing it may free a graph.
+  if (state_ == State::paused) return {bracket.use.reading.start, bracket.use.reading.end};
+  if (state_ == State::running) look_at(bracket);
+  if (state_ == State::stopped) bracket.use.reading.closed = true;
+  if (state_ == State::stopped && bracket.use.graph) bracket.use.graph->abandon();
+  if (!bracket.use.reading.closed) return bracket.use.reading;
+  bracket.is_queued = false;
+  spare_.push_back(&bracket);
+  return std::exchange(bracket.use, {}).reading;
+}
+
+bool Stopwatch::has_ended(Bracket& bracket) {
+  const Lock lock(mutex_);
+  if (state_ != State::running || !bracket.is_queued) return false;
+  const CapturesSpared spared;
+  look_at(bracket);
+  return bracket.use.reading.end.by_ns != 0;
+}
+
+void Stopwatch::pause() {
+  const Lock lock(mutex_);
+  if (state_ != State::running) return;
+  const CapturesSpared spared;
+  for (const auto& bracket : brackets_) {
+    if (bracket->is_queued) look_at(*bracket);
+  }
+  state_ = State::paused;
+}
+
+void Stopwatch::resume(bool context_is_gone) {
+  const Lock lock(mutex_);
+  if (state_ == State::paused) state_ = context_is_gone ? State::stopped : State::running;
+}
+
+}  // namespace gpuprofile::cupti

@@ -1,0 +1,57 @@
+// Timing the nodes of a graph, by launching a clone with an event after each node in its place.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "cupti/sampling/graph_work.h"
+
+namespace gpuprofile::cupti {
+
+/// One thread at a time launches it, with its context current. Another may read it in between.
+class TimedGraph {
+ public:
+  /// From the start of the graph.
+  struct Span {
+    int64_t start_ns = 0;
+    int64_t end_ns = 0;
+  };
+
+  /// For a source whose work can be timed. Null if the driver refuses.
+  static std::shared_ptr<TimedGraph> clone(GraphSource source, const void* executable);
+  ~TimedGraph();
+
+  /// Whether it holds memory on the GPU, and can be launched at once.
+  bool is_instantiated() const;
+  /// False if the driver refuses, or if events would change the order of its work.
+  bool instantiate();
+  /// Gives that memory back.
+  void unload();
+  /// Its context is gone, and with it what the destructor would have freed.
+  void abandon() { abandoned_ = true; }
+
+  /// From a launch until its times have been read. The next would write over them.
+  std::atomic<bool> in_use = false;
+
+  /// On entering the program's launch: has the call launch this graph instead.
+  void stand_in_for(const Call& launch) const;
+  /// On leaving it.
+  void launched(Stream stream) const;
+  /// CUDA runs the launches of one graph one after another, whatever their streams. This does the
+  /// same for a launch of the original that follows ours.
+  void make_wait(Stream stream) const;
+
+  /// Once it has ended: a span for each of its `NodeWork`. Empty if the driver cannot tell.
+  std::vector<Span> read() const;
+
+ private:
+  struct Handles;
+  explicit TimedGraph(std::unique_ptr<Handles> handles);
+
+  std::unique_ptr<Handles> handles_;
+  std::atomic<bool> abandoned_ = false;
+};
+
+}  // namespace gpuprofile::cupti
