@@ -7,8 +7,6 @@
 
 eval "$(gpuprofile env)"
 logs=logs/$SLURM_JOB_ID
-# A site that profiles every job has chosen a preset that logs summaries only.
-if [[ ${GPU_PROFILE_CONFIG:-} == site ]]; then unset GPU_PROFILE_CONFIG; fi
 GPU_PROFILE=1 GPU_PROFILE_LOG=$logs/rank%r.jsonl.zst srun "$@"
 status=$?
 

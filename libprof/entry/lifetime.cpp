@@ -178,7 +178,7 @@ void explain_missing_log() {
   if (state.decided) return;
   const char* injected = is_under_ncu() ? "ncu" : getenv("CUDA_INJECTION64_PATH");
   // The switch is looked at last, since its code would cost every process two more page faults.
-  if (injected == nullptr || names_us(injected) || !profiling_is_on()) return;
+  if (injected == nullptr || names_us(injected) || users_switch() != true) return;
   try {
     const auto is_driver = [](const std::string& file) {
       return file.find("/libcuda.so") != std::string::npos;

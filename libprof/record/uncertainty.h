@@ -3,8 +3,6 @@
 
 #include <cstdint>
 
-#include "record/records.h"
-
 namespace gpuprofile {
 
 /// That of a sum is the sum of its terms'. Chance averages out over many, and bias does not.
@@ -15,10 +13,9 @@ struct Uncertainty {
   double bias_ns = 0;
 
   /// From a line's `error_ns` and `bias_ns`.
-  static Uncertainty of(OptionalInt error_ns, OptionalInt bias_ns) {
-    const auto bias = static_cast<double>(bias_ns.value_or(error_ns.value_or(0)));
-    const double deviation = (static_cast<double>(error_ns.value_or(0)) - bias) / 2;
-    return {deviation * deviation, bias};
+  static Uncertainty of(int64_t error_ns, int64_t bias_ns) {
+    const double deviation = static_cast<double>(error_ns - bias_ns) / 2;
+    return {deviation * deviation, static_cast<double>(bias_ns)};
   }
 
   Uncertainty& operator+=(const Uncertainty& other) {

@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "base/text.h"
+#include "record/command.h"
 #include "settings/secrets.h"
 #include "settings/variables.h"
 
@@ -122,7 +123,7 @@ Process describe_process(const Settings& settings, const Environment& environmen
       .command = mask_secrets(read_command()),
       .settings = settings.chosen,
   };
-  if (!settings.log.arguments && !process.command.empty()) process.command.resize(1);
+  if (!settings.log.arguments) process.command = without_arguments(process.command);
   describe_rank(environment, process);
   describe_job(environment, process);
   return process;

@@ -120,10 +120,10 @@ constexpr auto key_table = std::to_array<Key>({
      [](const Value& v, Settings& s) { s.trace.range = unquoted(single(v)); }},
     {"trace", "graphs", "nodes",
      "nodes: a line for each; whole: one for each graph launch; sampled: like sample = "
-     "5%, while graphs run",
+     "5%",
      [](const Value& v, Settings& s) { s.trace.graphs = parse_word<GraphDetail>(single(v)); }},
     {"trace", "sample", "100%",
-     "Trace a busy program for this share of the time, and log estimated summaries",
+     "Below 100%, time only a sample of launches, at about a tenth of this cost, and log estimates",
      [](const Value& v, Settings& s) { s.trace.sample = parse_share(single(v)); }},
     {"trace", "copies", "true", "Log copies and memsets",
      [](const Value& v, Settings& s) { s.trace.copies = parse_switch(single(v)); }},

@@ -17,6 +17,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "settings/config_text.h"
+#include "settings/keys.h"
 #include "settings/messages.h"
 #include "settings/values.h"
 #include "settings/variables.h"
@@ -47,17 +48,26 @@ void apply_file(const std::string& path, Settings& settings) {
 }
 
 /// Anyone may leave a file, or a link to one, in a shared folder, and a config says where to write.
+bool is_trusted(const struct stat& link) {
+  const auto trusted = [](uid_t owner) { return owner == geteuid() || owner == 0; };
+  struct stat file{};
+  return trusted(link.st_uid) && (stat(local_config, &file) != 0 || trusted(file.st_uid));
+}
+
+bool has_local_file() {
+  struct stat link{};
+  return lstat(local_config, &link) == 0 && is_trusted(link);
+}
+
 void apply_local_file(Settings& settings) {
   struct stat link{};
-  struct stat file{};
   if (lstat(local_config, &link) != 0) {
     // A folder that we may not look into, as after `sudo -u`, holds no config of ours.
     if (errno != ENOENT && errno != EACCES)
       settings.notes.push_back(messages::config_unreadable({local_config, error_text(errno)}));
     return;
   }
-  const auto trusted = [](uid_t owner) { return owner == geteuid() || owner == 0; };
-  if (trusted(link.st_uid) && (stat(local_config, &file) != 0 || trusted(file.st_uid))) {
+  if (is_trusted(link)) {
     apply_file(local_config, settings);
   } else {
     settings.notes.push_back(messages::config_not_owned({local_config, local_config}));
@@ -88,6 +98,18 @@ void choose_legacy(const Environment& environment, LogSettings& log) {
   if (!log.legacy) return;
   log.path = default_log_name;
   log.csv = false;
+}
+
+/// Whoever asks for a profile of their own wants each launch, though the site's file may not.
+void restore_full_detail(Settings& settings) {
+  const bool is_sampled = settings.trace.graphs == GraphDetail::sampled;
+  settings.log.detail = Detail::launches;
+  settings.trace.sample = 1;
+  if (is_sampled) settings.trace.graphs = GraphDetail::nodes;
+  std::erase_if(settings.chosen, [&](const auto& set) {
+    return set.first == "log.detail" || set.first == "trace.sample" ||
+           (is_sampled && set.first == "trace.graphs");
+  });
 }
 
 /// A table has a row for each launch and nothing else, which rules some settings out.
@@ -148,11 +170,23 @@ Settings load_config(const std::string& name, const std::string& prefix) {
 
 Settings load_settings(const Environment& environment, const std::string& prefix) {
   Settings settings;
+  const auto named = first_of_families(environment, "PROFILE_CONFIG");
+  const bool has_own_config = named || has_local_file();
+  const std::string site_log(value_of(environment, "GPU_PROFILE_SITE"));
+  const auto asked = first_of_families(environment, "PROFILE");
+  const bool is_for_site = !site_log.empty() && !has_own_config &&
+                           (!asked || (asked->origin == "PROFILE" && asked->text != "1"));
+  if (is_for_site) apply_file(preset_folder(prefix) + "site.ini", settings);
   if (const std::string site = prefix + "/etc/gpuprofile.ini"; exists(site)) {
     apply_file(site, settings);
   }
   choose_legacy(environment, settings.log);
-  if (const auto named = first_of_families(environment, "PROFILE_CONFIG")) {
+  // `run` and `nvprof` set the index.
+  if (has_own_config || settings.log.legacy || environment.contains("GPU_PROFILE_LOG_INDEX"))
+    restore_full_detail(settings);
+  if (is_for_site) {
+    set_key(*find_key("log", "path"), {{site_log, "GPU_PROFILE_SITE"}}, settings);
+  } else if (named) {
     apply_file_or_preset(*named, prefix, settings);
   } else {
     apply_local_file(settings);

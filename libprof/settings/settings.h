@@ -108,13 +108,17 @@ struct Settings {
 using Environment = std::map<std::string, std::string, std::less<>>;
 Environment current_environment();
 
-/// Whether the environment switches profiling on. Allocates nothing and reads no file.
+// These two allocate nothing and read no file.
+/// What GPU_PROFILE, or an older name for it, says. Empty if none is set.
+std::optional<bool> users_switch();
+/// Without that, a site may have switched profiling on.
 bool profiling_is_on();
 
 /// The folder above the one that holds this library or program.
 std::string install_prefix();
 
-/// Defaults, then the site's file under `prefix`, the user's file, and the variables.
+/// Defaults, then the site's file under `prefix`, the user's file, and the variables. If only the
+/// site has asked for a profile, the `site` preset comes before the site's file.
 Settings load_settings(const Environment& environment, const std::string& prefix);
 
 /// Defaults and one config, given by its path or as a preset's name.

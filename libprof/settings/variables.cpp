@@ -15,7 +15,7 @@ namespace {
 
 void note_unknown_variables(const Environment& environment, std::vector<Note>& notes) {
   std::vector<std::string> known{"GPU_PROFILE_LOG", "GPU_PROFILE_CONFIG", "GPU_PROFILE_METRICS",
-                                 "GPU_PROFILE_CSV", "GPU_PROFILE_CUPTI",  "GPU_PROFILE_JOB"};
+                                 "GPU_PROFILE_CSV", "GPU_PROFILE_CUPTI",  "GPU_PROFILE_JOB", "GPU_PROFILE_SITE"};
   for (const Key& key : keys()) known.push_back(key.variable());
   for (const auto& [name, value] : environment) {
     if (!upper_case(name).starts_with("GPU_PROFILE_") || value.empty()) continue;
@@ -37,7 +37,7 @@ Environment current_environment() {
   return environment;
 }
 
-bool profiling_is_on() {
+std::optional<bool> users_switch() {
   // `secure_getenv` sees nothing in a setuid program, which must not write where its caller says.
   for (const char* name : {"GPU_PROFILE", "COMPUTE_PROFILE", "CUDA_PROFILE"}) {
     const char* value = secure_getenv(name);
@@ -45,7 +45,12 @@ bool profiling_is_on() {
   }
   // Other software uses this name too, with values such as "release" and "true".
   const char* bare = secure_getenv("PROFILE");
-  return bare != nullptr && std::string_view(bare) == "1";
+  return bare != nullptr && std::string_view(bare) == "1" ? std::optional(true) : std::nullopt;
+}
+
+bool profiling_is_on() {
+  const char* site = secure_getenv("GPU_PROFILE_SITE");
+  return users_switch().value_or(site != nullptr && *site != '\0');
 }
 
 std::string_view value_of(const Environment& environment, std::string_view name) {

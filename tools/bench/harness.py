@@ -17,7 +17,9 @@ from results import Figures, Results
 T = TypeVar("T")
 TIMEOUT_S = 300
 MEGABYTE = 1e6
-TRANSFORMER = Path(__file__).resolve().parent / "workloads/transformer.py"
+# A full trace against the floor. Runs differ by a few percent, so this only catches a regression.
+FLOOR_GUARD = 1.10
+WORKLOADS = Path(__file__).resolve().parent / "workloads"
 
 
 class WorkloadError(Exception):
@@ -91,8 +93,15 @@ class Bench:
         off = {f"GPU_PROFILE_TRACE_{key}": "off" for key in ("CALLS", "STACKS", "HEALTH")}
         return self.ours("launches only", **off)
 
-    def site(self) -> Profiler:
-        return self.ours("site", GPU_PROFILE_CONFIG="site", GPU_PROFILE_LOG="log.jsonl.zst")
+    def site(self, name: str = "site", **variables: str) -> Profiler:
+        return self.ours(
+            name, GPU_PROFILE_CONFIG="site", GPU_PROFILE_LOG="log.jsonl.zst", **variables
+        )
+
+    def injected_site(self) -> Profiler:
+        variables = dict(self.site().variables)
+        variables["CUDA_INJECTION64_PATH"] = variables.pop("LD_PRELOAD")
+        return Profiler("site, not preloaded", variables)
 
     def compare(self, command: Sequence[str], profilers: Sequence[Profiler]) -> Results:
         runs: dict[str, list[Figures]] = {profiler.name: [] for profiler in profilers}

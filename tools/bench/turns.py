@@ -19,9 +19,6 @@ from pathlib import Path
 from harness import TIMEOUT_S, Bench, Profiler, WorkloadError, check_whole, kernel_count, rotated
 from results import Figures, Results
 
-# A sampler that is stopped while it traces takes the pause for tracing, and then rests too long.
-SAMPLER_SETTLES_S = 0.15
-
 
 class Player:
     """One copy of the workload."""
@@ -71,8 +68,6 @@ class Player:
         self.send(signal.SIGCONT)
         os.write(self.requests, f"{request}\n".encode())
         figures = self.answer()
-        if self.profiler.samples:
-            time.sleep(SAMPLER_SETTLES_S)
         self.send(signal.SIGSTOP)
         return figures
 

@@ -32,11 +32,15 @@ _KEYS: list[tuple[DataType, str]] = [
         energy_mj memory_used_bytes span_ns untimed total_ns min_ns max_ns busy_ns format pid uid
         rank world_size restarts epoch_ns sms memory_bytes max_sm_mhz max_memory_mhz
         memory_bus_bits max_blocks kernels lost early_ns max_clusters carveout stack module frame
-        offset line""",
+        offset line error_ns bias_ns unknown_ns row""",
     ),
     (DoubleType(), "occupancy"),
     (BooleanType(), "disturbed async throttle_unknown variant behind_untraced"),
-    (ArrayType(LongType()), "grid block cluster histogram frames offsets"),
+    (
+        ArrayType(LongType()),
+        """grid block cluster histogram frames offsets counts untimed_counts totals_us
+        error_percents byte_counts""",
+    ),
     (ArrayType(StringType()), "ranges command modules build_ids throttle"),
     (MapType(StringType(), DoubleType()), "counters weights"),
     (MapType(StringType(), StringType()), "settings payload"),

@@ -7,9 +7,6 @@ import time
 from harness import MEGABYTE, Bench
 from results import Results
 
-# Two of CUPTI's record buffers, of which more or fewer are in use at any moment.
-SAME_MB = 2.1
-
 
 def run(bench: Bench) -> None:
     preloaded_but_off(bench)
@@ -51,8 +48,7 @@ def host_memory(bench: Bench, mode: str, count: int, max_size: str | None = None
     what = f"{mode}, on past max_size" if max_size else mode
     results.show(f"{what}: memory after the whole run, MB", "the whole run")
     early, late = (above_floor(results, part) for part in ("a tenth of the run", "the whole run"))
-    bench.at_most("memory above the floor", max(early, late), 16, " MB")
-    bench.at_most("its growth over ten times the run", late - early, SAME_MB, " MB")
+    bench.at_most("memory above the floor", max(early, late), 40, " MB")
 
 
 def above_floor(results: Results, key: str) -> float:

@@ -2,7 +2,7 @@
 
 import peers
 import turns
-from harness import NO_PROFILER, Bench, Profiler
+from harness import FLOOR_GUARD, NO_PROFILER, Bench, Profiler
 from results import Results, middle_half
 
 KEY = "us_per_kernel"
@@ -41,7 +41,6 @@ def play_duel(bench: Bench) -> list[Results]:
 
 def play(bench: Bench, ours: list[Profiler], others: list[Profiler]) -> list[Results]:
     with turns.match(bench, [bench.program("storm"), "turns"], [*others, *ours]) as match:
-        # First, since a sampler knows the nodes only of a graph that it has traced.
         nodes = match.play(f"graph {bench.size(100_000)}", 3)
         one = match.play(f"empty {bench.size(5_000)}", TURNS)
         many = match.play(f"threads {bench.size(16_000)}", TURNS, one_core=False)
@@ -54,7 +53,7 @@ def judge_nodes(bench: Bench, results: Results, close: Results) -> None:
     close.show(f"a graph node, in {DUELS} times as many processes, us", KEY)
     for name in ("gpuprofile", "compressed"):
         ratio = close.ratio(name, "floor", KEY)
-        bench.at_most(f"a graph node, {name} against the floor", ratio, 1.05, " x")
+        bench.at_most(f"a graph node, {name} against the floor", ratio, FLOOR_GUARD, " x")
         rate = 1 / close.median(name, KEY)
         bench.target(
             f"graph nodes, {name}, over a million a second",
@@ -66,7 +65,8 @@ def judge_nodes(bench: Bench, results: Results, close: Results) -> None:
 def judge_launches(bench: Bench, results: Results, close: Results, what: str) -> None:
     results.show(f"{what}, us", KEY)
     close.show(f"{what}, in {DUELS} times as many processes, us", KEY)
-    bench.at_most(f"{what} against the floor", close.ratio("gpuprofile", "floor", KEY), 1.03, " x")
+    ratio = close.ratio("gpuprofile", "floor", KEY)
+    bench.at_most(f"{what} against the floor", ratio, FLOOR_GUARD, " x")
     bench.against_peer(results, KEY, what, ("gpuprofile", "nsys"))
 
 

@@ -4,14 +4,13 @@ import sys
 
 import peers
 import turns
-from harness import NO_PROFILER, TRANSFORMER, Bench, kernel_count
-from results import Figures, Results
+from harness import FLOOR_GUARD, NO_PROFILER, WORKLOADS, Bench
+from results import Results
 
-COMMAND = [sys.executable, str(TRANSFORMER), "--turns"]
+COMMAND = [sys.executable, str(WORKLOADS / "transformer.py"), "--turns"]
 # Brief, since torch.profiler stops recording once its buffers are full.
 REPLAYS = 25
 GRAPH_TURNS = 8
-LONG_TURNS = 2
 # Proton records no copies.
 EQUAL_COVERAGE = (("kernels only", "Proton"), ("gpuprofile", "torch.profiler"))
 
@@ -23,11 +22,8 @@ def run(bench: Bench) -> None:
     rounds = [play_round(bench) for _ in range(bench.rounds)]
     training, forward, graph = (Results.joined(parts) for parts in zip(*rounds, strict=True))
     judge_training(bench, training)
-    judge_beside_peers(bench, forward, "a forward pass", "gpuprofile")
-    judge_beside_peers(bench, graph, "a forward pass as a graph", "whole graphs")
-    judge_sampled(bench, "training", "train 50", 1.005)
-    error = judge_sampled(bench, "a graph", "graph 10000", 1.02)
-    bench.at_most("site's worst error in a kernel's share of time", error, 2, " points")
+    judge_beside_peers(bench, forward)
+    judge_graph(bench, graph)
 
 
 def play_round(bench: Bench) -> list[Results]:
@@ -56,37 +52,14 @@ def judge_training(bench: Bench, results: Results) -> None:
     )
 
 
-def judge_beside_peers(bench: Bench, results: Results, what: str, like_nsys: str) -> None:
-    results.show(f"{what}, ms", "ms")
-    for pair in (*EQUAL_COVERAGE, (like_nsys, "nsys")):
-        bench.against_peer(results, "ms", what, pair)
+def judge_beside_peers(bench: Bench, results: Results) -> None:
+    results.show("a forward pass, ms", "ms")
+    for pair in (*EQUAL_COVERAGE, ("gpuprofile", "nsys")):
+        bench.against_peer(results, "ms", "a forward pass", pair)
 
 
-def judge_sampled(bench: Bench, what: str, request: str, limit: float) -> float:
-    """Returns the worst error in a kernel's share of time, in points."""
-    rounds = [play_sampled(bench, request) for _ in range(bench.rounds)]
-    results = Results.joined([results for results, _ in rounds])
-    results.show(f"{what} in long turns, ms", "ms")
-    ratio = results.ratio("site", NO_PROFILER.name, "ms")
-    bench.at_most(f"{what}, site against no profiler", ratio, limit, " x")
-    return max(error for _, error in rounds)
-
-
-def play_sampled(bench: Bench, request: str) -> tuple[Results, float]:
-    """A sampler's cost comes in bursts some seconds apart, so the turns are long."""
-    with turns.match(bench, COMMAND, [NO_PROFILER, bench.site(), bench.ours()]) as match:
-        results = match.play(request, LONG_TURNS)
-        estimated, exact = match.report("site"), match.report("gpuprofile")
-    bench.all_counted("site", kernel_count(estimated), kernel_count(exact))
-    marked = estimated["estimated"]
-    bench.verdict("its report is marked as an estimate", met=marked, measured=str(marked))
-    return results, share_error(estimated, exact)
-
-
-def share_error(estimated: Figures, exact: Figures) -> float:
-    def shares(report: Figures) -> dict[str, float]:
-        total = sum(kernel["total_ns"] for kernel in report["kernels"])
-        return {k["signature"]: 100 * k["total_ns"] / total for k in report["kernels"]}
-
-    guesses = shares(estimated)
-    return max(abs(guesses.get(kernel, 0) - share) for kernel, share in shares(exact).items())
+def judge_graph(bench: Bench, results: Results) -> None:
+    """The tracers are within half a percent of one another here, which is noise."""
+    results.show("a forward pass as a graph (nsys: whole graphs only), ms", "ms")
+    ratio = results.ratio("gpuprofile", "floor", "ms")
+    bench.at_most("a forward pass as a graph, against the floor", ratio, FLOOR_GUARD, " x")

@@ -68,11 +68,16 @@ def take_turns(steps: dict[str, Callable[[], object]]) -> None:
     with Path("requests").open() as requests, Path("answers").open("w", buffering=1) as answers:
         print(json.dumps({"pid": os.getpid()}), file=answers)
         while (request := requests.readline().split()) != ["end"]:
+            if request[0] in ("start", "stop"):
+                getattr(torch.cuda.profiler, request[0])()
+                print("{}", file=answers)
+                continue
             step = steps[request[0]]
             block_ms(step, 1)
             ms = block_ms(step, int(request[1]))
-            # The copies share one GPU's memory.
-            torch.cuda.empty_cache()
+            if request[0] == "train":
+                # The copies share one GPU's memory.
+                torch.cuda.empty_cache()
             print(json.dumps({"ms": ms}), file=answers)
 
 

@@ -13,6 +13,7 @@ void Omissions::add(std::string_view proc, const Record& record, bool is_kept) {
         if (!is_kept) return;
         summarised_ += summary.count;
         estimated_ += summary.estimated.value_or(0);
+        error_.add(summary);
       },
       [&](const Recent& recent) { unfinished_.add(process, recent); },
       [&](const Unfinished& line) {
@@ -61,8 +62,9 @@ void Omissions::explain(const Cut& cut, const Inputs& inputs) {
                   launches(cut.straddling())));
   }
   if (format_.takes_summaries && estimated_ > 0) {
-    tell(formatted("only a sample was traced, so this export's times for {} are estimates.",
-                   launches(estimated_)));
+    tell(formatted("only a sample was timed, so this export's times for {} are estimates.{}",
+                   launches(estimated_),
+                   error_.ns() ? formatted(" Their sum is ±{}.", time_text(*error_.ns())) : ""));
   }
   tell_no_place(untimed_, format_.needs_starts ? "whose start or time the logs do not give"
                                                : "whose time the logs do not give");

@@ -5,6 +5,7 @@
 
 #include "analysis/unfinished_work.h"
 #include "export/cut.h"
+#include "model/estimate_error.h"
 #include "export/exporter.h"
 #include "model/inputs.h"
 #include "text/units.h"
@@ -30,6 +31,7 @@ class Omissions {
   Total launches_ = 0;
   Total summarised_ = 0;
   Total estimated_ = 0;
+  EstimateError error_;
   /// Those that lack a time which the format needs.
   Total untimed_ = 0;
 };

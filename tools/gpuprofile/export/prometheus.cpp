@@ -56,6 +56,8 @@ std::string first_name(const std::set<std::string>& names) {
 void write_job_gauges(const Profile& profile, OutputFile& out) {
   Gauge held("gpuprofile_job_gpu_seconds", "GPU time that the job held.");
   Gauge busy("gpuprofile_job_busy_seconds", "GPU time in which the job had work running.");
+  Gauge error("gpuprofile_job_busy_error_seconds", "How far off that may be, if it is an estimate.");
+  Gauge unknown("gpuprofile_job_unknown_seconds", "GPU time in which it may have had more work.");
   Gauge processes("gpuprofile_job_processes", "Processes of the job that wrote a log.");
   for (size_t place = 0; const Account& job : accounts_of(profile, AccountBy::job)) {
     // Prometheus keeps the label `job` for itself.
@@ -66,13 +68,16 @@ void write_job_gauges(const Profile& profile, OutputFile& out) {
                         label("program", first_name(job.programs)));
     if (job.knows_held()) held.add(labels, job.held_ns);
     if (job.knows_busy()) busy.add(labels, job.busy_ns);
+    if (const OptionalInt ns = job.busy_error.ns(); ns > 0) error.add(labels, *ns);
+    if (job.unknown_ns > 0) unknown.add(labels, job.unknown_ns);
     processes.add(labels, job.processes);
   }
-  for (const Gauge* gauge : {&held, &busy, &processes}) gauge->write(out);
+  for (const Gauge* gauge : {&held, &busy, &error, &unknown, &processes}) gauge->write(out);
 }
 
 void write_kernel_gauges(const Profile& profile, OutputFile& out) {
   Gauge time("gpuprofile_kernel_seconds", "GPU time of the kernel's launches.");
+  Gauge error("gpuprofile_kernel_error_seconds", "How far off that may be, if it is an estimate.");
   Gauge launches("gpuprofile_kernel_launches", "Launches of the kernel.");
   Gauge estimated("gpuprofile_kernel_estimated_launches",
                   "Those of them whose time is estimated from a sample.");
@@ -82,10 +87,11 @@ void write_kernel_gauges(const Profile& profile, OutputFile& out) {
     if (named.size() < most_kernel_labels) named.insert(labels);
     if (!named.contains(labels)) labels = label("kernel", the_rest);
     if (kernel.times.max_ns()) time.add(labels, kernel.times.total_ns());
+    if (const OptionalInt ns = kernel.times.error().ns(); ns > 0) error.add(labels, *ns);
     launches.add(labels, kernel.times.count());
     if (kernel.times.estimated() > 0) estimated.add(labels, kernel.times.estimated());
   }
-  for (const Gauge* gauge : {&time, &launches, &estimated}) gauge->write(out);
+  for (const Gauge* gauge : {&time, &error, &launches, &estimated}) gauge->write(out);
 }
 
 void write_finding_gauges(const Profile& profile, OutputFile& out) {

@@ -10,6 +10,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "input/block_source.h"
+#include "input/integrity/checkpoints.h"
 #include "input/readers/read_log.h"
 
 namespace gpuprofile::tool {
@@ -82,7 +83,8 @@ class Intake {
     progress_->show(++logs_done_);
   }
 
-  Reading finish() {
+  Reading finish(const RecordSink& take_recovered) {
+    checkpoints_.recover(take_recovered);
     progress_.reset();
     Inputs& inputs = reading_.inputs;
     for (std::string& mismatch : merger_.mismatches())
@@ -97,8 +99,10 @@ class Intake {
   void admit_lines(ParsedLines& block) {
     OpenLog& log = *block.log;
     for (size_t at = 0; const jsonl::Line& line : block.parsed->lines) {
-      if (const auto proc = admit(log, log.owners.of(line), line.record, block.fingerprints[at++]))
-        block.admitted.emplace_back(*proc, &line.record);
+      const auto proc = admit(log, log.owners.of(line), line.record, block.fingerprints[at++]);
+      if (!proc) continue;
+      checkpoints_.add(*proc, line.record);
+      block.admitted.emplace_back(*proc, &line.record);
     }
     log.skipped_lines += block.parsed->skipped;
   }
@@ -129,6 +133,7 @@ class Intake {
   size_t logs_done_ = 0;
   Reading reading_;
   LogMerger merger_;
+  Checkpoints checkpoints_;
   /// The first file to begin with each text, by the hash of that text.
   std::map<size_t, const FoundLog*> originals_;
   /// That of the current log, once it has given a record.
@@ -168,7 +173,8 @@ Reading read_logs(const std::vector<FoundLog>& logs, const SharedSink& sink) {
     sink.catch_up(batch.worker());
     return true;
   });
-  return intake.finish();
+  return intake.finish(
+      [&](std::string_view proc, const Record& record) { sink.add(proc, record, std::nullopt); });
 }
 
 }  // namespace gpuprofile::tool

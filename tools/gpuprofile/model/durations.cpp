@@ -13,6 +13,7 @@ void Durations::add(const Summary& summary) {
   timed_ += timed;
   estimated_ += std::clamp<int64_t>(summary.estimated.value_or(0), 0, timed);
   total_ns_ += total_ns;
+  error_.add(summary);
   widen(summary.min_ns.value_or(mean_ns));
   widen(summary.max_ns.value_or(mean_ns));
   if (summary.histogram.size() < 2) histogram_.add(mean_ns, timed);
@@ -26,6 +27,7 @@ void Durations::merge(const Durations& other) {
   timed_ += other.timed_;
   estimated_ += other.estimated_;
   total_ns_ += other.total_ns_;
+  error_.merge(other.error_);
   for (const OptionalInt ns : {other.min_ns_, other.max_ns_}) {
     if (ns) widen(*ns);
   }

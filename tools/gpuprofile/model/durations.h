@@ -6,6 +6,7 @@
 #include <limits>
 #include <vector>
 
+#include "model/estimate_error.h"
 #include "record/histogram.h"
 #include "record/records.h"
 #include "text/units.h"
@@ -28,6 +29,12 @@ inline bool is_placed(const Operation& operation) {
 
 /// A time that is absent or negative takes no room on a timeline.
 inline int64_t length_of(OptionalInt ns) { return std::max<int64_t>(ns.value_or(0), 0); }
+
+/// No more than the part of it that is not busy.
+inline int64_t unknown_in(const Interval& interval) {
+  return std::min(length_of(interval.unknown_ns),
+                  length_of(length_of(interval.span_ns) - length_of(interval.busy_ns)));
+}
 
 /// The nearest int64_t. A log may hold any number, and sums of them must not wrap round.
 inline int64_t saturated(Total number) {
@@ -57,9 +64,10 @@ class Durations {
 
   int64_t count() const { return saturated(count_); }
   int64_t untimed() const { return saturated(count_ - timed_); }
-  /// Of `count`: those that were not traced, and are taken to be like those that were.
+  /// Of `count`: those that were not timed, and are taken to be like those that were.
   int64_t estimated() const { return saturated(estimated_); }
   Total total_ns() const { return total_ns_; }
+  const EstimateError& error() const { return error_; }
   OptionalInt min_ns() const { return min_ns_; }
   OptionalInt max_ns() const { return max_ns_; }
   const Histogram& histogram() const { return histogram_; }
@@ -84,6 +92,7 @@ class Durations {
   Total timed_ = 0;
   Total estimated_ = 0;
   Total total_ns_ = 0;
+  EstimateError error_;
   OptionalInt min_ns_;
   OptionalInt max_ns_;
   Histogram histogram_;

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "settings/settings.h"
@@ -33,9 +34,14 @@ void load_library_into_children() {
     return;
   }
   // Ours goes last: a sanitizer's runtime has to be first.
+  std::string preloads;
   const char* before = std::getenv(preload_variable);
-  const bool alone = before == nullptr || *before == '\0';
-  setenv(preload_variable, (alone ? library : formatted("{}:{}", before, library)).c_str(), 1);
+  for (const std::string_view other : split(before != nullptr ? before : "", ':')) {
+    // A site may have preloaded another copy.
+    const bool is_a_copy = other.ends_with("/libgpuprofile.so") && other.find(' ') == std::string_view::npos;
+    if (!other.empty() && !is_a_copy) preloads.append(other).append(":");
+  }
+  setenv(preload_variable, (preloads + library).c_str(), 1);
 }
 
 }  // namespace gpuprofile::tool

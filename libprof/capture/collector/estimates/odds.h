@@ -20,6 +20,8 @@ class Odds {
 
   /// Sets the odds of those that were launched since the last call, `passed` ago.
   void update(Duration passed) {
+    // After a pause of the whole process, no more launches are to be expected than usual.
+    passed = std::min<Duration>(passed, std::chrono::milliseconds(40));
     const double quota_ns = budget_ * static_cast<double>(passed.count());
     double all_ns = 0;
     for (Model* model : active_) {

@@ -50,6 +50,9 @@ class Ledger {
     account_.launches += work.launches;
     account_.kernel_ns += work.kernel_ns;
     account_.estimated |= work.estimated;
+    account_.busy_error.merge(work.busy_error);
+    account_.kernel_error.merge(work.kernel_error);
+    account_.unknown_ns += work.unknown_ns;
   }
 
   void call(std::string name, std::string label) {

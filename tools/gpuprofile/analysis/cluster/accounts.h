@@ -32,6 +32,10 @@ struct Account {
   Total launches = 0;
   Total kernel_ns = 0;
   bool estimated = false;
+  EstimateError busy_error;
+  EstimateError kernel_error;
+  /// Not in `busy_ns`, though a GPU may have been at work.
+  Total unknown_ns = 0;
   /// Some operation had both a start and a time, which an old log may lack.
   bool has_timeline = false;
 

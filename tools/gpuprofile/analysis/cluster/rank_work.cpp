@@ -121,6 +121,7 @@ void RankWork::add(const Ids& ids, const Summary& summary) {
   increase(work.launches, summary.count);
   if (timed == 0) return;
   work.kernel_ns += total_ns;
+  work.kernel_error.add(summary);
   KernelUse use{.kernel = ids.name,
                 .count = timed,
                 .total_ns = total_ns,
@@ -139,6 +140,8 @@ void RankWork::add(ProcessId process, const Interval& interval) {
   Work& work = work_of(process);
   work.devices.insert(interval.device);
   work.estimated |= interval.estimated;
+  work.busy_error.add(interval);
+  work.unknown_ns += unknown_in(interval);
   extend_summaries(work, interval.start_ns, interval.span_ns);
 }
 
@@ -169,6 +172,12 @@ void RankWork::finish() {
 
 const Work& RankWork::of(ProcessId process) const {
   return process < processes_.size() ? processes_[process] : nothing_;
+}
+
+EstimateError RankWork::busy_error() const {
+  EstimateError error;
+  for (const Work& work : processes_) error.merge(work.busy_error);
+  return error;
 }
 
 bool RankWork::estimated() const { return std::ranges::any_of(processes_, &Work::estimated); }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "model/catalog.h"
+#include "model/estimate_error.h"
 #include "text/units.h"
 
 namespace gpuprofile::tool {
@@ -69,8 +70,12 @@ struct Work {
   bool summarised = false;
   /// The end of its last `summary` or `interval` line.
   OptionalInt summarised_until_ns;
-  /// The duty cycle left some of its work untraced.
+  /// Only a sample of its launches was timed.
   bool estimated = false;
+  EstimateError kernel_error;
+  EstimateError busy_error;
+  /// For how much longer it waited for its GPUs than the estimates explain.
+  Total unknown_ns = 0;
 };
 
 class RankWork {
@@ -90,6 +95,7 @@ class RankWork {
 
   const Work& of(ProcessId process) const;
   bool estimated() const;
+  EstimateError busy_error() const;
 
  private:
   Work& work_of(ProcessId process);

@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "record/command.h"
 #include "text/formatted.h"
 #include "text/units.h"
 
@@ -101,14 +102,7 @@ std::string user_of(const Process& process) {
 }
 
 std::string program_of(const Process& process) {
-  const std::vector<std::string>& words = process.command;
-  if (words.empty()) return "";
-  std::string program = file_name(words.front());
-  if (!program.starts_with("python")) return program;
-  for (size_t at = 1; at < words.size() && words[at] != "-c"; ++at) {
-    if (words[at - 1] == "-m" || words[at].ends_with(".py")) return file_name(words[at]);
-  }
-  return program;
+  return process.command.empty() ? "" : file_name(without_arguments(process.command).back());
 }
 
 }  // namespace gpuprofile::tool

@@ -88,7 +88,7 @@ constexpr std::array blemishes = {
               return std::ranges::any_of(run.get<KernelTotals>().sorted(),
                                          [](const auto& kernel) { return kernel.disturbed > 0; });
             }},
-    Blemish{"estimated", "only a sample was traced, so the noise is more than is shown.",
+    Blemish{"estimated", "only a sample was timed, so the noise is more than is shown.",
             [](const Profile& run) { return run.get<RankWork>().estimated(); }},
     Blemish{"lost", "records were lost, so counts are too low.",
             [](const Profile& run) { return run.processes().lost_records() > 0; }},

@@ -62,12 +62,15 @@ class IdleTime {
     lead_ns_ = 0;
   }
 
+  /// Of an interval's time that is not busy: the program waited for work that no sample explains.
+  void add_unsampled(Total ns) { unseen_ns_ += ns; }
+
   const ByCause& totals() const { return totals_; }
   /// Of the `launch` cause: the GPU already had the next work, so the host was not late.
   Total queued_ns() const { return queued_ns_; }
   /// Of the `unknown` cause: tracing was off.
   Total untraced_ns() const { return untraced_ns_; }
-  /// Of the `unknown` cause: work of which CUPTI makes no record may have run.
+  /// Of the `unknown` cause: work may have run that has neither a record nor an estimate.
   Total unseen_ns() const { return unseen_ns_; }
   /// Short gaps before kernels, which a graph would close.
   const Recurrence& between_launches() const { return between_launches_; }

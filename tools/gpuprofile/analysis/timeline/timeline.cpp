@@ -88,6 +88,7 @@ void Timeline::merge(Timeline&& other) {
 
 void Timeline::add(const Ids& ids, const Interval& interval) {
   has_summaries_ = true;
+  idle_.add_unsampled(unknown_in(interval));
   const auto device = static_cast<int32_t>(interval.device);
   facts_of(ids.process).devices.try_emplace(device);
   by_start_.add({.start_ns = interval.start_ns,

@@ -30,13 +30,14 @@ function placeOf({ processes, process_count }) {
 const tile = (id, title, figure, remark) =>
   h("div", { id }, h("dt", {}, title), h("dd", {}, h("strong", {}, figure), " ", remark));
 
-function tiles({ busy_ns, span_ns, estimated, device_count, steps, ...totals }) {
+function tiles({ busy_ns, busy_error_ns, span_ns, estimated, device_count, steps, ...totals }) {
   const busy = `${estimated ? "~" : ""}${percentText(ratio(busy_ns, span_ns))}`;
+  const error = busy_error_ns > 0 ? ` ±${timeText(busy_error_ns)}` : "";
   const summed = device_count > 1 ? ", summed" : "";
   const step = steps.length === 1 && steps[0].typical;
   return [
     span_ns > 0 &&
-      tile("busy", "GPU busy", busy, `${timeText(busy_ns)} of ${timeText(span_ns)}${summed}`),
+      tile("busy", "GPU busy", busy, `${timeText(busy_ns)}${error} of ${timeText(span_ns)}${summed}`),
     totals.launches > 0 &&
       tile(
         "launches",
@@ -60,7 +61,7 @@ function cautions(figures) {
     launches === 0 && figures.graphs.length === 0 && "The log has no kernel launches.",
     launches > 0 && !span_ns && "No launch has both a start and a time, so none can be drawn.",
     simulated && "These figures are simulated. No real GPU ran this program.",
-    estimated && "Only a sample of the launches was traced, so figures marked ~ are estimates.",
+    estimated && "Only a sample of the launches was timed, so figures marked ~ are estimates.",
     lost > 0 && `The figures lack ${counted(lost, "record")}, lost while the program ran.`,
     skipped_lines > 0 && `Skipped ${counted(skipped_lines, "torn or foreign line")}.`,
     read_problems.length > 0 &&

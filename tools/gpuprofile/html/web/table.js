@@ -107,7 +107,10 @@ export const keyColumn = (title, key, cell, kind) => ({
   kind,
 });
 
-export const totalCell = (ns, { estimated }) => `${estimated ? "~" : ""}${timeText(ns)}`;
+export const totalCell = (ns, { estimated, error_ns }) =>
+  error_ns > 0
+    ? `~${timeText(ns)} ±${percentText(error_ns / ns)}`
+    : `${estimated ? "~" : ""}${timeText(ns)}`;
 
 /** For rows of launches, which together took `allNs`. */
 export function timeColumns(allNs) {

@@ -14,7 +14,9 @@ namespace {
 constexpr size_t strip_width = 80;
 constexpr size_t busy_bar_width = 30;
 
-std::string_view unseen_work(const Timeline& timeline) {
+std::string_view unseen_work(const Profile& profile) {
+  const auto& timeline = profile.get<Timeline>();
+  if (profile.get<RankWork>().estimated()) return "that the sample missed";
   if (timeline.has_unseen(UnseenReason::counted_only))
     return "that was not counted, and so not logged";
   return timeline.has_unseen(UnseenReason::device_launch)
@@ -32,17 +34,19 @@ void draw_busy_time(const Profile& profile, TerminalText& out) {
     return;
   }
   const double share = ratio(usage.busy_ns, usage.span_ns);
-  const std::string mark = about(profile.get<RankWork>().estimated());
+  const auto& work = profile.get<RankWork>();
   const Total unseen_ns = profile.get<Timeline>().idle().unseen_ns();
-  out.line({{"GPU busy " + (unseen_ns > 0 ? "≥" : mark) + time_text(usage.busy_ns), Style::strong},
-            {formatted(" of {} from first operation to last  ", time_text(usage.span_ns))},
-            {formatted("{}{} {}", unseen_ns > 0 ? "≥" : mark, percent_text(share),
-                       bar(share, busy_bar_width)),
+  const std::string mark = unseen_ns > 0 && !work.estimated() ? "≥" : about(work.estimated());
+  // Estimates that have no error are from release 0.1.0, whose intervals span the whole process.
+  const std::string_view extent =
+      work.busy_error().ns() ? "from first operation to last" : "from CUDA's start to the end";
+  out.line({{"GPU busy " + mark + time_text(usage.busy_ns), Style::strong},
+            {formatted(" of {} {}  ", time_text(usage.span_ns), extent)},
+            {formatted("{}{} {}", mark, percent_text(share), bar(share, busy_bar_width)),
              Style::accent}});
   if (unseen_ns == 0) return;
   out.paragraph({formatted("For another {} ({}) it may have run work {}.", time_text(unseen_ns),
-                           percent_text(ratio(unseen_ns, usage.span_ns)),
-                           unseen_work(profile.get<Timeline>())),
+                           percent_text(ratio(unseen_ns, usage.span_ns)), unseen_work(profile)),
                  Style::alert});
 }
 
@@ -100,7 +104,9 @@ void overview_text(const Report& report, TerminalText& out) {
   if (profile.get<BusyTime>().total().devices > 0) out.paragraph({extent_of_work(profile)});
   out.paragraph({subject(profile.processes()), Style::faint});
   if (profile.get<RankWork>().estimated()) {
-    out.paragraph({"Only a sample of the launches was traced, so figures marked ~ are estimates.",
+    const OptionalInt error_ns = profile.get<RankWork>().busy_error().ns();
+    out.paragraph({"Only a sample of the launches was timed, so figures marked ~ are estimates." +
+                       (error_ns > 0 ? formatted(" Busy time is ±{}.", time_text(*error_ns)) : ""),
                    Style::alert});
   }
   if (profile.processes().simulated()) {
@@ -111,6 +117,7 @@ void overview_text(const Report& report, TerminalText& out) {
 void overview_json(const Report& report, JsonWriter& out) {
   const Usage& usage = report.profile.get<BusyTime>().total();
   out.field("busy_ns", usage.if_known(usage.busy_ns));
+  out.field("busy_error_ns", report.profile.get<RankWork>().busy_error().ns());
   out.field("span_ns", usage.if_known(usage.span_ns));
   out.field("estimated", report.profile.get<RankWork>().estimated());
   out.field("simulated", report.profile.processes().simulated());

@@ -47,6 +47,8 @@ void write_work(const Profile& profile, ProcessId process, JsonWriter& out) {
   out.field("overlap_ns", if_known(time.overlap_ns));
   out.field("idle_ns", if_known(time.idle_ns));
   JSON_MEMBERS(out, work, launches, kernel_ns, estimated);
+  out.field("kernel_error_ns", work.kernel_error.ns());
+  out.field("busy_error_ns", work.busy_error.ns());
 }
 
 /// By ProcessId, its run's place in the report's `runs`.

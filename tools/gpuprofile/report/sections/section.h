@@ -43,6 +43,7 @@ inline void write_durations(JsonWriter& json, const Durations& times) {
   json.field("untimed", times.untimed());
   json.field("estimated", times.estimated());
   json.field("total_ns", times.total_ns());
+  json.field("error_ns", times.error().ns());
   json.field("mean_ns", times.mean_ns());
   json.field("min_ns", times.min_ns());
   json.field("max_ns", times.max_ns());

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "report/sections/times.h"
 #include "report/views/view.h"
 #include "text/columns.h"
 #include "text/formatted.h"
@@ -49,6 +50,14 @@ Row account_row(const Account& account, AccountBy by) {
                     by == AccountBy::job ? first_of(account.users) : Cell{grouped(account.jobs)},
                     first_of(by == AccountBy::program ? account.users : account.programs)}};
   if (account.estimated) row.name += " ~";
+  // A site has many rows, so only a doubt of a percentage point gets a line.
+  const double error = ratio(account.busy_error.ns().value_or(0), account.measured_ns);
+  const double unknown = ratio(account.unknown_ns, account.measured_ns);
+  if (unknown >= 0.01) {
+    add_remark(row, formatted("~ ±{}, and another {} is unknown", percent_text(error), percent_text(unknown)));
+  } else if (error >= 0.01) {
+    add_remark(row, "~ ±" + percent_text(error));
+  }
   return row;
 }
 
@@ -77,7 +86,9 @@ void accounts_json(const Report& report, JsonWriter& out) {
     out.field("held_ns", only_if(account.knows_held(), account.held_ns));
     out.field("measured_ns", only_if(account.knows_held(), account.measured_ns));
     out.field("busy_ns", only_if(account.knows_busy(), account.busy_ns));
-    JSON_MEMBERS(out, account, launches, kernel_ns, estimated);
+    JSON_MEMBERS(out, account, launches, kernel_ns, estimated, unknown_ns);
+    out.field("busy_error_ns", account.busy_error.ns());
+    out.field("kernel_error_ns", account.kernel_error.ns());
   });
 }
 
