@@ -115,12 +115,6 @@ def test_launches_for_which_cupti_has_no_record_are_counted_as_lost(lab):
     assert "is incomplete, as records were lost: 6 in all" in run.messages[-1]
 
 
-def test_when_sampling_they_are_estimated(lab):
-    env = {"FAKE_CUDA_RECORDS": 4, "GPU_PROFILE_TRACE_SAMPLE": "5%"}
-    log = lab.steps("launch=10 sync", env=env).finish().log
-    assert (log.summarised(), log.summarised("estimated"), log.end["lost"]) == (10, 6, 0)
-
-
 @pytest.mark.parametrize("detail", ["launches", "summary"])
 def test_records_with_zero_or_reversed_times_are_counted_and_kept_out_of_the_figures(lab, detail):
     env = {"FAKE_CUDA_BAD_TIMES": 5, "GPU_PROFILE_LOG_DETAIL": detail}

@@ -175,35 +175,6 @@ def test_with_counters_a_fault_is_named_and_what_finished_is_kept(lab):
     assert unfinished(log) == [("fault", "fault")]
 
 
-# Enough launches for sampling to rest, and then time for CUPTI to stop.
-UNTIL_RESTING = "launch=300 sync sleep=400"
-SAMPLED = {"GPU_PROFILE_TRACE_SAMPLE": "1%"}
-
-
-def test_a_hang_while_sampling_rests_is_named_as_far_as_it_is_known(lab):
-    script = f"{UNTIL_RESTING} stream=1 launch=3 sync_stream stream=0 hang ready sync"
-    run = lab.steps(script, env=SAMPLED)
-    log = run.wait_for_log(lambda log: log.of("unfinished") and log.summarised() == 303)
-    run.kill()
-    assert unfinished(log) == [("wait_for_flag", "stalled")]
-    assert log.only("unfinished")["behind_untraced"]
-    assert "or an untraced launch before it" in lab.findings(run.log_path)["stalled"]
-
-
-def test_a_long_wait_while_sampling_rests_raises_no_alarm_and_the_next_no_line(lab):
-    run = lab.steps(f"{UNTIL_RESTING} slow=1900 sync slow=1900 sync ask", env=SAMPLED)
-    log = run.wait_until_ready().wait_for_log(lambda log: log.of("unfinished"))
-    run.kill()
-    assert [line["name"] for line in log.of("unfinished") if "stream" not in line] == ["wait_ns"]
-    assert "stalled" not in lab.findings(run.log_path)
-
-
-def test_a_fault_while_sampling_rests_is_named_as_far_as_it_is_known(lab):
-    run = lab.steps(f"{UNTIL_RESTING} launch=3 fault sync", env=SAMPLED).finish(CUDA_FAILED)
-    assert unfinished(run.log) == [("fault", "fault")]
-    assert "while it ran fault or an untraced launch before it." in run.messages[0]
-
-
 # NVLink, a contained error, tensor memory, an MPS server that ends its client, an external device.
 @pytest.mark.fake_only
 @pytest.mark.parametrize("error", [220, 226, 721, 810, 911])

@@ -23,23 +23,23 @@ def test_the_library_needs_only_glibc(lab):
 
 def test_the_library_exports_only_its_entry_points(lab):
     listing = output_of("nm", "--dynamic", "--defined-only", lab.library)
-    assert {line.split()[-1] for line in listing.splitlines()} == {
+    exports = {line.split()[-1] for line in listing.splitlines()}
+    stand_ins = {name for name in exports if name.startswith("cu")}
+    assert exports - stand_ins == {
         "InitializeInjection",
         "InitializeInjectionNvtx2",
         "InitializeInjectionNvtxExtension",
+        "dlsym",
         "sigaction",
         "signal",
         "__sysv_signal",
         "_exit",
-        "cuptiSubscribe",
-        "cuptiSubscribe_v2",
-        "cuptiUnsubscribe",
-        "cuptiFinalize",
-        "cuptiActivityRegisterCallbacks",
-        "cuptiActivityRegisterTimestampCallback",
         "_Exit",
         "__asan_default_options",
     }
+    assert stand_ins >= {"cuptiSubscribe", "cuLaunchKernel_ptsz", "cuMemcpyHtoDAsync_v2"}
+    # Programs take the first for a sign of a driver, and UCX patches the code of the second.
+    assert not stand_ins & {"cuInit", "cuMemAlloc_v2"}
 
 
 def fake(lab, name):

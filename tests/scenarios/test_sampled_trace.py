@@ -1,103 +1,221 @@
-"""A trace of only a share of the time still counts every launch, or says what it left out."""
+"""Launch sampling counts every launch, times a few, and says how far off its totals may be."""
 
-import time
+import signal
 
 import pytest
+from logs import Log
 
-SUMMARY = {"GPU_PROFILE_LOG_DETAIL": "summary", "GPU_PROFILE_LOG_INTERVAL": "50ms"}
+fake_only = pytest.mark.fake_only
+alone = pytest.mark.alone
+
+SAMPLED = {"GPU_PROFILE_TRACE_SAMPLE": "3%"}
+BOTH_LOADINGS = pytest.mark.parametrize("loading", ["preload", "injection"])
 NEW_GRAPH = "capture slow=1 slow=1 end_capture "
+# A trace gives a kernel about this much more than it was told to spin.
+EXTRA_NS = 1000
 
 
+def sampled(lab, script, loading="preload", **variables):
+    return lab.steps(script, env=SAMPLED | variables, loading=loading)
+
+
+def play(lab, pattern, seconds=2, loading="preload"):
+    run = lab.run("patterns", pattern, seconds, env=SAMPLED, loading=loading)
+    truth = {name: int(number) for name, number in map(str.split, run.stdout.splitlines())}
+    return truth, lab.report(run.log_path)
+
+
+def true_ns(truth, name):
+    return truth[f"{name}_spun"] + truth[name] * EXTRA_NS
+
+
+def counts(report):
+    return {kernel["name"]: kernel["count"] for kernel in report["kernels"]}
+
+
+def unknown_ns(report):
+    return sum(cause.get("unseen_ns", 0) for cause in report["idle"])
+
+
+@BOTH_LOADINGS
 @pytest.mark.parametrize(
     ("script", "setting", "nodes"),
     [
-        ("busy=100", {"GPU_PROFILE_TRACE_SAMPLE": "20%"}, 1),
-        ("capture launch=10 end_capture busy=20", {"GPU_PROFILE_TRACE_SAMPLE": "20%"}, 10),
+        ("busy=100", SAMPLED, 1),
+        ("capture launch=10 end_capture busy=20", SAMPLED, 10),
         ("capture launch=10 end_capture busy=20", {"GPU_PROFILE_TRACE_GRAPHS": "sampled"}, 10),
     ],
-    ids=["launches", "graphs", "only_graphs"],
+    ids=["launches", "graphs", "graphs_sampled"],
 )
-def test_sampling_counts_every_launch_and_says_which_are_estimates(
-    lab, figure, script, setting, nodes
-):
-    run = lab.steps(script, env=SUMMARY | setting)
+def test_every_launch_is_counted_and_the_estimates_are_marked(lab, loading, script, setting, nodes):
+    run = lab.steps(script, env=setting | {"GPU_PROFILE_LOG_INTERVAL": "50ms"}, loading=loading)
     run.wait_for_log(lambda log: log.summarised("estimated") > 0)
-    time.sleep(0.7)
     log = run.answer().finish().log
-    launched = run.printed("launches")[0] * nodes
-    longest_ns = max(line.get("max_ns", 0) for line in log.of("summary"))
-    figure(
-        f"{setting}: {launched} launched, {log.summarised()} counted, "
-        f"{log.summarised('estimated')} estimated, the longest {longest_ns} ns"
-    )
-    assert log.summarised() + len(log.kernels) == launched
-    assert log.summarised("untimed") == 0
+    assert log.summarised() == run.printed("launches")[0] * nodes
     assert f"{log.summarised('estimated')} of them estimated" in run.messages[-1]
-    if lab.gpu == "fake":  # Where every one of these kernels takes the same time.
-        each_ns = log.of("recent")[0]["gpu_ns"]
-        assert log.summarised("total_ns") == pytest.approx(log.summarised() * each_ns, rel=1e-4)
+    assert all(line["error_ns"] > 0 for line in log.of("summary") if "total_ns" in line)
+    assert ("cupti" in log.process) == (loading == "injection")
 
 
-def test_a_program_that_launches_little_is_not_sampled(lab):
-    run = lab.steps("launch=2 sleep=30 " * 20, env={"GPU_PROFILE_TRACE_SAMPLE": "5%"}).finish()
-    assert (run.log.summarised(), run.log.summarised("estimated")) == (40, 0)
+@alone
+@pytest.mark.parametrize("pattern", ["steady", "bursty", "phases", "rare", "graphs", "beside"])
+def test_a_short_runs_totals_are_within_their_errors_or_the_rest_is_unknown(lab, figure, pattern):
+    truth, report = play(lab, pattern)
+    assert counts(report) == {name: truth[name] for name in ("wait_ns", "solve") if name in truth}
+    # The errors hold 19 times in 20, and a test must do better than that.
+    for kernel in report["kernels"]:
+        off_ns = kernel["total_ns"] - true_ns(truth, kernel["name"])
+        figure(
+            f"{pattern}, {kernel['name']}: {off_ns / kernel['total_ns']:+.1%} off, with an error "
+            f"of {kernel['error_ns'] / kernel['total_ns']:.1%}"
+        )
+        assert abs(off_ns) <= 2 * kernel["error_ns"] + unknown_ns(report)
+        assert kernel["error_ns"] < kernel["total_ns"] / (1 if pattern == "phases" else 4)
+    busy_ns = sum(true_ns(truth, name) for name in counts(report))
+    assert abs(report["busy_ns"] - busy_ns) <= 2 * report["busy_error_ns"] + unknown_ns(report)
 
 
-def start_a_rest(lab, script, **variables):
-    """The script runs in it: at this share a rest lasts half a minute."""
-    env = SUMMARY | {"GPU_PROFILE_TRACE_SAMPLE": "0.1%"} | variables
-    run = lab.steps(f"alloc=4096 busy=100 sleep=200 {script} sync", env=env)
-    run.wait_for_log(lambda log: log.summarised("estimated") > 0)
-    return run.answer()
+@alone
+def test_long_launches_that_no_sample_saw_are_unknown_time_and_not_idle(lab, figure):
+    truth, report = play(lab, "outliers")
+    figure(f"outliers: busy {report['busy_ns']}, unknown {unknown_ns(report)}, truth {truth}")
+    assert report["busy_ns"] + unknown_ns(report) > 0.85 * truth["wait_ns_spun"]
 
 
-def run_during_a_rest(lab, script, **variables):
-    return start_a_rest(lab, script, **variables).finish()
+@alone
+def test_streams_that_run_at_once_are_busy_once(lab):
+    truth, report = play(lab, "streams")
+    busy_ns = true_ns(truth, "wait_ns") + true_ns(truth, "solve") - truth["hidden"]
+    assert report["busy_ns"] == pytest.approx(busy_ns, rel=0.05)
+
+
+@BOTH_LOADINGS
+def test_copied_bytes_are_exact(lab, loading):
+    truth, report = play(lab, "copies", 0.5, loading)
+    assert [(copy["name"], copy["bytes"]) for copy in report["copies"]] == [
+        ("memcpyHtoD", truth["bytes"])
+    ]
+
+
+@BOTH_LOADINGS
+def test_threads_that_capture_update_and_destroy_graphs_get_their_results(lab, figure, loading):
+    truth, report = play(lab, "churn", 1, loading)
+    (kernel,) = report["kernels"]
+    figure(f"churn, by {loading}: {truth}; {kernel['count'] - kernel['estimated']} were timed")
+    assert kernel["count"] == truth["add"]
+    # The simulation runs no code.
+    assert truth["wrong"] == 0 or lab.gpu == "fake"
+
+
+@alone
+def test_busy_time_spans_what_it_does_in_a_trace(lab):
+    script = "sync sleep=300 slow=100 sync sleep=100 slow=100 sync sleep=300"
+    report = lab.report(sampled(lab, script).finish().log_path)
+    assert report["busy_ns"] == pytest.approx(200e6, rel=0.05)
+    assert 290e6 < report["span_ns"] < 590e6
+
+
+@alone
+@pytest.mark.parametrize("replays", [2, 100])
+def test_the_nodes_of_a_graph_that_is_launched_in_one_burst_are_timed(lab, replays):
+    log = sampled(lab, f"{NEW_GRAPH} replay={replays} sync").finish().log
+    assert log.summarised(name="wait_ns") == 2 * replays
+    assert log.summarised("total_ns", name="wait_ns") >= (replays - 1) * 2 * 0.99e6
+
+
+def test_a_graph_that_runs_once_has_its_nodes_counted_and_is_timed_as_a_whole(lab):
+    log = sampled(lab, "capture slow=100 slow=100 end_capture replay=1 sync").finish().log
+    assert (log.summarised(), log.summarised("untimed")) == (2, 2)
+    assert log.summarised("total_ns", kind="graph") >= 150e6
+
+
+def test_a_graph_with_no_work_that_is_asked_for_has_no_line(lab):
+    script = f"launch=3 {NEW_GRAPH} replay=1 sync"
+    log = sampled(lab, script, GPU_PROFILE_TRACE_KERNELS="empty").finish().log
+    assert {line["name"] for line in log.of("summary")} == {"empty"}
+
+
+def test_only_the_launches_in_a_window_are_counted(lab):
+    script = "launch=50 start launch=7 stop launch=50 sync"
+    assert sampled(lab, script, GPU_PROFILE_TRACE_START="off").finish().log.summarised() == 7
+
+
+@BOTH_LOADINGS
+def test_a_reset_loses_nothing(lab, loading):
+    log = sampled(lab, "launch=30 sync reset stream=1 launch=20 sync", loading).finish().log
+    assert (log.summarised(), len(log.of("context"))) == (50, 2)
+
+
+@BOTH_LOADINGS
+def test_calls_that_fail_are_logged_and_not_counted(lab, loading):
+    run = sampled(lab, "launch=5 refused=2 alloc=999999999999999 sync", loading).finish()
+    assert run.log.summarised() == 5
+    assert [line["kernel"] for line in run.log.calls("launch")] == ["empty"] * 2
+    # The simulated runtime links the driver, and we export no function that allocates.
+    assert len(run.log.calls("alloc")) == 1 or (lab.gpu, loading) == ("fake", "preload")
+
+
+def test_a_kernels_first_stack_starts_in_the_program(lab):
+    log = sampled(lab, "launch=50 sync").finish().log
+    assert log.only("stack")["symbol"] == log.only("symbol")["symbol"]
+    assert not any("libgpuprofile" in module["path"] for module in log.of("module"))
+
+
+@pytest.mark.parametrize("detail", [SAMPLED, {"GPU_PROFILE_LOG_DETAIL": "summary"}])
+def test_a_killed_job_keeps_the_totals_of_its_last_checkpoint(lab, detail):
+    env = detail | {"GPU_PROFILE_LOG_INTERVAL": "1h"}
+    run = lab.steps("busy=100", env=env, loading="preload")
+    run.wait_for_log(lambda log: log.of("checkpoint"))
+    run.process.send_signal(signal.SIGKILL)
+    log = Log(run.finish(-signal.SIGKILL).log_path, cut_off=True)
+    checkpoint = log.of("checkpoint")[-1]
+    (kernel,) = lab.report(run.log_path)["kernels"]
+    assert kernel["count"] == log.summarised() + checkpoint["counts"][0]
+    assert kernel["total_ns"] == log.summarised("total_ns") + 1000 * checkpoint["totals_us"][0]
+
+
+def test_sigterm_keeps_all_that_was_waited_for(lab):
+    run = sampled(lab, "launch=500 sync sigterm sleep=99000").finish(-signal.SIGTERM)
+    assert (run.log.summarised(), run.log.summarised("untimed")) == (500, 0)
 
 
 @pytest.mark.parametrize(
-    ("script", "replays"),
+    ("variable", "value"),
     [
-        (NEW_GRAPH + "replay=1", 1),
-        (NEW_GRAPH + "replay=100", 100),
-        (NEW_GRAPH + "replay=1 sync sleep=200 " * 5, 5),
-        ((NEW_GRAPH + "replay=2 sync sleep=80 replay=3 sync ") * 12, 60),
+        ("CUDA_LAUNCH_BLOCKING", "1"),
+        ("CUDA_DEVICE_MAX_CONNECTIONS", "1"),
+        ("GPU_PROFILE_TRACE_MIGRATIONS", "1"),
     ],
-    ids=["once", "in_a_burst", "now_and_then", "one_of_many"],
 )
-def test_a_graph_that_runs_only_while_sampling_rests_is_counted(lab, figure, script, replays):
-    log = run_during_a_rest(lab, script).log
-    counted, estimated = (log.summarised(key, name="wait_ns") for key in ("count", "estimated"))
-    figure(f"graphs in a rest: {2 * replays} kernels ran, {counted} counted, {estimated} estimated")
-    assert counted == 2 * replays
-    assert log.summarised("total_ns", name="wait_ns") >= counted * 0.99e6
-    assert "never_sampled" not in log.note_codes
+def test_where_events_would_not_do_every_launch_is_traced(lab, variable, value):
+    log = sampled(lab, "launch=500 sync", **{variable: value}).finish().log
+    assert (log.summarised(), log.summarised("estimated")) == (500, 0)
+    assert "traced_in_full" in log.note_codes
 
 
-def test_a_graph_that_was_traced_once_is_estimated_before_the_program_ends(lab):
-    run = start_a_rest(lab, NEW_GRAPH + "replay=1 sync sleep=200 replay=100 sync sleep=99000")
-    run.wait_for_log(lambda log: log.summarised(name="wait_ns") == 202)
+@fake_only
+@pytest.mark.parametrize(
+    "function",
+    ["cuEventCreate", "cuEventRecord", "cuStreamWaitValue32_v2", "cuMemHostRegister_v2"]
+    + ["cuGraphClone", "cuGraphAddEventRecordNode", "cuEventElapsedTime"],
+)
+def test_whatever_the_driver_refuses_us_the_program_runs_and_is_counted(lab, function):
+    script = f"launch=50 {NEW_GRAPH} replay=10 sync"
+    assert sampled(lab, script, FAKE_CUDA_FAIL=function).finish().log.summarised() == 70
 
 
-def test_copies_that_no_sample_has_seen_are_counted_in_a_note_and_not_guessed_at(lab):
-    log = run_during_a_rest(lab, "sleep=500 to_host=4096 sleep=100" + " to_host=4" * 9).log
-    assert log.summarised(kind="copy") == 0
-    (note,) = (note for note in log.notes if note["code"] == "copies_never_sampled")
-    assert note["text"].startswith("10 copies")
+@fake_only
+@pytest.mark.parametrize("way", ["launch_by_dlsym", "launch_by_get_proc_address"])
+def test_launches_through_functions_that_were_looked_up_are_counted(lab, way):
+    script = f"launch=1 open={lab.guest('driver_user.so')} call={way} call={way} sync"
+    run = sampled(lab, script).finish()
+    assert run.stdout == "done\n"
+    assert run.log.summarised(name="looked_up") == 2
 
 
-def test_what_no_sample_has_seen_is_a_warning_on_stderr_and_in_the_report(lab):
-    # The first graph takes all the time for which rests may be interrupted.
-    run = run_during_a_rest(
-        lab, f"capture slow=6000 end_capture replay=1 sync sleep=200 {NEW_GRAPH} replay=7"
-    )
-    assert any("7 launches of graphs are not in" in line for line in run.messages)
-    assert "never_sampled" in [each["code"] for each in lab.report(run.log_path)["warnings"]]
-
-
-@pytest.mark.parametrize("graph", [NEW_GRAPH, "capture end_capture "], ids=["filtered", "empty"])
-def test_a_graph_with_no_work_that_is_asked_for_is_not_missed(lab, graph):
-    script = graph + "replay=1 sync sleep=200 " * 3
-    log = run_during_a_rest(lab, script, GPU_PROFILE_TRACE_KERNELS="empty").log
-    assert {line["name"] for line in log.of("summary")} == {"empty"}
-    assert "never_sampled" not in log.note_codes
+@fake_only
+@pytest.mark.parametrize("loading", [None, "preload", "injection"])
+def test_dlsym_still_knows_who_calls_it(lab, loading):
+    script = f"open={lab.guest('driver_user.so')} launch=1 call=ask_relative_to_me"
+    run = sampled(lab, script, loading).finish()
+    assert (run.printed("own"), run.printed("next")) == ([1], [0])

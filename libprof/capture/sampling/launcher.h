@@ -54,9 +54,8 @@ struct alignas(64) Launcher {
   std::atomic<int32_t> spare_brackets = 8;
   /// Only then may it have timed events on any stream. See BracketKind::watched.
   std::atomic<bool> was_seen_to_end = false;
-  /// Until then: its first bracket, with the place of that.
-  std::atomic<cupti::Stopwatch::Bracket*> first_bracket = nullptr;
-  std::atomic<const Place*> first_place = nullptr;
+  /// The name of the stream of its first bracket.
+  std::atomic<const void*> first_stream = nullptr;
 
   // The rest never changes.
   /// They are numbered from 0.

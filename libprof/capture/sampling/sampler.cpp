@@ -180,16 +180,14 @@ const KnownKernel* Sampler::kernel_launched() {
   Launcher& launcher = *mine.launch.launcher;
   const Place& place = *mine.launch.place;
   if (!allowance_.spend(cost_ns::bracket) || cupti::is_being_captured(stream)) return;
-  cupti::Stopwatch::Bracket* const first = launcher.first_bracket;
-  if (!launcher.was_seen_to_end && first != nullptr &&
-      launcher.first_place.load()->stopwatch.has_ended(*first))
-    launcher.was_seen_to_end = true;
-
-  // Nobody runs a kernel for ever in the stream that all others wait for.
+  const void* first_stream = nullptr;
+  launcher.first_stream.compare_exchange_strong(first_stream, mine.launch.stream);
+  // Nobody runs a kernel for ever in the stream that all others wait for, nor queues it twice.
   const bool ends = launcher.was_seen_to_end || cupti::is_legacy(stream) ||
+                    first_stream == mine.launch.stream ||
                     (!launcher.is_graph && kernel_launched() == nullptr);
   // A first launch may wait for the GPU, to make room for its local memory.
-  const bool may_block = launcher.involves_host || first == nullptr;
+  const bool may_block = launcher.involves_host || first_stream == nullptr;
   const BracketKind kind = !ends       ? BracketKind::watched
                            : may_block ? BracketKind::timed
                                        : BracketKind::held;
@@ -236,9 +234,6 @@ const KnownKernel* Sampler::kernel_launched() {
   const Launched& launch = mine.launch;
   if (mine.clone != nullptr) mine.clone->launched(mine.stream);
   launch.place->stopwatch.close(*launch.bracket);
-  if (launch.launcher->first_bracket != nullptr) return;
-  launch.launcher->first_place = launch.place;
-  launch.launcher->first_bracket = launch.bracket;
 }
 
 void Sampler::leave_other(const cupti::Call& call) {

@@ -182,14 +182,6 @@ BracketReading Stopwatch::read(Bracket& bracket) {
   return std::exchange(bracket.use, {}).reading;
 }
 
-bool Stopwatch::has_ended(Bracket& bracket) {
-  const Lock lock(mutex_);
-  if (state_ != State::running || !bracket.is_queued) return false;
-  const CapturesSpared spared;
-  look_at(bracket);
-  return bracket.use.reading.end.by_ns != 0;
-}
-
 void Stopwatch::pause() {
   const Lock lock(mutex_);
   if (state_ != State::running) return;

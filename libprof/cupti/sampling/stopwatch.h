@@ -63,8 +63,6 @@ class Stopwatch {
   void close(Bracket& bracket);
   /// The caller spares captures.
   BracketReading read(Bracket& bracket);
-  /// False also once it has been read as closed.
-  bool has_ended(Bracket& bracket);
 
   /// Before a call that may end the context: reads all brackets, and leaves the driver alone until
   /// `resume`. If the context is gone by then, each bracket closes as it stands.

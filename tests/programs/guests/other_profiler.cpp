@@ -43,7 +43,15 @@ extern "C" {
 
 void begin_profile() { begin(cuptiSubscribe); }
 
-/// As XLA does, which no preloaded library can intercept.
+/// As PyTorch does for each session after its first, which it never unsubscribes from.
+void begin_next_profile() {
+  cuptiActivityRegisterCallbacks(lend, take_back);
+  cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  std::printf("subscribed %d\n", cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                                      CUPTI_CBID_RESOURCE_CONTEXT_CREATED) == CUPTI_SUCCESS);
+}
+
+/// As XLA does.
 void begin_profile_by_name() {
   Dl_info cupti{};
   dladdr(reinterpret_cast<void*>(cuptiActivityEnable), &cupti);
@@ -51,8 +59,10 @@ void begin_profile_by_name() {
   begin(reinterpret_cast<decltype(&cuptiSubscribe)>(found));
 }
 
+void stop_recording() { cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL); }
+
 void end_profile() {
-  cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  stop_recording();
   cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   std::printf("profiled %d\n", kernels.exchange(0));
 }

@@ -125,6 +125,7 @@ const Steps gpu_steps{
     // For the simulated GPU only.
     {"hang_for", [](const Value& ms) { launch_wait_for_flag(flag(), ms.ms_as_ns(), stream()); }},
     {"release", [](const Value&) { std::atomic_ref(*flag()).store(1); }},
+    {"rearm", [](const Value&) { std::atomic_ref(*flag()).store(0); }},
     {"fault", [](const Value&) { launch_fault(stream()); }},
     {"refused", launch_too_large_blocks},
     {"sync", [](const Value&) { synchronize(); }},

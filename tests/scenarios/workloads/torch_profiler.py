@@ -1,4 +1,5 @@
-"""Launches 10 kernels, 20 under torch.profiler and 30 more. Prints how many that profiler saw."""
+"""Launches 10 kernels. Then three times, 20 or none under torch.profiler and 30 more. Prints how
+many that profiler saw each time."""
 
 import time
 
@@ -15,12 +16,16 @@ def add(name, times):
     torch.cuda.synchronize()
 
 
+def profiled(times):
+    with profile(activities=[ProfilerActivity.CUDA]) as profiler:
+        add("during", times)
+    # With TEARDOWN_CUPTI=1, it lets go of CUPTI inside a later call to CUDA.
+    for _ in range(10):
+        torch.cuda.synchronize()
+        time.sleep(0.1)
+    add("after", 30)
+    return sum("elementwise" in event.name for event in profiler.events())
+
+
 add("before", 10)
-with profile(activities=[ProfilerActivity.CUDA]) as profiler:
-    add("during", 20)
-# It lets go of CUPTI inside a later call to CUDA.
-for _ in range(10):
-    torch.cuda.synchronize()
-    time.sleep(0.1)
-add("after", 30)
-print(sum("elementwise" in event.name for event in profiler.events()))
+print([profiled(times) for times in (20, 0, 20)])

@@ -3,7 +3,7 @@
 import shutil
 import sys
 
-from harness import TRANSFORMER, Bench, Profiler, WorkloadError
+from harness import WORKLOADS, Bench, Profiler, WorkloadError
 from results import Figures
 
 ONE_PASS = (
@@ -51,7 +51,7 @@ def training(bench: Bench) -> None:
         bench.ours("tracing"),
         bench.ours("sampling at 1 ms", GPU_PROFILE_SAMPLING_INTERVAL="1ms"),
     ]
-    command = [sys.executable, str(TRANSFORMER), "--seconds", "6"]
+    command = [sys.executable, str(WORKLOADS / "transformer.py"), "--seconds", "6"]
     results = bench.compare(command, profilers)
     results.show("a training step, ms", "ms")
     for name, count, limit in (("budget 2%", counted, 2.5), ("sampling at 1 ms", sampled, 1)):

@@ -94,7 +94,7 @@ std::string HangWatch::give_up(UnfinishedReason reason) {
   for (const Suspect& suspect : named) {
     report(suspect, reason);
     names.append(names.empty() ? "" : ", ").append(lines_.name_of(launch_of(suspect.launch).activity));
-    if (!suspect.is_first) names += " or an untimed launch before it";
+    if (!suspect.is_first) names += " or an untraced launch before it";
   }
   return names;
 }

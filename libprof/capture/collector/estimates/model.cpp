@@ -123,7 +123,7 @@ void Model::close_period(int64_t settled_ns, double extra_bias, const Take& take
     }
     take(work, tally);
   }
-  if (whole.count() > 0) take({OperationKind::graph, "graph"}, whole);
+  if (whole.count() > 0 && is_wanted) take({OperationKind::graph, "graph"}, whole);
 }
 
 }  // namespace gpuprofile::capture
