@@ -51,7 +51,7 @@ void after_fork_in_child() {
   state.before_cuda = nullptr;
   state.session = nullptr;
   cupti::Tracer::ignore_callbacks();
-  cupti::intercept_for(nullptr);
+  cupti::stop_intercepting();
   cupti::reset_nvtx_after_fork();
   forget_sigterm();
 }
@@ -130,7 +130,7 @@ void start_profiling(bool preloaded) {
   } catch (const std::exception& error) {
     state.session = nullptr;
     cupti::Tracer::ignore_callbacks();
-    cupti::intercept_for(nullptr);
+    cupti::stop_intercepting();
     const SignalsBlocked blocked;
     say(messages::internal_error({error.what()}).text);
   }

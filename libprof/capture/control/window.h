@@ -40,6 +40,7 @@ class Window {
 
   /// Whether the work of a call made now is wanted: the window is open, and CUPTI is not exhausted.
   bool wants_work() const { return wants_work_.load(std::memory_order_relaxed); }
+  const std::atomic<bool>& wants_work_flag() const { return wants_work_; }
   /// When tracing was last started, or the chosen range first opened after that. Else 0.
   int64_t started_ns() const { return started_ns_; }
 

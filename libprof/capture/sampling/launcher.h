@@ -52,8 +52,14 @@ struct alignas(64) Launcher {
   std::atomic<uint32_t> odds = always;
   /// Past so many brackets, each one halves the odds, until the collector next sets both.
   std::atomic<int32_t> spare_brackets = 8;
-  /// Only then may it have timed events on any stream. See BracketKind::watched.
-  std::atomic<bool> was_seen_to_end = false;
+  /// Which kind of bracket is safe. See BracketKind::watched.
+  enum class Ending : uint8_t {
+    unknown,
+    by_itself,
+    /// It has ended, but perhaps only because later work could run beside it.
+    in_doubt,
+  };
+  std::atomic<Ending> ending = Ending::unknown;
   /// The name of the stream of its first bracket.
   std::atomic<const void*> first_stream = nullptr;
 

@@ -183,8 +183,9 @@ const KnownKernel* Sampler::kernel_launched() {
   const void* first_stream = nullptr;
   launcher.first_stream.compare_exchange_strong(first_stream, mine.launch.stream);
   // Nobody runs a kernel for ever in the stream that all others wait for, nor queues it twice.
-  const bool ends = launcher.was_seen_to_end || cupti::is_legacy(stream) ||
-                    first_stream == mine.launch.stream ||
+  const Launcher::Ending ending = launcher.ending;
+  const bool ends = ending == Launcher::Ending::by_itself || cupti::is_legacy(stream) ||
+                    (ending == Launcher::Ending::unknown && first_stream == mine.launch.stream) ||
                     (!launcher.is_graph && kernel_launched() == nullptr);
   // A first launch may wait for the GPU, to make room for its local memory.
   const bool may_block = launcher.involves_host || first_stream == nullptr;
@@ -193,8 +194,8 @@ const KnownKernel* Sampler::kernel_launched() {
                                        : BracketKind::held;
   const std::shared_ptr clone =
       launcher.is_graph && ends ? graphs_.lend_clone(call.request().graph) : nullptr;
-  // A clone has events of its own, and may take long to launch.
-  mine.launch.bracket = place.stopwatch.open(stream, clone ? BracketKind::timed : kind, clone);
+  // Otherwise a clone's nodes would run as fast as the host can send them.
+  mine.launch.bracket = place.stopwatch.open(stream, clone ? BracketKind::held : kind, clone);
   if (mine.launch.bracket == nullptr) return;
   launcher.took_bracket();
   mine.is_watched = !ends;

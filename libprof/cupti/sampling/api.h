@@ -4,6 +4,7 @@
 #include <cuda.h>
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -65,9 +66,12 @@ inline OptionalInt elapsed_ns(CUevent from, CUevent to) {
   return static_cast<int64_t>(static_cast<double>(ms) * 1e6);
 }
 
-/// Two events in a row are some time apart, and a kernel between them adds this much more than the
-/// time that CUPTI gives it. Measured on an H200, in streams and in graphs, for kernels of 1 to
-/// 160 us: 0.95 to 1.4 us.
-inline constexpr int64_t kernel_overhead_ns = 1200;
+/// Two events in a row are some time apart, and work between them adds a little more than the time
+/// that CUPTI gives it. On an H200, in streams and in graphs, that is 1 us for the shortest kernels
+/// and 1.3 us from 2 us on, give or take 0.25 us.
+inline constexpr int64_t most_overhead_ns = 1300;
+inline int64_t work_ns_in(int64_t added_ns) {
+  return added_ns - std::clamp<int64_t>(500 + added_ns / 4, 1000, most_overhead_ns);
+}
 
 }  // namespace gpuprofile::cupti

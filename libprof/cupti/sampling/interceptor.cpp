@@ -2,7 +2,7 @@
 
 #include <cupti.h>
 
-#include <atomic>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <utility>
@@ -31,6 +31,7 @@ struct Slot {
 constexpr size_t max_slots = 384;
 constinit std::array<Slot, max_slots> slots{};
 constinit std::atomic<Listener*> hearer;
+constinit const std::atomic<bool>* hearer_wants_work = nullptr;
 
 [[gnu::always_inline]] inline int pass_on(const Slot& slot, const Words& words) {
   return std::apply(slot.real.load(std::memory_order_relaxed), words);
@@ -63,7 +64,9 @@ constinit std::atomic<Listener*> hearer;
 [[gnu::hot, gnu::noinline]] int intercept(const Slot& slot, Words& words) {
   if (slot.looks_up) return look_up(slot, words);
   Listener* const listener = hearer.load(std::memory_order_acquire);
-  if (listener == nullptr || OwnCalls::active() || OwnCalls::program_call() != nullptr)
+  const bool is_work = slot.function.is<CallKind::kernel_launch>() || slot.function.copies_or_sets();
+  if (listener == nullptr || (is_work && !hearer_wants_work->load(std::memory_order_relaxed)) ||
+      OwnCalls::active() || OwnCalls::program_call() != nullptr)
     return pass_on(slot, words);
 
   // Otherwise the words are laid out as CUPTI's struct is, and the listener may change them.
@@ -130,6 +133,11 @@ void* stand_in_for(std::string_view name, void* real) {
   return real;
 }
 
-void intercept_for(Listener* listener) { hearer = listener; }
+void intercept_for(Listener& listener, const std::atomic<bool>& wants_work) {
+  hearer_wants_work = &wants_work;
+  hearer = &listener;
+}
+
+void stop_intercepting() { hearer = nullptr; }
 
 }  // namespace gpuprofile::cupti

@@ -1,7 +1,7 @@
 // Hearing the program's calls to the driver without CUPTI, by standing in for the driver's functions.
 #pragma once
 
-#include <array>
+#include <atomic>
 #include <cstdint>
 #include <string_view>
 
@@ -18,7 +18,9 @@ using AnyFunction = int(Word, Word, Word, Word, Word, Word, Word, Word, Word, Wo
 /// launch sampling needs to hear its calls.
 void* stand_in_for(std::string_view name, void* real);
 
-/// Until there is a listener, each call is only passed on. Null ends the listening.
-void intercept_for(Listener* listener);
+/// Until there is a listener, each call is only passed on. So are launches of kernels and copies
+/// while `wants_work` is false.
+void intercept_for(Listener& listener, const std::atomic<bool>& wants_work);
+void stop_intercepting();
 
 }  // namespace gpuprofile::cupti

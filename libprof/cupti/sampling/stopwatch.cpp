@@ -45,13 +45,13 @@ bool make_event(CUevent& event, bool timed) {
   return event != nullptr || sampling_api().cuEventCreate(&event, flags).ok();
 }
 
-/// `kernel_overhead_ns` has only been measured on Hopper.
+/// `work_ns_in` has only been measured on Hopper.
 int64_t overhead_error_on(int64_t device) {
   constexpr int hopper = 9;
   int major = 0;
   sampling_api().cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
                                       static_cast<CUdevice>(device));
-  return major == hopper ? 250 : kernel_overhead_ns;
+  return major == hopper ? 250 : most_overhead_ns;
 }
 
 /// False if the driver can no longer tell.
@@ -111,6 +111,7 @@ Stopwatch::Bracket* Stopwatch::open(Stream stream, BracketKind kind,
     use.calibrates = use.calibrates && api.cuEventRecord(bracket->lead, stream).ok();
     use.reading.start.after_ns = use.reading.end.after_ns = monotonic_ns();
     use.reading.error_ns = overhead_error_ns_;
+    use.reading.is_watched = !timed;
     const bool started = api.cuEventRecord(bracket->start, stream).ok();
     use.called_ns = monotonic_ns();
     if (started) return bracket;
@@ -164,9 +165,8 @@ void Stopwatch::finish(Bracket& bracket) {
   if (const OptionalInt ns =
           bracket.use.calibrates ? elapsed_ns(bracket.lead, bracket.start) : std::nullopt)
     event_ns_ = calibrations_++ == 0 ? *ns : std::min(event_ns_, *ns);
-  const int64_t overhead_ns = (calibrations_ > 0 ? event_ns_ : usual_event_ns) + kernel_overhead_ns;
   if (const OptionalInt ns = elapsed_ns(bracket.start, bracket.end))
-    reading.gpu_ns = *ns - overhead_ns;
+    reading.gpu_ns = work_ns_in(*ns - (calibrations_ > 0 ? event_ns_ : usual_event_ns));
 }
 
 BracketReading Stopwatch::read(Bracket& bracket) {

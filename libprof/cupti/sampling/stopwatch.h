@@ -36,6 +36,7 @@ struct BracketReading {
   Moment end;
   /// Nothing more will be learnt: it has ended, or its context has faulted or is gone.
   bool closed = false;
+  bool is_watched = false;
   /// The time between timed events, less what the events themselves take.
   OptionalInt gpu_ns;
   /// How much of that may be the launch call's.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "cupti/sampling/api.h"
 
@@ -19,9 +20,11 @@ struct TimedGraph::Handles {
   CUgraph graph = nullptr;
   cuuint64_t flags = 0;
   CUgraphExec executable = nullptr;
-  /// The first two nodes, which show what an event takes.
-  CUevent lead = nullptr;
   CUevent start = nullptr;
+  /// It follows the last node's event, to show what an event takes. At the start of a graph, one
+  /// takes twice as long.
+  CUevent trailer = nullptr;
+  size_t last_node = 0;
   /// Recorded in the stream after each launch.
   CUevent ended = nullptr;
   std::vector<Node> nodes;
@@ -69,8 +72,7 @@ bool TimedGraph::Handles::add_events() {
   if (!handles) return false;
   nodes.resize(handles->size());
   CUgraphNode first = nullptr;
-  if (!take_edges(*handles) || !add_event(lead, nullptr, first) ||
-      !add_event(start, first, first) ||
+  if (!take_edges(*handles) || !add_event(start, nullptr, first) ||
       !api.cuEventCreate(&ended, unsigned{CU_EVENT_DISABLE_TIMING}).ok())
     return false;
 
@@ -90,7 +92,11 @@ bool TimedGraph::Handles::add_events() {
     for (const size_t before : nodes[place].follows) from.push_back(afters[before]);
     to.resize(from.size(), (*handles)[place]);
   }
-  return api.cuGraphAddDependencies_v2(graph, from.data(), to.data(), nullptr, from.size()).ok();
+  const std::unordered_set<CUgraphNode> followed(from.begin(), from.end());
+  for (last_node = nodes.size() - 1; followed.contains(afters[last_node]);) --last_node;
+  CUgraphNode last = nullptr;
+  return api.cuGraphAddDependencies_v2(graph, from.data(), to.data(), nullptr, from.size()).ok() &&
+         add_event(trailer, afters[last_node], last);
 }
 
 std::shared_ptr<TimedGraph> TimedGraph::clone(GraphSource source, const void* executable) {
@@ -111,7 +117,7 @@ TimedGraph::~TimedGraph() {
   const SamplingApi& api = sampling_api();
   unload();
   api.cuGraphDestroy(handles_->graph);
-  std::vector events{handles_->lead, handles_->start, handles_->ended};
+  std::vector events{handles_->start, handles_->trailer, handles_->ended};
   for (const Handles::Node& node : handles_->nodes) events.push_back(node.after);
   for (CUevent event : events) {
     if (event != nullptr) api.cuEventDestroy_v2(event);
@@ -146,9 +152,10 @@ void TimedGraph::make_wait(Stream stream) const {
   sampling_api().cuStreamWaitEvent(stream, handles_->ended, 0U);
 }
 
-std::vector<TimedGraph::Span> TimedGraph::read() const {
-  const OptionalInt event_ns = elapsed_ns(handles_->lead, handles_->start);
+std::vector<TimedGraph::Span> TimedGraph::read() {
+  const OptionalInt event_ns = elapsed_ns(handles_->nodes[handles_->last_node].after, handles_->trailer);
   if (!event_ns) return {};
+  event_ns_ = std::min(event_ns_, *event_ns);
   std::vector<int64_t> ends_ns;
   for (const Handles::Node& node : handles_->nodes) {
     const OptionalInt end_ns = elapsed_ns(handles_->start, node.after);
@@ -159,8 +166,8 @@ std::vector<TimedGraph::Span> TimedGraph::read() const {
   for (size_t place = 0; const Handles::Node& node : handles_->nodes) {
     int64_t ready_ns = 0;
     for (const size_t before : node.follows) ready_ns = std::max(ready_ns, ends_ns[before]);
-    if (node.does_work) spans.push_back({ready_ns + *event_ns + kernel_overhead_ns, ends_ns[place]});
-    ++place;
+    const int64_t end_ns = ends_ns[place++];
+    if (node.does_work) spans.push_back({end_ns - work_ns_in(end_ns - ready_ns - event_ns_), end_ns});
   }
   return spans;
 }

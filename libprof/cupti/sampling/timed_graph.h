@@ -44,13 +44,15 @@ class TimedGraph {
   void make_wait(Stream stream) const;
 
   /// Once it has ended: a span for each of its `NodeWork`. Empty if the driver cannot tell.
-  std::vector<Span> read() const;
+  std::vector<Span> read();
 
  private:
   struct Handles;
   explicit TimedGraph(std::unique_ptr<Handles> handles);
 
   std::unique_ptr<Handles> handles_;
+  /// The least time that was seen between two events in a row.
+  int64_t event_ns_ = INT64_MAX;
   std::atomic<bool> abandoned_ = false;
 };
 

@@ -1,21 +1,23 @@
 """What the site preset costs, against no profiler, and how near its estimates come in PyTorch."""
 
 import math
+import re
 import statistics
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import accuracy
 import turns
 from harness import WORKLOADS, Bench, Profiler
+from results import Results
 
-# Each process is a little faster or slower for life, so the interval is taken over pairs of them.
-PAIRS_IN_A_ROUND = 3
+NO_WINDOW = {"GPU_PROFILE_TRACE_START": "off"}
 # Student's t for 95%, by degrees of freedom. Past the table, its last entry errs on the safe side.
-T_VALUES = (math.inf, 12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23, 2.20)
-# The same layout of memory and of dictionaries in each copy takes away much of that difference.
-SAME_LAYOUT = ("setarch", "--addr-no-randomize")
+T_VALUES = (math.inf, 12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23, 2.20, 2.18, 2.16)
+# Each process is a few percent faster or slower for life, so an interval is taken over pairs of
+# them. Copies of PyTorch are too large to have many of.
+STORM_PAIRS = 12
+PYTORCH_PAIRS = 3
 
 
 @dataclass(frozen=True)
@@ -24,95 +26,123 @@ class Work:
     request: str
     turns: int
     limit: float
-    # The median leaves out the machine's hiccups, and is fair only if each turn holds many samples.
-    average: Callable[[Sequence[float]], float] = statistics.median
     key: str = "ms"
     one_core: bool = True
 
 
-LLAMA = (
-    Work("a Llama decoding eagerly", "decode 12", 24, 1.01),
-    # A graph's nodes are timed less than once a second.
-    Work("a Llama decoding from a graph", "decode_graph 150", 8, 1.01, statistics.mean),
-    Work("training", "train 4", 5, 1.003),
+DECODING = (
+    Work("a Llama decoding eagerly", "decode 2", 160, 1.01),
+    Work("a Llama decoding from a graph", "decode_graph 30", 40, 1.01),
 )
+TRAINING = Work("training", "train 4", 4, 1.003)
 LAUNCHES = (
-    Work("an empty launch", "empty 10000", 16, 1.06, key="us_per_kernel"),
-    Work("the same from 8 threads", "threads 32000", 12, 1.06, key="us_per_kernel", one_core=False),
+    Work("an empty launch", "empty 10000", 6, 1.06, key="us_per_kernel"),
+    Work("the same from 8 threads", "threads 32000", 4, 1.06, key="us_per_kernel", one_core=False),
 )
 
 
 def run(bench: Bench) -> None:
-    with turns.match(bench, [bench.program("storm"), "turns"], players(bench)) as match:
+    count = 2 if bench.simulated else STORM_PAIRS
+    closed = [bench.site(f"closed {n}", **NO_WINDOW) for n in range(count)]
+    command = [bench.program("storm"), "turns"]
+    with turns.match(bench, command, [*players(bench, count), *closed]) as match:
         for work in LAUNCHES:
-            judge_cost(bench, match, work)
+            results = play_pairs(bench, match, work, list(match.players))
+            added = [results.ratio(f"closed {n}", f"bare {n}", work.key) for n in range(count)]
+            print(f"  site, outside a window: {interval_text(added)}")
+            judge(bench, work, pair_ratios(results, work))
     if bench.simulated:
         print("PyTorch needs a real GPU")
         return
+    judge_pytorch(bench)
+
+
+def judge_pytorch(bench: Bench) -> None:
+    works = (*DECODING, TRAINING)
     # Each of these logs one kind of work, and nothing of the start.
-    off = {"GPU_PROFILE_TRACE_START": "off"}
     witnesses = [
         each
-        for work in LLAMA
+        for work in works
         for each in (
-            bench.site(f"sampled {work.request}", **off),
-            bench.ours(f"traced {work.request}", GPU_PROFILE_LOG_DETAIL="summary", **off),
+            bench.site(f"sampled {work.title}", **NO_WINDOW),
+            bench.ours(f"traced {work.title}", GPU_PROFILE_LOG_DETAIL="summary", **NO_WINDOW),
         )
     ]
+    timed = players(bench, PYTORCH_PAIRS)
+    names = [each.name for each in timed]
     command = [sys.executable, str(WORKLOADS / "llama.py")]
-    with turns.match(bench, command, [*players(bench), *witnesses]) as match:
-        for work in LLAMA:
-            judge_cost(bench, match, work)
-        estimates = [each for work in LLAMA for each in judge_estimates(bench, match, work)]
+    with turns.match(bench, command, [*timed, *witnesses]) as match:
+        judge(bench, TRAINING, pair_ratios(play_pairs(bench, match, TRAINING, names), TRAINING))
+        for work in DECODING:
+            results = play_pairs(bench, match, replace(work, turns=work.turns // 8), names)
+            print(f"  site, against other processes: {interval_text(pair_ratios(results, work))}")
+            judge(bench, work, window_ratios(bench, match, work))
+        estimates = [each for work in works for each in judge_estimates(bench, match, work)]
     accuracy.judge_coverage(bench, estimates)
 
 
-def pairs(bench: Bench) -> list[tuple[str, str]]:
-    return [(f"site {n}", f"bare {n}") for n in range(PAIRS_IN_A_ROUND * bench.rounds)]
+def players(bench: Bench, pairs: int) -> list[Profiler]:
+    copies = [each for n in range(pairs) for each in (bench.site(f"site {n}"), Profiler(f"bare {n}"))]
+    return [*copies, bench.injected_site(), bench.ours("a full trace")]
 
 
-def players(bench: Bench) -> list[Profiler]:
-    copies = [each for site, bare in pairs(bench) for each in (bench.site(site), Profiler(bare))]
-    return [
-        Profiler(each.name, {**each.variables, "PYTHONHASHSEED": "0"}, SAME_LAYOUT)
-        for each in (*copies, bench.injected_site(), bench.ours("a full trace"))
-    ]
-
-
-def judge_cost(bench: Bench, match: turns.Match, work: Work) -> None:
-    names = [each.name for each in players(bench)]
-    count = 1 if bench.simulated else work.turns
-    # A graph's first launches are all timed.
+def play_pairs(bench: Bench, match: turns.Match, work: Work, names: list[str]) -> Results:
+    # The first launches of each kernel and graph are all timed.
     match.play(work.request, 1, names, one_core=work.one_core)
+    count = 1 if bench.simulated else work.turns * bench.rounds
     results = match.play(work.request, count, names, one_core=work.one_core)
+    bases = [name for name in names if name.startswith("bare")]
+    bare = statistics.mean(results.median(base, work.key) for base in bases)
+    print(f"{work.title}: {bare:.4g} {work.key.split('_')[0]} with no profiler")
+    for name in (bench.injected_site().name, "a full trace"):
+        print(f"  {name}: {statistics.mean(results.ratio(name, b, work.key) for b in bases):.3f} x")
+    return results
 
-    def ratio(name: str, base: str) -> float:
-        return work.average(results.ratios(name, base, work.key))
 
-    ratios = [ratio(*pair) for pair in pairs(bench)]
+def pair_ratios(results: Results, work: Work) -> list[float]:
+    sites = [name for name in results.runs if re.fullmatch(r"site \d+", name)]
+    return [results.ratio(site, site.replace("site", "bare"), work.key) for site in sites]
+
+
+def window_ratios(bench: Bench, match: turns.Match, work: Work) -> list[float]:
+    """Within one process, which leaves out its own speed. Outside a window, a launch is only passed
+    on. Each ratio is of the sums of a tenth of one process's turns."""
+    ratios = []
+    for n in range(PYTORCH_PAIRS):
+        for _ in range(10):
+            turns_each = work.turns * bench.rounds // 10
+            (sums,) = match.play(f"window {work.request} {turns_each}", 1, [f"site {n}"]).runs[f"site {n}"]
+            ratios.append(sums["inside_ms"] / sums["outside_ms"])
+    return ratios
+
+
+def interval(ratios: list[float]) -> tuple[float, float, float]:
     mean = statistics.mean(ratios)
     t_value = T_VALUES[min(len(ratios), len(T_VALUES)) - 1]
     margin = t_value * statistics.stdev(ratios) / math.sqrt(len(ratios))
-    bare = statistics.mean(results.median(base, work.key) for _, base in pairs(bench))
-    print(f"{work.title}: {bare:.4g} {work.key.split('_')[0]} with no profiler")
-    print("  site, in each pair of processes: " + " ".join(f"{each:.4f}" for each in ratios))
-    for name in names[-2:]:
-        print(f"  {name}: {statistics.mean(ratio(name, base) for _, base in pairs(bench)):.3f} x")
+    return mean, mean - margin, mean + margin
+
+
+def interval_text(ratios: list[float]) -> str:
+    return "{:.4f} x, 95% from {:.4f} to {:.4f}".format(*interval(ratios))
+
+
+def judge(bench: Bench, work: Work, ratios: list[float]) -> None:
     what = f"{work.title}, site at most {work.limit} x"
-    measured = f"{mean:.4f} x, 95% from {mean - margin:.4f} to {mean + margin:.4f}"
-    if mean - margin <= work.limit < mean + margin:
-        bench.not_judged(what, f"{measured}; more rounds would narrow that")
+    mean, low, high = interval(ratios)
+    if low <= work.limit < high:
+        bench.not_judged(what, f"{interval_text(ratios)}; more rounds would narrow that")
     else:
-        bench.target(what, met=mean <= work.limit, measured=measured)
+        bench.target(what, met=mean <= work.limit, measured=interval_text(ratios))
 
 
 def judge_estimates(bench: Bench, match: turns.Match, work: Work) -> list[accuracy.Estimate]:
-    sampled, traced = (f"{way} {work.request}" for way in ("sampled", "traced"))
-    step, count = work.request.split()
-    match.play(work.request, 1, [sampled, traced])
+    sampled, traced = (f"{way} {work.title}" for way in ("sampled", "traced"))
+    step = work.request.split()[0]
+    step_ms = match.play(work.request, 1, [sampled, traced]).median(sampled, "ms")
     match.play("start", 1, [sampled, traced])
-    match.play(f"{step} {int(count) * 30}", 1, [sampled], one_core=False)
-    match.play(f"{step} {int(count) * 3}", 1, [traced], one_core=False)
+    for name, seconds in ((sampled, min(12 * bench.rounds, 60)), (traced, 1)):
+        match.play(f"{step} {math.ceil(seconds * 1000 / step_ms)}", 1, [name], one_core=False)
     estimates = accuracy.estimates_of(match.report(sampled), match.report(traced))
     accuracy.judge(bench, work.title, estimates)
     return estimates

@@ -63,22 +63,38 @@ def start_peer(peer: str | None) -> object:
     return None
 
 
+def in_and_out_of_window(step: Callable[[], object], count: int, turns: int) -> dict[str, float]:
+    """Sums the times of that many turns of each kind, in the order in, out, out, in."""
+    sums = {"inside_ms": 0.0, "outside_ms": 0.0}
+    for turn in range(2 * turns):
+        inside = turn % 4 in (0, 3)
+        (torch.cuda.profiler.start if inside else torch.cuda.profiler.stop)()
+        sums["inside_ms" if inside else "outside_ms"] += block_ms(step, count)
+    torch.cuda.profiler.start()
+    return sums
+
+
+def answer(steps: dict[str, Callable[[], object]], request: list[str]) -> dict[str, float]:
+    if request == ["start"]:
+        torch.cuda.profiler.start()
+        return {}
+    if request[0] == "window":
+        return in_and_out_of_window(steps[request[1]], int(request[2]), int(request[3]))
+    step = steps[request[0]]
+    block_ms(step, 1)
+    ms = block_ms(step, int(request[1]))
+    if request[0] == "train":
+        # The copies share one GPU's memory.
+        torch.cuda.empty_cache()
+    return {"ms": ms}
+
+
 def take_turns(steps: dict[str, Callable[[], object]]) -> None:
     """Answers each request, such as `train 10`, with the time of one step. See turns.py."""
     with Path("requests").open() as requests, Path("answers").open("w", buffering=1) as answers:
         print(json.dumps({"pid": os.getpid()}), file=answers)
         while (request := requests.readline().split()) != ["end"]:
-            if request[0] in ("start", "stop"):
-                getattr(torch.cuda.profiler, request[0])()
-                print("{}", file=answers)
-                continue
-            step = steps[request[0]]
-            block_ms(step, 1)
-            ms = block_ms(step, int(request[1]))
-            if request[0] == "train":
-                # The copies share one GPU's memory.
-                torch.cuda.empty_cache()
-            print(json.dumps({"ms": ms}), file=answers)
+            print(json.dumps(answer(steps, request)), file=answers)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 #include "capture/collector/estimates/estimator.h"
 
 #include "cupti/sampling/queries.h"
+#include "names/roles.h"
 
 namespace gpuprofile::capture {
 
@@ -64,6 +65,21 @@ void Estimator::add_launch(int64_t thread, int64_t enter_ns, const Launched& lau
                   std::move(bracketed));
 }
 
+void Estimator::judge_ending(Model& model, const cupti::BracketReading& reading) const {
+  using enum Launcher::Ending;
+  // A kernel that waits for other work is one that communicates, or else it runs for long.
+  constexpr Duration brief = 2ms;
+  const auto communicates = [](const Work& work) {
+    return work.kernel != nullptr && role_of(work.kernel->name) != Role::compute;
+  };
+  const Duration took(reading.gpu_ns.value_or(reading.end.after_ns - reading.start.by_ns));
+  std::atomic<Launcher::Ending>& ending = model.launcher.ending;
+  if (ending == unknown) ending = by_itself;
+  if (ending == by_itself && lanes_.have_shared_queues() &&
+      (took > brief || std::ranges::any_of(model.launcher.work, communicates)))
+    ending = in_doubt;
+}
+
 void Estimator::read_brackets(Lane& lane, int64_t now_ns) {
   // They end in order, so only the first that is still open is worth a look.
   for (; !lane.open_brackets.empty(); lane.open_brackets.pop_front()) {
@@ -73,8 +89,7 @@ void Estimator::read_brackets(Lane& lane, int64_t now_ns) {
     if (reading.start.by_ns != 0)
       lane.confirm(bracketed.position - (model != nullptr ? 1 : 0), reading.start.by_ns);
     if (!reading.closed) {
-      wants_quick_look_ |= model != nullptr && !model->launcher.was_seen_to_end &&
-                           Duration(now_ns - bracketed.launch.enter_ns) < 2s;
+      wants_quick_look_ |= reading.is_watched && Duration(now_ns - bracketed.launch.enter_ns) < 2s;
       return;
     }
     if (model == nullptr) continue;
@@ -85,7 +100,7 @@ void Estimator::read_brackets(Lane& lane, int64_t now_ns) {
     reading.end.after_ns = std::max(reading.end.after_ns, bracketed.end_by_waits.after_ns);
     reading.start.by_ns = std::min(reading.start.by_ns, reading.end.by_ns);
     lane.confirm(bracketed.position, reading.end.by_ns);
-    model->launcher.was_seen_to_end = true;
+    judge_ending(*model, reading);
     bracketed.timing = timing_of(reading, model->launcher, bracketed.size);
     reading.nodes = {};
     if (!bracketed.timing) continue;

@@ -42,6 +42,7 @@ class Estimator {
   void add_launch(int64_t thread, int64_t enter_ns, const Launched& launch);
   Model& model_of(Launcher& launcher);
   bool is_wanted(const Work& work) const;
+  void judge_ending(Model& model, const cupti::BracketReading& reading) const;
   void read_brackets(Lane& lane, int64_t now_ns);
   void close_period();
 

@@ -19,8 +19,16 @@ Lane& Lanes::lane_of(const void* stream, cupti::Context context) {
   return *lane;
 }
 
+void Lanes::count_busy() {
+  // The default of CUDA_DEVICE_MAX_CONNECTIONS.
+  constexpr int64_t queues = 8;
+  const auto is_busy = [](const auto& lane) { return lane.second->has_unconfirmed_launch(); };
+  have_shared_queues_ = std::ssize(lanes_) > queues && std::ranges::count_if(lanes_, is_busy) >= queues;
+}
+
 Lane& Lanes::queue_on(const void* stream, cupti::Context context) {
   Lane& lane = lane_of(stream, context);
+  if (!have_shared_queues_ && !lane.has_unconfirmed_launch()) count_busy();
   const auto join = [](Lane& waiting, Lane& other, int64_t& joined) {
     if (other.last_position <= std::max(joined, other.confirmed())) return;
     joined = other.position();

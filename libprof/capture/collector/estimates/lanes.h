@@ -19,6 +19,9 @@ class Lanes {
   /// Forgets the lanes that have nothing left to tell.
   void tidy(int64_t now_ns);
 
+  /// Whether more streams have ever had work at once than the GPU has queues for.
+  bool have_shared_queues() const { return have_shared_queues_; }
+
   bool is_any_thread_waiting() const { return !waits_.empty(); }
   const std::unordered_map<const void*, std::shared_ptr<Lane>>& all() const { return lanes_; }
 
@@ -29,6 +32,7 @@ class Lanes {
   };
 
   Lane& lane_of(const void* stream, cupti::Context context);
+  void count_busy();
   OpenWait begin_wait(int64_t time_ns, const StreamCall& call);
   static void end_wait(const OpenWait& open, int64_t pending_ns, int64_t time_ns);
 
@@ -38,6 +42,7 @@ class Lanes {
   std::unordered_map<const void*, std::shared_ptr<const Point>> events_;
   /// By thread.
   std::unordered_map<int64_t, OpenWait> waits_;
+  bool have_shared_queues_ = false;
 };
 
 }  // namespace gpuprofile::capture
