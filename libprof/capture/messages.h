@@ -26,7 +26,8 @@ MESSAGE(info, device_launches,
 
 MESSAGE(warning, conditional_limit,
         "{} kernels have run inside conditional nodes, and CUPTI would soon overrun its buffer for "
-        "them and crash the program. So tracing stops here, and later launches count as `lost`. To trace such a program to its end, set [trace] graphs = whole.");
+        "them and crash the program. So tracing stops here, and later launches count as `lost`. To "
+        "trace such a program to its end, set [trace] graphs = whole.");
 
 MESSAGE(warning, host_events_lost,
         "a thread made calls faster than they could be collected, so some launches lack their host "

@@ -54,7 +54,8 @@ void Session::start_listening() {
   if (needs_cupti) return subscribe();
   state_.window.set_started(settings.trace.start == 0ns);
   state_.window.set_available(true);
-  cupti::intercept_for(listener_, state_.window.wants_work_flag());
+  cupti::intercept_for({&listener_, &state_.window.wants_work_flag(), Sampler::enter_quickly,
+                        Sampler::leave_quickly, ProgramListener::entered});
 }
 
 void Session::subscribe() {

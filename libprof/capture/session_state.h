@@ -28,6 +28,9 @@ struct Loading {
   void (*register_exit_handler)() = nullptr;
   /// Called before CUPTI is taken back from another profiler.
   void (*set_other_profiler_aside)() = nullptr;
+  /// Has the calls of newly loaded libraries come to us. Returns a number that rises if one of them
+  /// may have changed a graph before that.
+  int (*hear_new_libraries)() = nullptr;
   /// The program calls the driver through our stand-ins.
   bool intercepts = false;
   /// Another profiler in the process has used CUPTI already.

@@ -28,7 +28,9 @@ constexpr std::array known_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
 /// Set in a record's kind until its work has ended.
 constexpr uint32_t unfinished_bit = 1U << 31U;
 
-std::string_view copy_name(size_t kind) { return copy_names.at(kind < copy_names.size() ? kind : 0); }
+std::string_view copy_name(size_t kind) {
+  return copy_names.at(kind < copy_names.size() ? kind : 0);
+}
 
 Memory memory_of(size_t kind) {
   using enum Memory;

@@ -33,20 +33,23 @@ Nvml::Nvml() : handle_(dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL)) {
   if (!status.ok()) throw Failure(messages::no_nvml({status.text()}));
 }
 
-std::optional<Health> Nvml::read(const std::string& uuid) const {
+std::optional<Health> Nvml::read(const std::string& uuid, bool only_throttle) const {
   void* instance = nullptr;
   if (!find_(uuid.c_str(), &instance).ok()) return {};
   // A MIG instance has memory of its own, but only the GPU that it is a part of has sensors.
   void* device = instance;
   if (void* whole = nullptr; uuid.starts_with("MIG-") && whole_gpu_(instance, &whole).ok())
     device = whole;
-  Health health{.sm_mhz = ask<unsigned>(clock_, device, sm_clock),
-                .memory_mhz = ask<unsigned>(clock_, device, memory_clock),
-                .power_mw = ask<unsigned>(power_, device),
-                .temperature_c = ask<unsigned>(temperature_, device, gpu_sensor),
-                .energy_mj = ask<uint64_t>(energy_, device)};
-  if (Memory memory{}; memory_(instance, &memory).ok())
-    health.memory_used_bytes = memory.used_bytes;
+  Health health;
+  if (!only_throttle) {
+    health = {.sm_mhz = ask<unsigned>(clock_, device, sm_clock),
+              .memory_mhz = ask<unsigned>(clock_, device, memory_clock),
+              .power_mw = ask<unsigned>(power_, device),
+              .temperature_c = ask<unsigned>(temperature_, device, gpu_sensor),
+              .energy_mj = ask<uint64_t>(energy_, device)};
+    if (Memory memory{}; memory_(instance, &memory).ok())
+      health.memory_used_bytes = memory.used_bytes;
+  }
   const OptionalInt reasons = ask<uint64_t>(throttle_, device);
   health.throttle_unknown = !reasons;
   for (const auto& [bits, name] : throttle_reasons) {

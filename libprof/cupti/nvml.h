@@ -16,7 +16,7 @@ class Nvml {
   Nvml();
 
   /// What this GPU will tell, with no time or device. Empty if NVML does not know the UUID.
-  std::optional<Health> read(const std::string& uuid) const;
+  std::optional<Health> read(const std::string& uuid, bool only_throttle = false) const;
 
  private:
   struct Memory {

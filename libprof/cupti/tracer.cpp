@@ -183,7 +183,8 @@ struct Tracer::State {
     require(api.cuptiActivityRegisterTimestampCallback(on_time_wanted));
     buffer_by_thread();
     require(api.cuptiActivityRegisterCallbacks(on_buffer_wanted, on_buffer_done));
-    expect(set(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, true), "launches cost a little more");
+    expect(set(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, true),
+           "launches cost a little more");
     keep_times_on_host();
     enlarge_conditional_buffer();
     for (const auto id : Observer::resource_callbacks)

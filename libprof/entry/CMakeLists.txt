@@ -1,24 +1,10 @@
-add_library(library SHARED borrower.cpp dlsym.cpp driver_exports.cpp entry.cpp imports.cpp lifetime.cpp
-            lookups.cpp other_profilers.cpp sigterm.cpp)
+add_library(library SHARED borrower.cpp dlsym.cpp entry.cpp imports.cpp lifetime.cpp
+            lookups.cpp other_profilers.cpp redirects.cpp sigterm.cpp)
 target_link_libraries(library PRIVATE capture sink)
 set_target_properties(library PROPERTIES
   OUTPUT_NAME gpuprofile
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-
-# The driver's functions that launch sampling hears, in each of their versions. Those that allocate
-# are left out, since UCX looks them up by name to patch their code.
-set(heard Launch.*Kernel GraphLaunch Memcpy Memset GraphInstantiate GraphExec GraphNodeSetEnabled
-    "Stream(Synchronize|Query|Create|WaitEvent|BeginCapture|EndCapture)" "Event(Synchronize|Query|Record)"
-    "Ctx(Synchronize|Destroy)" GreenCtxDestroy "DevicePrimaryCtxRe(lease|set)"
-    "(Module|Library)Unload" "Profiler(Start|Stop)" GetProcAddress)
-list(JOIN heard "|" heard)
-file(STRINGS "${cupti_INCLUDE_DIR}/cupti_driver_cbid.h" exports REGEX "_CBID_cu(${heard})")
-list(TRANSFORM exports REPLACE ".*_CBID_([A-Za-z0-9_]+).*" "DRIVER_FUNCTION(\\1)")
-list(REMOVE_DUPLICATES exports)
-list(JOIN exports "\n" exports)
-file(CONFIGURE OUTPUT generated/driver_exports.inc CONTENT "@exports@\n" @ONLY)
-target_include_directories(library PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 set_source_files_properties(dlsym.cpp PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-O2")
 

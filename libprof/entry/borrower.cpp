@@ -56,12 +56,14 @@ void Borrower::note(const CuptiCall& call) {
 bool Borrower::is_idle() const {
   // CUPTI_CB_DOMAIN_RESOURCE, by which PyTorch hears of contexts for as long as it runs.
   constexpr uint32_t resources = 3;
-  return kinds_.empty() &&
-         std::ranges::all_of(callbacks_, [](const auto& on) { return on.first.first == resources; });
+  return kinds_.empty() && std::ranges::all_of(callbacks_, [](const auto& on) {
+           return on.first.first == resources;
+         });
 }
 
 void Borrower::set_aside(const CuptiCall& unsubscribe) {
-  if (std::exchange(has_cupti_, false) && subscription_.real != nullptr && unsubscribe.real != nullptr)
+  if (std::exchange(has_cupti_, false) && subscription_.real != nullptr &&
+      unsubscribe.real != nullptr)
     unsubscribe.real(handle_, 0, 0, 0);
 }
 

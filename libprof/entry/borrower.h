@@ -13,11 +13,11 @@
 namespace gpuprofile::capture {
 
 /// The functions by which it starts or stops using CUPTI, or would disturb our use.
-#define CUPTI_STAND_INS(apply)                                                                  \
-  FOR_EACH(apply, cuptiSubscribe, cuptiSubscribe_v2, cuptiUnsubscribe, cuptiFinalize,           \
-           cuptiEnableCallback, cuptiEnableDomain, cuptiEnableAllDomains,                       \
-           cuptiActivityRegisterCallbacks, cuptiActivityRegisterTimestampCallback,              \
-           cuptiActivityEnable, cuptiActivityEnableAndDump, cuptiActivityEnableContext,         \
+#define CUPTI_STAND_INS(apply)                                                          \
+  FOR_EACH(apply, cuptiSubscribe, cuptiSubscribe_v2, cuptiUnsubscribe, cuptiFinalize,   \
+           cuptiEnableCallback, cuptiEnableDomain, cuptiEnableAllDomains,               \
+           cuptiActivityRegisterCallbacks, cuptiActivityRegisterTimestampCallback,      \
+           cuptiActivityEnable, cuptiActivityEnableAndDump, cuptiActivityEnableContext, \
            cuptiActivityDisable, cuptiActivityDisableContext, cuptiActivityFlushAll)
 
 #define CUPTI_ENUMERATOR(name) name,

@@ -12,6 +12,8 @@
 #include "entry/export.h"
 #include "entry/lifetime.h"
 #include "entry/other_tools.h"
+#include "entry/redirects.h"
+#include "settings/settings.h"
 
 namespace {
 
@@ -52,6 +54,8 @@ constexpr std::array injection_variables{"CUDA_INJECTION64_PATH", "NVTX_INJECTIO
     setenv(variable, absolute != nullptr ? absolute : path, 0);
   }
   free(absolute);
+  // A program that links the driver or CUPTI may use either before CUDA starts.
+  if (gpuprofile::profiling_is_on()) gpuprofile::capture::begin_redirecting(true);
 }
 
 [[gnu::destructor]] void at_unload() { gpuprofile::capture::explain_missing_log(); }

@@ -18,6 +18,7 @@
 #include "entry/lookups.h"
 #include "entry/other_profilers.h"
 #include "entry/other_tools.h"
+#include "entry/redirects.h"
 #include "entry/sigterm.h"
 #include "sink/log.h"
 #include "sink/quiet_thread.h"
@@ -104,11 +105,15 @@ void register_exit_handler() {
 }
 
 void start_session(bool preloaded) {
+  if (preloaded) begin_redirecting(true);
+  const bool intercepts = preloaded && calls_are_intercepted();
   BeforeCuda& early = before_cuda();
   Lock lock(early.mutex);
   if (state.decided) return;
   remember_stderr();
-  auto* session = new Session(early.epoch, {register_exit_handler, set_other_profiler_aside, preloaded && calls_are_intercepted(), state.cupti_taken});
+  auto* session =
+      new Session(early.epoch, {register_exit_handler, set_other_profiler_aside,
+                                libraries_that_change_graphs, intercepts, state.cupti_taken});
   state.owner = getpid();
   state.session = session;
   state.decided = true;
@@ -116,9 +121,7 @@ void start_session(bool preloaded) {
   lock.unlock();
   session->start(std::move(open_ranges));
   if (!session->intercepts()) stop_standing_in();
-  std::vector<Replacement> replacements = signal_replacements();
-  if (!preloaded) std::ranges::copy(cupti_replacements(), std::back_inserter(replacements));
-  if (!replacements.empty()) replace_imports(replacements);
+  if (!preloaded) begin_redirecting(false);
   watch_sigterm(*session);
 }
 

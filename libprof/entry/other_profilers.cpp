@@ -10,9 +10,7 @@
 
 #include "base/mutex.h"
 #include "entry/borrower.h"
-#include "entry/export.h"
 #include "entry/lifetime.h"
-#include "entry/lookups.h"
 
 namespace gpuprofile::capture {
 namespace {
@@ -20,7 +18,7 @@ namespace {
 #define CUPTI_NAME(name) #name,
 constexpr auto cupti_names = std::to_array<std::string_view>({CUPTI_STAND_INS(CUPTI_NAME)});
 
-/// Those that the program has looked up.
+/// Those that the program has looked up, or had bound.
 constinit std::array<std::atomic<void*>, cupti_names.size()> looked_up{};
 
 struct Loan {
@@ -34,7 +32,7 @@ Loan& loan() {
   return *only;
 }
 
-/// RTLD_NEXT misses a CUPTI that was loaded locally, as a Python extension's is. So the function
+/// RTLD_DEFAULT misses a CUPTI that was loaded locally, as a Python extension's is. So the function
 /// is looked for among the caller's own dependencies first.
 CuptiCall call_of(CuptiFunction function, const void* caller) {
   const char* name = cupti_names.at(static_cast<size_t>(function)).data();
@@ -43,8 +41,8 @@ CuptiCall call_of(CuptiFunction function, const void* caller) {
       dladdr(caller, &from) != 0 ? dlopen(from.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
   void* real = library != nullptr ? dlsym(library, name) : nullptr;
   if (library != nullptr) dlclose(library);
-  if (real == nullptr || is_ours(real)) real = looked_up.at(static_cast<size_t>(function));
-  if (real == nullptr) real = dlsym(RTLD_NEXT, name);
+  if (real == nullptr) real = looked_up.at(static_cast<size_t>(function));
+  if (real == nullptr) real = dlsym(RTLD_DEFAULT, name);
   // After a tail call, the return address is not in the library that called us.
   for (const char* cupti : {"libcupti.so.13", "libcupti.so.12"}) {
     library = real == nullptr ? dlopen(cupti, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
@@ -102,54 +100,33 @@ int lend_for(CuptiCall call) {
 
 int pass_on(CuptiFunction function, const void* caller, const std::array<uintptr_t, 4>& words) {
   constexpr int not_initialized = 15;
-  // CUPTI may call its own functions by their names.
-  static constinit thread_local bool is_inside = false;
   CuptiCall call = call_of(function, caller);
   call.words = words;
   if (call.real == nullptr) return not_initialized;
-  if (is_inside || !may_want_cupti()) return call.make();
-  is_inside = true;
-  const int result = lend_for(call);
-  is_inside = false;
-  return result;
+  return may_want_cupti() ? lend_for(call) : call.make();
 }
 
 template <CuptiFunction function>
-int cupti_stand_in(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
+int stand_in_for(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
   return pass_on(function, __builtin_return_address(0), {a, b, c, d});
-}
-
-std::vector<Replacement> cupti_stand_ins() {
-#define CUPTI_REPLACEMENT(name) {#name, reinterpret_cast<void*>(cupti_stand_in<CuptiFunction::name>)},
-  return {CUPTI_STAND_INS(CUPTI_REPLACEMENT)};
 }
 
 }  // namespace
 
-void* stand_in_for_cupti(std::string_view name, void* real) {
-  const auto place = static_cast<size_t>(std::ranges::find(cupti_names, name) - cupti_names.begin());
-  if (place == cupti_names.size() || is_ours(real) || !may_want_cupti()) return real;
-  looked_up.at(place) = real;
-  return cupti_stand_ins().at(place).function;
-}
-
-std::vector<Replacement> cupti_replacements() {
-  std::vector<Replacement> replacements = cupti_stand_ins();
-  replacements.push_back({"dlsym", reinterpret_cast<void*>(look_up)});
-  return replacements;
+void* cupti_stand_in(std::string_view name, void* real) {
+  const auto place =
+      static_cast<size_t>(std::ranges::find(cupti_names, name) - cupti_names.begin());
+  if (place == cupti_names.size() || !may_want_cupti()) return nullptr;
+  if (real != nullptr) looked_up.at(place) = real;
+#define CUPTI_STAND_IN(function) reinterpret_cast<void*>(stand_in_for<CuptiFunction::function>),
+  return std::array{CUPTI_STAND_INS(CUPTI_STAND_IN)}.at(place);
 }
 
 void set_other_profiler_aside() {
   Loan& shared = loan();
   const Lock lock(shared.mutex);
-  shared.borrower.set_aside(call_of(CuptiFunction::cuptiUnsubscribe, shared.borrower.any_function()));
+  shared.borrower.set_aside(
+      call_of(CuptiFunction::cuptiUnsubscribe, shared.borrower.any_function()));
 }
 
 }  // namespace gpuprofile::capture
-
-#define CUPTI_EXPORT(name)                                                                   \
-  GPUPROFILE_EXPORT int name(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {           \
-    using namespace gpuprofile::capture;                                                     \
-    return pass_on(CuptiFunction::name, __builtin_return_address(0), {a, b, c, d});          \
-  }
-CUPTI_STAND_INS(CUPTI_EXPORT)

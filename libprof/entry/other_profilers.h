@@ -3,17 +3,12 @@
 #pragma once
 
 #include <string_view>
-#include <vector>
-
-#include "entry/imports.h"
 
 namespace gpuprofile::capture {
 
-/// What a program is given when it looks up that function of CUPTI's.
-void* stand_in_for_cupti(std::string_view name, void* real);
-
-/// For when we were not preloaded: what makes the libraries that are loaded call those stand-ins.
-std::vector<Replacement> cupti_replacements();
+/// What a program is given for that function of CUPTI's, or null if it may have CUPTI's own. `real`
+/// is null if that is not known yet.
+void* cupti_stand_in(std::string_view name, void* real);
 
 /// For the collector, before it takes CUPTI back. The other profiler may be idle and yet still be
 /// subscribed, as PyTorch stays. It is subscribed again when it next needs CUPTI.

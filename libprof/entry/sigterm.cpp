@@ -3,11 +3,11 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
-#include <vector>
 
 #include "capture/session.h"
 #include "cupti/own_calls.h"
@@ -111,17 +111,14 @@ sighandler_t set_handler(int signal, sighandler_t handler) {
 
 /// Only the imports that resolve to the C library itself. Those that resolve to us, as a
 /// preloaded library, need no patch, and a sanitizer's interceptors must not be bypassed.
-std::vector<Replacement> signal_replacements() {
-  std::vector<Replacement> replacements;
-  const auto replace = [&](Function function, auto* ours) {
-    const char* name = function_names.at(function);
-    if (dlsym(RTLD_DEFAULT, name) == next(function))
-      replacements.push_back({name, reinterpret_cast<void*>(ours)});
-  };
-  replace(for_sigaction, set_action);
-  replace(for_signal, &set_handler<for_signal>);
-  replace(for_sysv_signal, &set_handler<for_sysv_signal>);
-  return replacements;
+void* signal_stand_in(std::string_view name) {
+  const auto* listed = std::ranges::find(function_names, name);
+  if (listed == function_names.end()) return nullptr;
+  const auto function = static_cast<Function>(listed - function_names.begin());
+  const std::array ours{reinterpret_cast<void*>(set_action),
+                        reinterpret_cast<void*>(&set_handler<for_signal>),
+                        reinterpret_cast<void*>(&set_handler<for_sysv_signal>)};
+  return dlsym(RTLD_DEFAULT, *listed) == next(function) ? ours.at(function) : nullptr;
 }
 
 void watch_sigterm(Session& session) {

@@ -2,16 +2,15 @@
 // Slurm and Kubernetes stop a program, and CUPTI then still holds its last launches.
 #pragma once
 
-#include <vector>
-
-#include "entry/imports.h"
+#include <string_view>
 
 namespace gpuprofile::capture {
 
 class Session;
 
-/// For when we were not preloaded: what keeps our handler out of the program's sight.
-std::vector<Replacement> signal_replacements();
+/// For when we were not preloaded: what keeps our handler out of sight of a program that imports
+/// that function. Null for nearly all.
+void* signal_stand_in(std::string_view name);
 
 /// Stands in for the default action, now and whenever the program asks for that again.
 void watch_sigterm(Session& session);

@@ -114,14 +114,16 @@ void fields(Is<Sample> auto& r, auto&& f) { KEYS(start_ns, span_ns, device, coun
 void fields(Is<Summary> auto& r, auto&& f) {
   KEYS(kind, name, symbol, device, start_ns, span_ns, count, untimed, estimated, total_ns, min_ns,
        max_ns, bytes, max_blocks, block, variant, regs, smem_static, smem_dynamic, histogram,
- error_ns, bias_ns, row);
+       error_ns, bias_ns, row);
 }
 
 void fields(Is<Checkpoint> auto& r, auto&& f) {
   KEYS(start_ns, span_ns, counts, untimed_counts, totals_us, error_percents, byte_counts);
 }
 
-void fields(Is<Interval> auto& r, auto&& f) { KEYS(device, start_ns, span_ns, busy_ns, estimated, error_ns, bias_ns, unknown_ns); }
+void fields(Is<Interval> auto& r, auto&& f) {
+  KEYS(device, start_ns, span_ns, busy_ns, estimated, error_ns, bias_ns, unknown_ns);
+}
 
 void fields(Is<Heartbeat> auto& r, auto&& f) { KEYS(time_ns); }
 

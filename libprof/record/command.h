@@ -23,7 +23,8 @@ inline std::vector<std::string> without_arguments(const std::vector<std::string>
     if (letter == std::string::npos) continue;
     const bool is_last = letter + 1 == word.size();
     if (word[letter] == 'c' || (is_last && ++at == command.size())) break;
-    if (word[letter] == 'm') return {program, "-m", is_last ? command[at] : word.substr(letter + 1)};
+    if (word[letter] == 'm')
+      return {program, "-m", is_last ? command[at] : word.substr(letter + 1)};
   }
   return {program};
 }

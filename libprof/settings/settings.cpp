@@ -168,14 +168,21 @@ Settings load_config(const std::string& name, const std::string& prefix) {
   return settings;
 }
 
-Settings load_settings(const Environment& environment, const std::string& prefix) {
+Settings load_settings(const Environment& given, const std::string& prefix) {
+  Environment environment = given;
+  const auto asked = first_of_families(environment, "PROFILE");
+  const std::string site_log(value_of(environment, "GPU_PROFILE_SITE"));
+  const bool only_site_asked =
+      !site_log.empty() && (!asked || (asked->origin == "PROFILE" && asked->text != "1"));
+  // Names such as PROFILE_LOG are then another program's.
+  std::erase_if(environment, [&](const auto& variable) {
+    return only_site_asked && !variable.first.starts_with("GPU_PROFILE");
+  });
+
   Settings settings;
   const auto named = first_of_families(environment, "PROFILE_CONFIG");
   const bool has_own_config = named || has_local_file();
-  const std::string site_log(value_of(environment, "GPU_PROFILE_SITE"));
-  const auto asked = first_of_families(environment, "PROFILE");
-  const bool is_for_site = !site_log.empty() && !has_own_config &&
-                           (!asked || (asked->origin == "PROFILE" && asked->text != "1"));
+  const bool is_for_site = only_site_asked && !has_own_config;
   if (is_for_site) apply_file(preset_folder(prefix) + "site.ini", settings);
   if (const std::string site = prefix + "/etc/gpuprofile.ini"; exists(site)) {
     apply_file(site, settings);

@@ -23,9 +23,7 @@ def test_the_library_needs_only_glibc(lab):
 
 def test_the_library_exports_only_its_entry_points(lab):
     listing = output_of("nm", "--dynamic", "--defined-only", lab.library)
-    exports = {line.split()[-1] for line in listing.splitlines()}
-    stand_ins = {name for name in exports if name.startswith("cu")}
-    assert exports - stand_ins == {
+    assert {line.split()[-1] for line in listing.splitlines()} == {
         "InitializeInjection",
         "InitializeInjectionNvtx2",
         "InitializeInjectionNvtxExtension",
@@ -37,9 +35,6 @@ def test_the_library_exports_only_its_entry_points(lab):
         "_Exit",
         "__asan_default_options",
     }
-    assert stand_ins >= {"cuptiSubscribe", "cuLaunchKernel_ptsz", "cuMemcpyHtoDAsync_v2"}
-    # Programs take the first for a sign of a driver, and UCX patches the code of the second.
-    assert not stand_ins & {"cuInit", "cuMemAlloc_v2"}
 
 
 def fake(lab, name):

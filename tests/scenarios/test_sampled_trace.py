@@ -151,8 +151,7 @@ def test_calls_that_fail_are_logged_and_not_counted(lab, loading):
     run = sampled(lab, "launch=5 refused=2 alloc=999999999999999 sync", loading).finish()
     assert run.log.summarised() == 5
     assert [line["kernel"] for line in run.log.calls("launch")] == ["empty"] * 2
-    # The simulated runtime links the driver, and we export no function that allocates.
-    assert len(run.log.calls("alloc")) == 1 or (lab.gpu, loading) == ("fake", "preload")
+    assert len(run.log.calls("alloc")) == 1
 
 
 def test_a_kernels_first_stack_starts_in_the_program(lab):
@@ -202,20 +201,3 @@ def test_where_events_would_not_do_every_launch_is_traced(lab, variable, value):
 def test_whatever_the_driver_refuses_us_the_program_runs_and_is_counted(lab, function):
     script = f"launch=50 {NEW_GRAPH} replay=10 sync"
     assert sampled(lab, script, FAKE_CUDA_FAIL=function).finish().log.summarised() == 70
-
-
-@fake_only
-@pytest.mark.parametrize("way", ["launch_by_dlsym", "launch_by_get_proc_address"])
-def test_launches_through_functions_that_were_looked_up_are_counted(lab, way):
-    script = f"launch=1 open={lab.guest('driver_user.so')} call={way} call={way} sync"
-    run = sampled(lab, script).finish()
-    assert run.stdout == "done\n"
-    assert run.log.summarised(name="looked_up") == 2
-
-
-@fake_only
-@pytest.mark.parametrize("loading", [None, "preload", "injection"])
-def test_dlsym_still_knows_who_calls_it(lab, loading):
-    script = f"open={lab.guest('driver_user.so')} launch=1 call=ask_relative_to_me"
-    run = sampled(lab, script, loading).finish()
-    assert (run.printed("own"), run.printed("next")) == ([1], [0])

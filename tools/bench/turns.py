@@ -19,6 +19,9 @@ from pathlib import Path
 from harness import TIMEOUT_S, Bench, Profiler, WorkloadError, check_whole, kernel_count, rotated
 from results import Figures, Results
 
+# All of a copy's timers have run out when it is continued, and that work is no part of its turn.
+WAKING_S = 0.01
+
 
 class Player:
     """One copy of the workload."""
@@ -66,6 +69,7 @@ class Player:
         if self.pid is not None:
             os.sched_setaffinity(self.pid, cores)
         self.send(signal.SIGCONT)
+        time.sleep(WAKING_S)
         os.write(self.requests, f"{request}\n".encode())
         figures = self.answer()
         self.send(signal.SIGSTOP)

@@ -41,6 +41,7 @@ void Collector::run() {
   int64_t next_flush_ns = 0;
   int64_t next_count_ns = 0;
   int64_t next_census_ns = 0;
+  int64_t next_libraries_ns = 0;
   while (!session_.ending.requested) {
     const bool hurries = pipeline_.estimator && pipeline_.estimator->wants_quick_look();
     session_.mailbox.wakeup.wait(hurries ? 1ms : std::min(Flusher::tick, interval));
@@ -52,6 +53,8 @@ void Collector::run() {
     if (holds_records()) flusher_.wind_down();
 
     const int64_t now_ns = monotonic_ns();
+    // Nearly always, the program's call of dlsym has seen to that already.
+    if (is_due(next_libraries_ns, 1s, now_ns)) session_.loading.hear_new_libraries();
     schedule_.tick(now_ns);
     if (holder.state() == CuptiHolder::State::requested) lend_cupti();
     if (holder.begin_reclaiming(now_ns)) reclaim_cupti(now_ns);
@@ -101,11 +104,11 @@ void Collector::lend_cupti() {
   if (pipeline_.estimator) {
     pipeline_.drain();
     pipeline_.estimator->lose_sight();
-    session_.sampler->forget_all();
   } else {
     stop_tracing();
   }
   session_.tracer->unsubscribe();
+  if (pipeline_.estimator) session_.sampler->forget_all(/*may_be_gone=*/false);
   session_.holder.lent();
 }
 
@@ -122,6 +125,8 @@ void Collector::stop_tracing() {
 
 void Collector::reclaim_cupti(int64_t now_ns) {
   session_.loading.set_other_profiler_aside();
+  // What calls that were under way as we let go have left.
+  if (pipeline_.estimator) session_.sampler->forget_all(/*may_be_gone=*/true);
   try {
     session_.tracer->subscribe(session_.settings.trace.calls);
     session_.holder.subscribed();

@@ -21,7 +21,7 @@ Note closing_line(const SessionState& session, const Pipeline& pipeline, const P
         hears_calls && session.window.phase() <= 2 && session.window.started_ns() != 0;
     if (saw_all && pipeline.joiner.first_launch_ns() == 0 &&
         pipeline.joiner.graph_launches() == 0 &&
- (!pipeline.estimator || pipeline.estimator->kernel_launches() == 0)) {
+        (!pipeline.estimator || pipeline.estimator->kernel_launches() == 0)) {
       return messages::no_kernels(
           {process.command.empty() ? "the program" : process.command.front(), path,
            totals.others == 0 ? " only" : " and copies"});

@@ -114,7 +114,8 @@ void Pipeline::drain() {
   for (const Record& record : mail.records) write_posted(record);
   session_.journals.drain(
       [&](int64_t thread, const HostEvent& event) {
- if (!estimator || !estimator->add(thread, event)) joiner.add(thread, event); },
+        if (!estimator || !estimator->add(thread, event)) joiner.add(thread, event);
+      },
       [&](int64_t thread) { ranges.end_thread(thread, session_.window.phase()); });
   if (estimator) estimator->tick(monotonic_ns());
   joiner.release(monotonic_ns() - Duration(400ms).count());

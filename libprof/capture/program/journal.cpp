@@ -56,6 +56,15 @@ Journal::~Journal() {
   __builtin_prefetch(&writing_->bytes[std::min(used + bytes + 128, block_bytes - 1)], 1);
 }
 
+[[gnu::hot]] void Journal::end_launch(int64_t enter_ns, const Launched& launch) {
+  is_launching_.store(false, std::memory_order_relaxed);
+  const size_t used = writing_->used_bytes.load(std::memory_order_relaxed);
+  if (used + sizeof(HostEvent) > block_bytes) [[unlikely]]
+    return add(enter_ns, launch);
+  next_event_ = new (&writing_->bytes[used]) HostEvent{enter_ns, launch} + 1;
+  writing_->used_bytes.store(used + sizeof(HostEvent), std::memory_order_release);
+}
+
 bool Journal::next_block() {
   // Only this thread takes spare blocks, so the one it saw cannot leave and come back meanwhile.
   Block* block = spare_.load();
@@ -96,8 +105,11 @@ const HostEvent* Journal::front() {
 void Journal::pop() { read_bytes_ += stored_bytes(front()->text_bytes); }
 
 Journals::Journals() {
-  pthread_key_create(&key_,
-                     [](void* journal) { static_cast<Journal*>(journal)->thread_ended = true; });
+  pthread_key_create(&key_, [](void* ending) {
+    auto* const journal = static_cast<Journal*>(ending);
+    if (journal->shortcut != nullptr) *journal->shortcut = nullptr;
+    journal->thread_ended = true;
+  });
 }
 
 [[gnu::hot]] Journal& Journals::mine() {
@@ -109,7 +121,7 @@ Journals::Journals() {
 }
 
 bool Journals::is_any_launching() const {
-  return std::ranges::any_of(journals_, [](const auto& each) { return each->is_launching.load(); });
+  return std::ranges::any_of(journals_, [](const auto& each) { return each->is_launching(); });
 }
 
 void Journals::drain(const std::function<void(int64_t, const HostEvent&)>& on_event,

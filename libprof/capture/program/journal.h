@@ -30,7 +30,16 @@ class Journal {
   /// For the owning thread. The event is dropped if 64 MiB are waiting already.
   void add(int64_t time_ns, const HostEvent::What& what, std::string_view text = {});
 
+  /// Under launch sampling, round a launch call. Its event, which follows, is fetched meanwhile.
+  void begin_launch() {
+    is_launching_.store(true, std::memory_order_relaxed);
+    __builtin_prefetch(writing_, 1);
+    __builtin_prefetch(next_event_, 1);
+  }
+  void end_launch(int64_t enter_ns, const Launched& launch);
+
   // For the collector.
+  bool is_launching() const { return is_launching_; }
   const HostEvent* front();
   void pop();
 
@@ -41,8 +50,8 @@ class Journal {
     int64_t count = 0;
   } polls;
 
-  /// Under launch sampling: the owning thread is in a launch call, which has no event yet.
-  std::atomic<bool> is_launching = false;
+  /// A thread-local pointer to this journal, which is cleared when the thread ends.
+  Journal** shortcut = nullptr;
   std::atomic<bool> overflowed = false;
   std::atomic<bool> thread_ended = false;
 
@@ -55,6 +64,9 @@ class Journal {
 
   // The two sides keep to their own cache lines.
   alignas(64) Block* writing_;
+  /// Only a hint.
+  const void* next_event_ = nullptr;
+  std::atomic<bool> is_launching_ = false;
   size_t blocks_ = 1;
   alignas(64) Block* reading_;
   size_t read_bytes_ = 0;

@@ -9,15 +9,13 @@ namespace {
 
 using cupti::CallKind;
 
-/// From `enter` to `leave`, with the flags below. A call that was under way when we subscribed
-/// brings any other number.
-constexpr uint64_t entered = 0x6770'7570'726F'6600;
 constexpr uint64_t noted = 1;
 constexpr uint64_t gated = 2;
 constexpr uint64_t ignored = 4;
 
 bool has_flag(uint64_t from_enter, uint64_t flag) {
-  return (from_enter & ~(noted | gated | ignored)) == entered && (from_enter & flag) != 0;
+  return (from_enter & ~(noted | gated | ignored)) == ProgramListener::entered &&
+         (from_enter & flag) != 0;
 }
 
 }  // namespace

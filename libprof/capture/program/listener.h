@@ -13,6 +13,10 @@ namespace gpuprofile::capture {
 
 class ProgramListener final : public cupti::Listener {
  public:
+  /// From `enter` to `leave`, with flags in its lowest bits. A call that was under way when we
+  /// subscribed brings any other number.
+  static constexpr uint64_t entered = 0x6770'7570'726F'6600;
+
   ProgramListener(SessionState& session, const Sources& sources)
       : session_(session), sources_(sources) {
     if (!session.settings.trace.range.empty())

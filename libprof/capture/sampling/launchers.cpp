@@ -1,37 +1,13 @@
 #include "capture/sampling/launchers.h"
 
-#include <bit>
-
 #include "cupti/sampling/queries.h"
 
 namespace gpuprofile::capture {
 namespace {
 
-/// Two classes for each power of two.
-uint64_t class_of(int64_t size) {
-  const auto bits = static_cast<uint64_t>(size);
-  const uint64_t width = std::bit_width(bits);
-  return width < 2 ? width : 2 * width + (bits >> (width - 2) & 1U);
-}
-
 int64_t volume(const Extent& extent) { return extent[0] * extent[1] * extent[2]; }
 
 }  // namespace
-
-[[gnu::hot]] size_t Launchers::slot_of(const Key& key) {
-  constexpr uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
-  const uint64_t handles =
-      std::bit_cast<uint64_t>(key.handle) ^ std::bit_cast<uint64_t>(key.context) << 7U;
-  return (handles + key.size_class * golden_ratio) * golden_ratio >> (64 - slot_bits);
-}
-
-[[gnu::hot]] Launchers::Found Launchers::find_recent(const Key& key) const {
-  for (const auto& slot : std::span(recent_).subspan(slot_of(key), 2)) {
-    const Entry* entry = slot.load(std::memory_order_acquire);
-    if (entry != nullptr && entry->key == key) return {entry->launcher, entry->place};
-  }
-  return {};
-}
 
 [[gnu::noinline]] Launchers::Found Launchers::find(
     const Key& key, const std::function<std::optional<Work>(const Place&)>& describe) {
@@ -78,11 +54,8 @@ Launcher& Launchers::intern(const Identity& identity, bool& is_new) {
 
 [[gnu::hot]] Launchers::Found Launchers::of_kernel(const cupti::LaunchRequest& launch,
                                                    cupti::Context context) {
-  // A block has at most 1,024 threads.
-  const auto [x, y, z] = launch.block;
-  const uint64_t size_class = class_of(volume(launch.grid)) | class_of(launch.smem_dynamic) << 8U |
-                              static_cast<uint64_t>(x << 16U | y << 28U | z << 40U);
-  const Key key{launch.function, size_class, context};
+  const Key key{launch.function, class_of(volume(launch.grid), launch.block, launch.smem_dynamic),
+                context};
   if (const Found found = find_recent(key); found.launcher != nullptr) return found;
   return find(key, [&](const Place& place) {
     std::optional<Work> work = work_of({nullptr, OperationKind::kernel, launch}, place);
@@ -115,7 +88,8 @@ std::optional<Work> Launchers::work_of(const cupti::NodeWork& node, const Place&
     Work work{OperationKind::kernel, kernel.mangled.c_str(), &kernel};
     lock.lock();
     if (kernel.has_plain_name) {
-      const void* first = first_functions_.try_emplace({&kernel, &place}, launch.function).first->second;
+      const void* first =
+          first_functions_.try_emplace({&kernel, &place}, launch.function).first->second;
       work.build = {{}, code.regs, code.smem_static, 0, first != launch.function};
     }
     known = code_.try_emplace({launch.function, &place}, work).first;

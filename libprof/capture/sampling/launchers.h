@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <functional>
 #include <map>
 #include <memory>
@@ -9,6 +10,7 @@
 
 #include "base/mutex.h"
 #include "capture/sampling/launcher.h"
+#include "cupti/sampling/interceptor.h"
 
 namespace gpuprofile::capture {
 
@@ -25,6 +27,12 @@ class Launchers {
   /// `place_of` is given the calling thread's current context, and may return null.
   Launchers(KnownKernels& kernels, std::function<const Place*(cupti::Context)> place_of)
       : kernels_(kernels), place_of_(std::move(place_of)) {}
+
+  /// Only among the latest, and for most launches. It allocates nothing.
+  Found of_known_kernel(const cupti::KernelLaunch& launch) const {
+    const uint64_t size_class = class_of(launch.blocks, launch.block, launch.smem_dynamic);
+    return find_recent({launch.function, size_class, launch.context});
+  }
 
   // These find nothing for a launch that is bound to fail.
   Found of_kernel(const cupti::LaunchRequest& launch, cupti::Context context);
@@ -57,8 +65,33 @@ class Launchers {
   using Identity = std::tuple<std::vector<Work>, uint64_t, int64_t, Form>;
   static constexpr unsigned slot_bits = 12;
 
-  static size_t slot_of(const Key& key);
-  Found find_recent(const Key& key) const;
+  /// Two classes for each power of two.
+  static uint64_t class_of(uint64_t size) {
+    const uint64_t width = std::bit_width(size);
+    return width < 2 ? width : 2 * width + (size >> (width - 2) & 1U);
+  }
+  /// A block has at most 1,024 threads.
+  static uint64_t class_of(int64_t blocks, const auto& block, int64_t smem_dynamic) {
+    const auto side = [&](size_t place) { return static_cast<uint64_t>(block[place]); };
+    return class_of(blocks) | class_of(smem_dynamic) << 8U | side(0) << 16U | side(1) << 28U |
+           side(2) << 40U;
+  }
+
+  static size_t slot_of(const Key& key) {
+    constexpr uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
+    const uint64_t handles =
+        std::bit_cast<uint64_t>(key.handle) ^ std::bit_cast<uint64_t>(key.context) << 7U;
+    return (handles + key.size_class * golden_ratio) * golden_ratio >> (64 - slot_bits);
+  }
+
+  Found find_recent(const Key& key) const {
+    for (const auto& slot : std::span(recent_).subspan(slot_of(key), 2)) {
+      const Entry* entry = slot.load(std::memory_order_acquire);
+      if (entry != nullptr && entry->key == key) return {entry->launcher, entry->place};
+    }
+    return {};
+  }
+
   Found find(const Key& key, const std::function<std::optional<Work>(const Place&)>& describe);
   Launcher& intern(const Identity& identity, bool& is_new) REQUIRES(mutex_);
 

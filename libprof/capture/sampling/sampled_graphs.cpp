@@ -19,7 +19,8 @@ void SampledGraphs::changed(const GraphChange& change, const Place* place) {
   const auto [found, is_new] = graphs_.try_emplace(change.graph, Graph{.place = place});
   Graph& graph = found->second;
   graph.clone = nullptr;
-  if (change.kind == GraphChange::Kind::replaced && by_node_) {
+  graph.is_altered |= change.kind == GraphChange::Kind::unknown;
+  if (change.kind == GraphChange::Kind::replaced && by_node_ && !graph.is_altered) {
     read(graph, change, !is_new);
   } else if (is_new || change.kind == GraphChange::Kind::unknown) {
     lose_track(graph, change.graph);
@@ -66,17 +67,18 @@ void SampledGraphs::lose_track(Graph& graph, const void* handle) {
   graph.launcher = &launchers_.of_graph({}, false, handle, *graph.place, is_new);
 }
 
-SampledGraphs::Launch SampledGraphs::launching(const void* graph, cupti::Stream handle,
-                                               const void* stream, const Place& place) {
+SampledGraphs::Launch SampledGraphs::launching(const void* graph, cupti::Stream stream,
+                                               const Place& place) {
+  const std::optional<uint64_t> id = cupti::id_of(stream);
   const Lock lock(mutex_);
   const auto [found, is_new] = graphs_.try_emplace(graph, Graph{.place = &place});
   Graph& known = found->second;
   if (is_new) lose_track(known, graph);
   known.stays_in_stream =
-      known.place == &place && (known.launches == 0 || known.last_stream == stream);
-  if (known.ahead && !known.stays_in_stream) known.ahead->make_wait(handle);
+      known.place == &place && id && (known.launches == 0 || known.last_stream == id);
+  if (known.ahead && !known.stays_in_stream) known.ahead->make_wait(stream);
   known.ahead = nullptr;
-  known.last_stream = stream;
+  known.last_stream = id;
   return {known.launcher, known.launcher->is_drawn(known.launches++)};
 }
 
@@ -112,13 +114,21 @@ bool SampledGraphs::instantiate(Graph& graph) {
   return true;
 }
 
-void SampledGraphs::forget(const Place& place) {
+void SampledGraphs::drop_clones_unless(int unheard_changes) {
+  const cupti::CapturesSpared spared;
+  const Lock lock(mutex_);
+  if (std::exchange(unheard_changes_, unheard_changes) == unheard_changes) return;
+  for (auto& [handle, graph] : graphs_) graph.clone = nullptr;
+}
+
+void SampledGraphs::forget(const Place& place, bool is_gone) {
+  const cupti::CapturesSpared spared;
   const Lock lock(mutex_);
   std::erase_if(graphs_, [&](const auto& entry) {
     const Graph& graph = entry.second;
     if (graph.place != &place) return false;
     for (const auto& clone : {graph.clone, graph.ahead}) {
-      if (clone) clone->abandon();
+      if (clone && is_gone) clone->abandon();
     }
     return true;
   });

@@ -23,13 +23,15 @@ class SampledGraphs {
     /// It was drawn for a bracket.
     bool is_drawn = false;
   };
-  /// Before each launch, whether it is logged or not. `stream` is the name of `handle`'s stream.
-  Launch launching(const void* graph, cupti::Stream handle, const void* stream, const Place& place);
+  /// Before each launch, whether it is logged or not.
+  Launch launching(const void* graph, cupti::Stream stream, const Place& place);
   /// For that launch: the clone to put in its place, or null if it can only be timed as a whole.
   std::shared_ptr<cupti::TimedGraph> lend_clone(const void* graph);
 
   /// The context is gone, or calls about its graphs will go unheard.
-  void forget(const Place& place);
+  void forget(const Place& place, bool is_gone);
+  /// Takes a number that rises whenever graphs may have been changed without our hearing it.
+  void drop_clones_unless(int unheard_changes);
 
   Allowance allowance{std::chrono::milliseconds(200)};
 
@@ -43,7 +45,9 @@ class SampledGraphs {
     std::shared_ptr<cupti::TimedGraph> clone;
     /// The clone that was launched last, until the graph's next launch has been put behind that.
     std::shared_ptr<cupti::TimedGraph> ahead;
-    const void* last_stream = nullptr;
+    /// It has had a change that an update does not undo, such as a node that was disabled.
+    bool is_altered = false;
+    std::optional<uint64_t> last_stream;
     /// The launch under way is in the stream of the one before it, if there was one.
     bool stays_in_stream = true;
     uint64_t launches = 0;
@@ -58,6 +62,7 @@ class SampledGraphs {
   const bool by_node_;
   Mutex mutex_;
   std::unordered_map<const void*, Graph> graphs_ GUARDED_BY(mutex_);
+  int unheard_changes_ GUARDED_BY(mutex_) = 0;
   /// The clones that take memory on the GPU, oldest first.
   std::deque<std::weak_ptr<cupti::TimedGraph>> instantiated_ GUARDED_BY(mutex_);
 };

@@ -3,6 +3,7 @@
 #include <bit>
 #include <thread>
 
+#include "base/quick_clock.h"
 #include "capture/program/call_notes.h"
 #include "capture/session_state.h"
 #include "cupti/sampling/queries.h"
@@ -16,12 +17,17 @@ using cupti::BracketKind;
 using cupti::CallKind;
 
 /// What a thread keeps from entering a call to leaving it, and from one call to the next.
-struct ThreadCall {
+struct alignas(64) ThreadCall {
   /// Its launcher is null unless the call is a launch that is to be noted.
   Launched launch;
   int64_t enter_ns = 0;
   uint64_t launches = 0;
+  /// Null until the thread's first launch.
   Journal* journal = nullptr;
+  Sampler* sampler = nullptr;
+  const Wakeup* terminated = nullptr;
+  QuickClock clock;
+
   // If it is in a bracket.
   cupti::Stream stream = nullptr;
   const cupti::TimedGraph* clone = nullptr;
@@ -30,6 +36,8 @@ struct ThreadCall {
   /// It is a copy that returns only once its stream is empty, or one that may.
   bool waits = false;
   bool may_wait = false;
+  /// It is a launch that cannot be noted.
+  bool is_unreadable = false;
   /// The places of the contexts that it may end. Owned.
   std::vector<const Place*>* ending = nullptr;
   /// What was last polled in vain, and when that began and last happened.
@@ -40,10 +48,11 @@ struct ThreadCall {
 constinit thread_local ThreadCall current_call;
 
 /// See `Launched::stream`.
-[[gnu::hot]] const void* name_of(cupti::Stream stream, cupti::Context context) {
+const void* name_of(cupti::Stream stream, cupti::Context context) {
   if (cupti::is_legacy(stream)) return context;
   if (!cupti::is_per_thread(stream)) return stream;
-  const auto mixed = std::bit_cast<uintptr_t>(&current_call) + (std::bit_cast<uintptr_t>(context) << 16U);
+  const auto mixed =
+      std::bit_cast<uintptr_t>(&current_call) + (std::bit_cast<uintptr_t>(context) << 16U);
   return std::bit_cast<const void*>(mixed | 1U);
 }
 
@@ -103,6 +112,33 @@ const KnownKernel* Sampler::kernel_launched() {
   return captures_.load(std::memory_order_relaxed) > 0 && cupti::is_being_captured(stream);
 }
 
+[[gnu::hot, gnu::flatten]] bool Sampler::enter_quickly(const cupti::KernelLaunch& launch) noexcept {
+  ThreadCall& mine = current_call;
+  if (mine.journal == nullptr || mine.sampler->captures_.load(std::memory_order_relaxed) > 0)
+    return false;
+  const Launchers::Found found = mine.sampler->launchers_.of_known_kernel(launch);
+  // If it is drawn, the long way draws it again with the same number.
+  if (found.launcher == nullptr || found.launcher->is_drawn(mine.launches)) return false;
+  ++mine.launches;
+  mine.journal->begin_launch();
+  mine.launch = {found.launcher, found.place, name_of(launch.stream, launch.context),
+                 launch.blocks};
+  mine.enter_ns = mine.clock.now_ns();
+  return true;
+}
+
+[[gnu::hot]] bool Sampler::leave_quickly() noexcept {
+  ThreadCall& mine = current_call;
+  if (mine.terminated->raised()) return false;
+  try {
+    mine.journal->end_launch(mine.enter_ns, mine.launch);
+  } catch (const std::bad_alloc&) {
+    mine.journal->overflowed = true;
+  }
+  mine.launch.launcher = nullptr;
+  return true;
+}
+
 [[gnu::hot]] void Sampler::enter(const cupti::Call& call) {
   current_call.launch.launcher = nullptr;
   if (call.function->launches()) return enter_launch(call);
@@ -119,6 +155,7 @@ const KnownKernel* Sampler::kernel_launched() {
     case CallKind::unload:
       return launchers_.forget_handles();
     case CallKind::alloc:
+    case CallKind::stream_create:
       place_of(call.context);
       return;
     case CallKind::graph_change:
@@ -131,48 +168,56 @@ const KnownKernel* Sampler::kernel_launched() {
 }
 
 [[gnu::hot]] void Sampler::enter_launch(const cupti::Call& call) {
-  ThreadCall& mine = current_call;
-  const bool is_logged = session_.is_logging();
-  cupti::LaunchRequest request = call.request();
-  Launchers::Found found;
-  int64_t size = 0;
-  bool is_drawn = false;
-  mine.waits = mine.may_wait = false;
-  if (call.kind() == CallKind::graph_launch) {
-    found.place = place_of(call.context);
-    if (found.place == nullptr || is_captured(request.stream)) return;
-    const SampledGraphs::Launch launch = graphs_.launching(
-        request.graph, request.stream, name_of(request.stream, call.context), *found.place);
-    found.launcher = launch.launcher;
-    is_drawn = launch.is_drawn;
-  } else if (!is_logged) {
-    return;
-  } else if (request.function != nullptr) {
-    if (is_captured(request.stream)) return;
-    found = launchers_.of_kernel(request, call.context);
-    size = request.grid[0] * request.grid[1] * request.grid[2];
-  } else if (call.function->transfer != nullptr) {
-    const cupti::Transfer transfer = cupti::transfer_of(call);
-    if (transfer.bytes == 0 || is_captured(transfer.stream)) return;
-    found = launchers_.of_transfer(transfer, call.context);
-    request.stream = transfer.stream;
-    size = transfer.bytes;
-    mine.waits = transfer.waits;
-    mine.may_wait = transfer.name.ends_with('H');
-  }
-  if (!is_logged) return;
-  if (found.launcher == nullptr) {
-    ++unreadable_launches_;
-    return;
-  }
+  if (call.kind() == CallKind::graph_launch) return enter_graph(call);
+  if (!session_.is_logging()) return;
+  if (call.function->transfer != nullptr) return enter_transfer(call);
+  const cupti::LaunchRequest request = call.request();
+  if (is_captured(request.stream)) return;
+  begin_noting(call,
+               request.function != nullptr ? launchers_.of_kernel(request, call.context)
+                                           : Launchers::Found{},
+               request.stream, request.grid[0] * request.grid[1] * request.grid[2]);
+}
 
-  mine.journal = &session_.journals.mine();
-  mine.launch = {found.launcher, found.place, name_of(request.stream, call.context), size};
+void Sampler::enter_graph(const cupti::Call& call) {
+  const cupti::LaunchRequest request = call.request();
+  if (is_captured(request.stream)) return;
+  const cupti::InContextOf within(request.stream, call.context);
+  const Place* const place = place_of(within.context());
+  if (place == nullptr) return;
+  const auto [launcher, is_drawn] = graphs_.launching(request.graph, request.stream, *place);
+  if (session_.is_logging()) begin_noting(call, {launcher, place}, request.stream, 0, is_drawn);
+}
+
+void Sampler::enter_transfer(const cupti::Call& call) {
+  const cupti::Transfer transfer = cupti::transfer_of(call);
+  if (transfer.bytes == 0 || is_captured(transfer.stream)) return;
+  const cupti::InContextOf within(transfer.stream, call.context);
+  begin_noting(call, launchers_.of_transfer(transfer, within.context()), transfer.stream,
+               transfer.bytes);
+  current_call.waits = transfer.waits;
+  current_call.may_wait = transfer.name.ends_with('H');
+}
+
+[[gnu::hot]] void Sampler::begin_noting(const cupti::Call& call, const Launchers::Found& found,
+                                        cupti::Stream stream, int64_t size,
+                                        std::optional<bool> is_drawn) {
+  ThreadCall& mine = current_call;
+  if (found.launcher == nullptr) {
+    mine.is_unreadable = true;
+    return;
+  }
+  if (mine.journal == nullptr) {
+    mine.journal = &session_.journals.mine();
+    mine.journal->shortcut = &mine.journal;
+    mine.sampler = this;
+    mine.terminated = &session_.ending.terminated;
+  }
+  mine.launch = {found.launcher, found.place, name_of(stream, found.place->context), size};
   if (found.is_first) note_first_stack(*mine.journal, *kernel_launched(), session_.settings.trace);
-  mine.enter_ns = monotonic_ns();
-  mine.journal->is_launching.store(true, std::memory_order_relaxed);
-  if (!found.launcher->is_graph) is_drawn = found.launcher->is_drawn(mine.launches++);
-  if (is_drawn) open_bracket(call, request.stream);
+  mine.enter_ns = mine.clock.now_ns();
+  mine.journal->begin_launch();
+  if (is_drawn ? *is_drawn : found.launcher->is_drawn(mine.launches++)) open_bracket(call, stream);
 }
 
 [[gnu::noinline]] void Sampler::open_bracket(const cupti::Call& call, cupti::Stream stream) {
@@ -192,12 +237,13 @@ const KnownKernel* Sampler::kernel_launched() {
   const BracketKind kind = !ends       ? BracketKind::watched
                            : may_block ? BracketKind::timed
                                        : BracketKind::held;
+  if (launcher.is_graph) graphs_.drop_clones_unless(session_.loading.hear_new_libraries());
   const std::shared_ptr clone =
       launcher.is_graph && ends ? graphs_.lend_clone(call.request().graph) : nullptr;
   // Otherwise a clone's nodes would run as fast as the host can send them.
   mine.launch.bracket = place.stopwatch.open(stream, clone ? BracketKind::held : kind, clone);
-  if (mine.launch.bracket == nullptr) return;
   launcher.took_bracket();
+  if (mine.launch.bracket == nullptr) return;
   mine.is_watched = !ends;
   mine.stream = stream;
   mine.clone = clone.get();
@@ -206,25 +252,26 @@ const KnownKernel* Sampler::kernel_launched() {
 
 [[gnu::hot]] void Sampler::leave(const cupti::Call& call) {
   if (current_call.launch.launcher != nullptr) return leave_launch(call);
-  if (!call.function->launches()) leave_other(call);
+  if (!call.function->launches()) return leave_other(call);
+  if (std::exchange(current_call.is_unreadable, false) && call.result == 0) ++unreadable_launches_;
 }
 
 [[gnu::hot]] void Sampler::leave_launch(const cupti::Call& call) {
   ThreadCall& mine = current_call;
   Launched launch = mine.launch;
   if (launch.bracket != nullptr) close_bracket();
-  mine.journal->is_launching.store(false, std::memory_order_relaxed);
   // Its bracket still has to be read, to be used again.
   if (call.result != 0) launch.launcher = nullptr;
-  mine.journal->add(mine.enter_ns, launch);
+  mine.journal->end_launch(mine.enter_ns, launch);
   if (launch.bracket != nullptr && mine.is_watched) session_.mailbox.wakeup.raise();
-  if (!(mine.waits || mine.may_wait) || call.result != 0) return;
+  const bool waits = std::exchange(mine.waits, false);
+  if (!(std::exchange(mine.may_wait, false) || waits) || call.result != 0) return;
 
   // A copy to pageable memory waits even when it is asked not to, and a call that only queues one
   // returns sooner than this.
   constexpr Duration brief = 100us;
   const int64_t now_ns = monotonic_ns();
-  if (!mine.waits && now_ns - mine.enter_ns < brief.count()) return;
+  if (!waits && now_ns - mine.enter_ns < brief.count()) return;
   mine.journal->add(mine.enter_ns,
                     StreamCall{StreamCall::Kind::wait_begins, call.context, launch.stream});
   mine.journal->add(now_ns, StreamCall{.kind = StreamCall::Kind::wait_ends, .pending_ns = now_ns});
@@ -245,12 +292,14 @@ void Sampler::leave_other(const cupti::Call& call) {
   };
   if (call.function->instantiates() || call.kind() == CallKind::graph_change) {
     if (!succeeded || call.function->name == "cuGraphExecDestroy") return;
+    graphs_.drop_clones_unless(session_.loading.hear_new_libraries());
     return graphs_.changed(cupti::change_by(call), place_of(call.context));
   }
   switch (call.kind()) {
     case CallKind::wait: {
       const int64_t now_ns = monotonic_ns();
-      return note(now_ns, {.kind = succeeded ? Kind::wait_ends : Kind::wait_fails, .pending_ns = now_ns});
+      return note(now_ns,
+                  {.kind = succeeded ? Kind::wait_ends : Kind::wait_fails, .pending_ns = now_ns});
     }
     case CallKind::poll:
       return leave_poll(call);
@@ -275,7 +324,7 @@ void Sampler::leave_other(const cupti::Call& call) {
       if (cupti::has_ended_capture(call) && --captures_ < 0) ++captures_;
       return;
     case CallKind::context_end:
-      return finish_ending_contexts(cupti::has_ended_context(call));
+      return finish_ending_contexts(call);
     default:
       return;
   }
@@ -311,43 +360,51 @@ void Sampler::begin_ending_contexts(const cupti::Call& call) {
   for (const auto& [context, place] : places) {
     if (!cupti::may_end(call, context, place->device)) continue;
     place->stopwatch.pause();
-    ending->push_back(place);
+    if (cupti::only_releases(call)) {
+      ending->push_back(place);
+    } else {
+      end_place(*place, /*is_gone=*/false);
+    }
   }
   current_call.ending = ending.release();
 }
 
-void Sampler::finish_ending_contexts(bool are_gone) {
+void Sampler::finish_ending_contexts(const cupti::Call& call) {
   const std::unique_ptr<std::vector<const Place*>> ending(
       std::exchange(current_call.ending, nullptr));
   if (!ending) return;
   for (const Place* place : *ending) {
-    place->stopwatch.resume(are_gone);
-    if (!are_gone) continue;
-    forget(*place);
-    if (session_.ending.journals_closed.raised()) continue;
-    session_.journals.mine().add(monotonic_ns(),
-                                 StreamCall{StreamCall::Kind::ends_context, place->context});
+    if (cupti::has_ended_context(call)) end_place(*place, /*is_gone=*/true);
+    place->stopwatch.resume();
   }
 }
 
-void Sampler::forget(const Place& place) {
+void Sampler::end_place(const Place& place, bool is_gone) {
+  place.stopwatch.stop(/*context_is_gone=*/true);
+  forget(place, is_gone);
+  if (session_.ending.journals_closed.raised()) return;
+  session_.journals.mine().add(monotonic_ns(),
+                               StreamCall{StreamCall::Kind::ends_context, place.context});
+}
+
+void Sampler::forget(const Place& place, bool is_gone) {
   Lock lock(mutex_);
-  places_.erase(place.context);
+  std::erase_if(places_, [&](const auto& known) { return known.second == &place; });
   lock.unlock();
   place.stopwatch.release_all();
   launchers_.forget_handles();
-  graphs_.forget(place);
+  graphs_.forget(place, is_gone);
   session_.contexts.remove(place.context);
 }
 
-void Sampler::forget_all() {
+void Sampler::forget_all(bool may_be_gone) {
   Lock lock(mutex_);
   const std::map places = places_;
   lock.unlock();
   for (const auto& [context, place] : places) {
-    place->stopwatch.pause();
-    place->stopwatch.resume(/*context_is_gone=*/true);
-    forget(*place);
+    if (!may_be_gone) place->stopwatch.pause();
+    place->stopwatch.stop(may_be_gone);
+    forget(*place, may_be_gone);
   }
   captures_ = 0;
 }

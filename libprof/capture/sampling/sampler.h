@@ -17,6 +17,9 @@ class Sampler {
 
   void enter(const cupti::Call& call);
   void leave(const cupti::Call& call);
+  /// For a kernel's launch that needs no more than a note. See cupti::Hearing.
+  static bool enter_quickly(const cupti::KernelLaunch& launch) noexcept;
+  static bool leave_quickly() noexcept;
   /// Just after `leave`: the kernel that the call launched, if any.
   static const KnownKernel* kernel_launched();
   OptionalInt device_of(cupti::Context context);
@@ -25,7 +28,7 @@ class Sampler {
   /// Gives the program that much more time to lose.
   void allow(int64_t ns);
   /// Calls are about to go unheard, so nothing that we know of contexts and graphs will hold.
-  void forget_all();
+  void forget_all(bool may_be_gone);
   /// When a poll last found that work had not ended, to within 10 ms.
   int64_t last_failed_poll_ns() const { return last_failed_poll_ns_; }
   /// Launches by functions whose parameters we cannot read.
@@ -34,14 +37,20 @@ class Sampler {
  private:
   const Place* place_of(cupti::Context context);
   void enter_launch(const cupti::Call& call);
+  void enter_graph(const cupti::Call& call);
+  void enter_transfer(const cupti::Call& call);
+  /// With no `is_drawn`, it is drawn here.
+  void begin_noting(const cupti::Call& call, const Launchers::Found& found, cupti::Stream stream,
+                    int64_t size, std::optional<bool> is_drawn = {});
   void open_bracket(const cupti::Call& call, cupti::Stream stream);
   static void close_bracket();
   void leave_launch(const cupti::Call& call);
   void leave_other(const cupti::Call& call);
   void leave_poll(const cupti::Call& call);
   void begin_ending_contexts(const cupti::Call& call);
-  void finish_ending_contexts(bool are_gone);
-  void forget(const Place& place);
+  void finish_ending_contexts(const cupti::Call& call);
+  void end_place(const Place& place, bool is_gone);
+  void forget(const Place& place, bool is_gone);
   bool is_captured(cupti::Stream stream) const;
   void release_overdue_holds();
 

@@ -18,13 +18,16 @@ namespace gpuprofile::cupti {
 /// Under the names that every driver from CUDA 12.3 on has, which some headers hide behind macros.
 struct SamplingApi {
   void* handle = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-  GPUPROFILE_ENTRY_POINTS(cuCtxFromGreenCtx, cuCtxGetCurrent, cuCtxGetDevice, cuDeviceGetAttribute, cuKernelGetFunction, cuCtxGetId, cuDevicePrimaryCtxGetState,
-                          cuEventCreate,
-                          cuEventDestroy_v2, cuEventQuery, cuEventRecord, cuFuncGetAttribute,
-                          cuFuncGetName, cuKernelGetAttribute, cuKernelGetName,
+  GPUPROFILE_ENTRY_POINTS(cuCtxFromGreenCtx, cuCtxPushCurrent_v2, cuCtxPopCurrent_v2,
+                          cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRelease_v2, cuStreamGetId,
+                          cuCtxGetCurrent, cuCtxGetDevice, cuDeviceGetAttribute,
+                          cuKernelGetFunction, cuCtxGetId, cuDevicePrimaryCtxGetState,
+                          cuEventCreate, cuEventDestroy_v2, cuEventQuery, cuEventRecord,
+                          cuFuncGetAttribute, cuFuncGetName, cuKernelGetAttribute, cuKernelGetName,
                           cuMemHostGetDevicePointer_v2, cuMemHostRegister_v2,
                           cuPointerGetAttributes, cuStreamIsCapturing, cuStreamWaitEvent,
                           cuStreamWaitValue32_v2, cuThreadExchangeStreamCaptureMode);
+  EntryPoint<CUresult(CUstream, CUcontext*)> cuStreamGetCtx_v1{handle, "cuStreamGetCtx"};
   EntryPoint<CUresult(float*, CUevent, CUevent)> cuEventElapsedTime_v1{handle,
                                                                        "cuEventElapsedTime"};
 
@@ -32,9 +35,9 @@ struct SamplingApi {
                           cuGraphChildGraphNodeGetGraph, cuGraphClone, cuGraphDestroy,
                           cuGraphExecDestroy, cuGraphExecGetFlags, cuGraphGetEdges_v2,
                           cuGraphGetNodes, cuGraphInstantiateWithFlags,
-                          cuGraphKernelNodeGetParams_v2, cuGraphMemcpyNodeGetParams,
-                          cuGraphMemsetNodeGetParams, cuGraphNodeGetType,
-                          cuGraphRemoveDependencies_v2);
+                          cuGraphKernelNodeGetAttribute, cuGraphKernelNodeGetParams_v2,
+                          cuGraphMemcpyNodeGetParams, cuGraphMemsetNodeGetParams,
+                          cuGraphNodeGetType, cuGraphRemoveDependencies_v2);
 };
 
 inline const SamplingApi& sampling_api() {

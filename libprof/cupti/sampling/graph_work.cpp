@@ -25,6 +25,14 @@ NodeWork memset_work(CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS& fill) {
   return {node, OperationKind::memset, {}, {memset_name, bytes}};
 }
 
+/// No call would tell us of such an update.
+bool is_updated_from_device(CUgraphNode kernel) {
+  CUlaunchAttributeValue value{};
+  sampling_api().cuGraphKernelNodeGetAttribute(
+      kernel, CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE, &value);
+  return value.deviceUpdatableKernelNode.deviceUpdatable != 0;
+}
+
 bool add_graph(CUgraph graph, GraphWork& work);
 
 bool add_node(CUgraphNode node, GraphWork& work) {
@@ -40,6 +48,7 @@ bool add_node(CUgraphNode node, GraphWork& work) {
   if (!api.cuGraphNodeGetType(node, &type).ok()) return false;
   switch (type) {
     case CU_GRAPH_NODE_TYPE_KERNEL:
+      work.can_be_timed &= !is_updated_from_device(node);
       return add(api.cuGraphKernelNodeGetParams_v2, kernel_work);
     case CU_GRAPH_NODE_TYPE_MEMCPY:
       return add(api.cuGraphMemcpyNodeGetParams, copy_work);

@@ -13,6 +13,20 @@ int exchange_capture_mode(int wanted) {
   return mode;
 }
 
+bool has_primary_context(CUdevice device) {
+  unsigned flags = 0;
+  int active = 0;
+  sampling_api().cuDevicePrimaryCtxGetState(device, &flags, &active);
+  return active != 0;
+}
+
+bool is_primary(Context context, CUdevice device) {
+  Context primary = nullptr;
+  if (has_primary_context(device) && sampling_api().cuDevicePrimaryCtxRetain(&primary, device).ok())
+    sampling_api().cuDevicePrimaryCtxRelease_v2(device);
+  return primary == context;
+}
+
 }  // namespace
 
 CapturesSpared::CapturesSpared() : mode_(exchange_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED)) {}
@@ -40,11 +54,23 @@ bool is_being_captured(Stream stream) {
          status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
-[[gnu::hot]] bool is_legacy(Stream stream) {
-  return stream == nullptr || stream == CU_STREAM_LEGACY;
+std::optional<uint64_t> id_of(Stream stream) {
+  unsigned long long id = 0;
+  return sampling_api().cuStreamGetId(stream, &id).ok() ? std::optional(id) : std::nullopt;
 }
 
-[[gnu::hot]] bool is_per_thread(Stream stream) { return stream == CU_STREAM_PER_THREAD; }
+InContextOf::InContextOf(Stream stream, Context current) : context_(current) {
+  Context owner = nullptr;
+  if (is_legacy(stream) || is_per_thread(stream) ||
+      !sampling_api().cuStreamGetCtx_v1(stream, &owner).ok() || owner == current)
+    return;
+  is_pushed_ = sampling_api().cuCtxPushCurrent_v2(owner).ok();
+  if (is_pushed_) context_ = owner;
+}
+
+InContextOf::~InContextOf() {
+  if (is_pushed_) sampling_api().cuCtxPopCurrent_v2(&context_);
+}
 
 bool has_ended_capture(const Call& call) {
   return call.result == 0 || call.result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
@@ -80,20 +106,21 @@ NewStream stream_made_by(const Call& call) {
 
 bool may_end(const Call& call, Context context, int64_t device) {
   const std::string_view name = call.function->name;
-  if (name.starts_with("cuDevice")) return parameter<CUdevice>(call, 0) == device;
+  if (name.starts_with("cuDevice")) {
+    // A reset also ends the green contexts that were made from the primary one.
+    const auto named = parameter<CUdevice>(call, 0);
+    return named == device && (!only_releases(call) || is_primary(context, named));
+  }
   auto* ending = parameter<Context>(call, 0);
   if (name == "cuGreenCtxDestroy")
     sampling_api().cuCtxFromGreenCtx(&ending, parameter<CUgreenCtx>(call, 0));
   return ending == context;
 }
 
+bool only_releases(const Call& call) { return call.function->name == "cuDevicePrimaryCtxRelease"; }
+
 bool has_ended_context(const Call& call) {
-  if (call.result != 0 || call.function->name != "cuDevicePrimaryCtxRelease")
-    return call.result == 0;
-  unsigned flags = 0;
-  int active = 0;
-  sampling_api().cuDevicePrimaryCtxGetState(parameter<CUdevice>(call, 0), &flags, &active);
-  return active == 0;
+  return !has_primary_context(parameter<CUdevice>(call, 0));
 }
 
 }  // namespace gpuprofile::cupti

@@ -1,6 +1,7 @@
 // What launch sampling asks of the driver and reads from calls, in the place of CUPTI's records.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 
@@ -20,14 +21,34 @@ class CapturesSpared {
   int mode_;
 };
 
+/// While one lives, the stream's context is current, as it need not be for a copy or a graph.
+class InContextOf {
+ public:
+  InContextOf(Stream stream, Context current);
+  ~InContextOf();
+  InContextOf(const InContextOf&) = delete;
+  InContextOf& operator=(const InContextOf&) = delete;
+
+  Context context() const { return context_; }
+
+ private:
+  Context context_;
+  bool is_pushed_ = false;
+};
+
 Context current_context();
 /// Empty if there is no current context.
 std::optional<gpuprofile::Context> describe_current_context();
 
 /// Also true if the driver will not say, since the program's own call is then about to fail.
 bool is_being_captured(Stream stream);
-bool is_legacy(Stream stream);
-bool is_per_thread(Stream stream);
+/// No other stream of the process has it, as one may have the same handle. Empty if it is not
+/// known.
+std::optional<uint64_t> id_of(Stream stream);
+
+// The driver's special handles, without its header.
+inline bool is_legacy(Stream stream) { return std::bit_cast<uintptr_t>(stream) <= 1; }
+inline bool is_per_thread(Stream stream) { return std::bit_cast<uintptr_t>(stream) == 2; }
 
 /// On leaving a `capture_end`. One that was invalidated ends too.
 bool has_ended_capture(const Call& call);
@@ -54,7 +75,9 @@ NewStream stream_made_by(const Call& call);
 
 /// On entering a `context_end`: whether it is about that context.
 bool may_end(const Call& call, Context context, int64_t device);
-/// On leaving it. Releasing a primary context ends it only if nobody else has retained it.
+/// Releasing a primary context ends it only if nobody else has retained it.
+bool only_releases(const Call& call);
+/// On leaving such a call.
 bool has_ended_context(const Call& call);
 
 }  // namespace gpuprofile::cupti

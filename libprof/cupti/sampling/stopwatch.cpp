@@ -34,8 +34,10 @@ struct Stopwatch::Bracket {
 
 namespace {
 
-/// As many as the GPU's queue has room for.
 constexpr size_t max_brackets = 1024;
+/// A stream's queue holds about 1,000 entries, and a program that fills it is made to wait. Each
+/// bracket takes up to three.
+constexpr int max_in_stream = 24;
 constexpr int max_calibrations = 8;
 /// Until it has been measured. This is an H200's.
 constexpr int64_t usual_event_ns = 1300;
@@ -78,10 +80,17 @@ Stopwatch::Stopwatch(int64_t device) : overhead_error_ns_(overhead_error_on(devi
     released_address_ = address;
 }
 
-Stopwatch::Bracket* Stopwatch::take_bracket(bool timed) {
+Stopwatch::Bracket* Stopwatch::take_bracket(Stream stream, bool timed) {
+  const Lock lock(mutex_);
+  if (pauses_ > 0 || is_stopped_ || (spare_.empty() && brackets_.size() >= max_brackets))
+    return nullptr;
+  if (int& in_stream = in_streams_[stream]; in_stream < max_in_stream) {
+    ++in_stream;
+  } else {
+    return nullptr;
+  }
   const auto found = std::ranges::find(spare_, timed, &Bracket::timed);
   if (found == spare_.end()) {
-    if (brackets_.size() == max_brackets) return nullptr;
     Bracket& bracket = *brackets_.emplace_back(std::make_unique<Bracket>());
     bracket.timed = timed;
     return &bracket;
@@ -91,34 +100,43 @@ Stopwatch::Bracket* Stopwatch::take_bracket(bool timed) {
   return bracket;
 }
 
+void Stopwatch::give_back(Bracket& bracket) {
+  if (--in_streams_[bracket.use.stream] == 0) in_streams_.erase(bracket.use.stream);
+  bracket.is_queued = false;
+  bracket.use = {};
+  spare_.push_back(&bracket);
+}
+
 Stopwatch::Bracket* Stopwatch::open(Stream stream, BracketKind kind,
                                     std::shared_ptr<TimedGraph> graph) {
   const SamplingApi& api = sampling_api();
-  const Lock lock(mutex_);
   const bool timed = kind != BracketKind::watched;
-  Bracket* const bracket = state_ == State::running ? take_bracket(timed) : nullptr;
+  Bracket* const bracket = take_bracket(stream, timed);
   if (bracket == nullptr) return nullptr;
   Bracket::Use& use = bracket->use = {stream, std::move(graph)};
   const bool wants_hold = kind == BracketKind::held && released_address_ != 0;
   use.calibrates =
       wants_hold && calibrations_ < max_calibrations && make_event(bracket->lead, true);
   if (make_event(bracket->start, timed) && make_event(bracket->end, timed)) {
+    const int64_t opened_ns = monotonic_ns();
     if (wants_hold) use.hold = ++holds_;
     if (wants_hold && !api.cuStreamWaitValue32_v2(stream, CUdeviceptr{released_address_}, use.hold,
                                                   unsigned{CU_STREAM_WAIT_VALUE_GEQ})
                            .ok())
       use.hold = 0;
     use.calibrates = use.calibrates && api.cuEventRecord(bracket->lead, stream).ok();
-    use.reading.start.after_ns = use.reading.end.after_ns = monotonic_ns();
-    use.reading.error_ns = overhead_error_ns_;
-    use.reading.is_watched = !timed;
     const bool started = api.cuEventRecord(bracket->start, stream).ok();
     use.called_ns = monotonic_ns();
+    use.reading = {.start = {opened_ns},
+                   .end = {opened_ns},
+                   .is_watched = !timed,
+                   .cost_ns = use.called_ns - opened_ns,
+                   .error_ns = overhead_error_ns_};
     if (started) return bracket;
     release(use.hold);
   }
-  use = {};
-  spare_.push_back(bracket);
+  const Lock lock(mutex_);
+  give_back(*bracket);
   return nullptr;
 }
 
@@ -134,6 +152,7 @@ void Stopwatch::close(Bracket& bracket) {
     // Else the stream was busy until the whole bracket was queued.
     if (reading.start.by_ns != 0) reading.call_ns = returned_ns - use.called_ns;
   }
+  reading.cost_ns += monotonic_ns() - returned_ns;
   bracket.is_queued = true;
 }
 
@@ -171,30 +190,39 @@ void Stopwatch::finish(Bracket& bracket) {
 
 BracketReading Stopwatch::read(Bracket& bracket) {
   const Lock lock(mutex_);
-  // Closing it may free a graph.
-  if (state_ == State::paused) return {bracket.use.reading.start, bracket.use.reading.end};
-  if (state_ == State::running) look_at(bracket);
-  if (state_ == State::stopped) bracket.use.reading.closed = true;
-  if (state_ == State::stopped && bracket.use.graph) bracket.use.graph->abandon();
-  if (!bracket.use.reading.closed) return bracket.use.reading;
-  bracket.is_queued = false;
-  spare_.push_back(&bracket);
-  return std::exchange(bracket.use, {}).reading;
+  Bracket::Use& use = bracket.use;
+  if (is_stopped_) {
+    use.reading.closed = true;
+    if (use.graph && is_gone_) use.graph->abandon();
+  } else if (pauses_ > 0) {
+    // Closing it may free a graph.
+    return {use.reading.start, use.reading.end};
+  }
+  look_at(bracket);
+  if (!use.reading.closed) return use.reading;
+  BracketReading reading = std::move(use.reading);
+  give_back(bracket);
+  return reading;
 }
 
 void Stopwatch::pause() {
   const Lock lock(mutex_);
-  if (state_ != State::running) return;
+  if (pauses_++ > 0 || is_stopped_) return;
   const CapturesSpared spared;
   for (const auto& bracket : brackets_) {
     if (bracket->is_queued) look_at(*bracket);
   }
-  state_ = State::paused;
 }
 
-void Stopwatch::resume(bool context_is_gone) {
+void Stopwatch::resume() {
   const Lock lock(mutex_);
-  if (state_ == State::paused) state_ = context_is_gone ? State::stopped : State::running;
+  --pauses_;
+}
+
+void Stopwatch::stop(bool context_is_gone) {
+  const Lock lock(mutex_);
+  is_stopped_ = true;
+  is_gone_ |= context_is_gone;
 }
 
 }  // namespace gpuprofile::cupti

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -41,6 +42,8 @@ struct BracketReading {
   OptionalInt gpu_ns;
   /// How much of that may be the launch call's.
   int64_t call_ns = 0;
+  /// For how long its own calls held the program up.
+  int64_t cost_ns = 0;
   /// How far off the time that was taken off for events may be.
   int64_t error_ns = 0;
   /// It held a TimedGraph, whose nodes follow in the order of its work.
@@ -66,9 +69,11 @@ class Stopwatch {
   BracketReading read(Bracket& bracket);
 
   /// Before a call that may end the context: reads all brackets, and leaves the driver alone until
-  /// `resume`. If the context is gone by then, each bracket closes as it stands.
+  /// `resume` or `stop`.
   void pause();
-  void resume(bool context_is_gone);
+  void resume();
+  /// For good. Each bracket closes as it stands.
+  void stop(bool context_is_gone);
 
   /// A launch call that waits for its stream would wait for ever, while that is held. So a thread
   /// that never calls the driver must call this now and then: it releases the holds that were
@@ -78,9 +83,8 @@ class Stopwatch {
   void release_all() { release(holds_); }
 
  private:
-  enum class State : uint8_t { running, paused, stopped };
-
-  Bracket* take_bracket(bool timed) REQUIRES(mutex_);
+  Bracket* take_bracket(Stream stream, bool timed);
+  void give_back(Bracket& bracket) REQUIRES(mutex_);
   void look_at(Bracket& bracket) REQUIRES(mutex_);
   void finish(Bracket& bracket) REQUIRES(mutex_);
   /// False if it was released already.
@@ -94,13 +98,18 @@ class Stopwatch {
   std::atomic<uint32_t> holds_ = 0;
   uint32_t holds_at_last_call_ = 0;
 
+  /// Nothing is queued under it, since that may wait for the GPU.
   Mutex mutex_;
-  State state_ GUARDED_BY(mutex_) = State::running;
+  int pauses_ GUARDED_BY(mutex_) = 0;
+  bool is_stopped_ GUARDED_BY(mutex_) = false;
+  bool is_gone_ GUARDED_BY(mutex_) = false;
+  /// How many brackets each stream has.
+  std::map<Stream, int> in_streams_ GUARDED_BY(mutex_);
   std::vector<std::unique_ptr<Bracket>> brackets_ GUARDED_BY(mutex_);
   std::vector<Bracket*> spare_ GUARDED_BY(mutex_);
   /// The least time that was seen between two events in a row.
   int64_t event_ns_ GUARDED_BY(mutex_) = 0;
-  int calibrations_ GUARDED_BY(mutex_) = 0;
+  std::atomic<int> calibrations_ = 0;
 };
 
 }  // namespace gpuprofile::cupti

@@ -20,9 +20,9 @@ struct TimedGraph::Handles {
   CUgraph graph = nullptr;
   cuuint64_t flags = 0;
   CUgraphExec executable = nullptr;
+  /// These two and the last two show what an event takes, though either pair may be held up.
+  CUevent lead = nullptr;
   CUevent start = nullptr;
-  /// It follows the last node's event, to show what an event takes. At the start of a graph, one
-  /// takes twice as long.
   CUevent trailer = nullptr;
   size_t last_node = 0;
   /// Recorded in the stream after each launch.
@@ -72,7 +72,8 @@ bool TimedGraph::Handles::add_events() {
   if (!handles) return false;
   nodes.resize(handles->size());
   CUgraphNode first = nullptr;
-  if (!take_edges(*handles) || !add_event(start, nullptr, first) ||
+  if (!take_edges(*handles) || !add_event(lead, nullptr, first) ||
+      !add_event(start, first, first) ||
       !api.cuEventCreate(&ended, unsigned{CU_EVENT_DISABLE_TIMING}).ok())
     return false;
 
@@ -117,7 +118,7 @@ TimedGraph::~TimedGraph() {
   const SamplingApi& api = sampling_api();
   unload();
   api.cuGraphDestroy(handles_->graph);
-  std::vector events{handles_->start, handles_->trailer, handles_->ended};
+  std::vector events{handles_->lead, handles_->start, handles_->trailer, handles_->ended};
   for (const Handles::Node& node : handles_->nodes) events.push_back(node.after);
   for (CUevent event : events) {
     if (event != nullptr) api.cuEventDestroy_v2(event);
@@ -153,9 +154,11 @@ void TimedGraph::make_wait(Stream stream) const {
 }
 
 std::vector<TimedGraph::Span> TimedGraph::read() {
-  const OptionalInt event_ns = elapsed_ns(handles_->nodes[handles_->last_node].after, handles_->trailer);
+  const OptionalInt event_ns =
+      elapsed_ns(handles_->nodes[handles_->last_node].after, handles_->trailer);
   if (!event_ns) return {};
-  event_ns_ = std::min(event_ns_, *event_ns);
+  event_ns_ = std::min(
+      {event_ns_, *event_ns, elapsed_ns(handles_->lead, handles_->start).value_or(INT64_MAX)});
   std::vector<int64_t> ends_ns;
   for (const Handles::Node& node : handles_->nodes) {
     const OptionalInt end_ns = elapsed_ns(handles_->start, node.after);
@@ -167,7 +170,8 @@ std::vector<TimedGraph::Span> TimedGraph::read() {
     int64_t ready_ns = 0;
     for (const size_t before : node.follows) ready_ns = std::max(ready_ns, ends_ns[before]);
     const int64_t end_ns = ends_ns[place++];
-    if (node.does_work) spans.push_back({end_ns - work_ns_in(end_ns - ready_ns - event_ns_), end_ns});
+    if (node.does_work)
+      spans.push_back({end_ns - work_ns_in(end_ns - ready_ns - event_ns_), end_ns});
   }
   return spans;
 }

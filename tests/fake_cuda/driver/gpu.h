@@ -49,6 +49,7 @@ struct CUgraphExec_st {
   uint32_t id = 0;
   std::vector<fake_cuda::Task> nodes;
   cuuint64_t flags = 0;
+  bool skips_first = false;
   std::deque<CUgraphNode_st> handles;
 };
 

@@ -53,8 +53,7 @@ CUresult cuGraphGetEdges_v2(CUgraph graph, CUgraphNode* from, CUgraphNode* to,
 CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType* type) {
   constexpr std::array types{CU_GRAPH_NODE_TYPE_KERNEL, CU_GRAPH_NODE_TYPE_MEMCPY,
                              CU_GRAPH_NODE_TYPE_MEMSET};
-  return traced(CALL(cuGraphNodeGetType, node, type),
-[&] {
+  return traced(CALL(cuGraphNodeGetType, node, type), [&] {
     const Task& task = task_of(node);
     *type = types.at(task.what.index());
     if (task.marker) *type = CU_GRAPH_NODE_TYPE_EVENT_RECORD;
@@ -72,7 +71,8 @@ CUresult cuGraphRemoveDependencies_v2(CUgraph graph, const CUgraphNode* from, co
 CUresult cuGraphAddDependencies_v2(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to,
                                    const CUgraphEdgeData* data, size_t count) {
   return traced(CALL(cuGraphAddDependencies_v2, graph, from, to, data, count), [&] {
-    for (size_t i = 0; i < count; ++i) graph->edges[place_in(graph, from[i])] = place_in(graph, to[i]);
+    for (size_t i = 0; i < count; ++i)
+      graph->edges[place_in(graph, from[i])] = place_in(graph, to[i]);
   });
 }
 
@@ -108,7 +108,8 @@ CUresult cuGraphMemcpyNodeGetParams(CUgraphNode node, CUDA_MEMCPY3D* params) {
   return traced(CALL(cuGraphMemcpyNodeGetParams, node, params), [&] {
     const Copy& copy = std::get<Copy>(task_of(node).what);
     *params = {.WidthInBytes = copy.bytes, .Height = 1, .Depth = 1};
-    for (const auto& [place, type] : {std::pair(copy.from, &params->srcMemoryType), std::pair(copy.to, &params->dstMemoryType)})
+    for (const auto& [place, type] :
+         {std::pair(copy.from, &params->srcMemoryType), std::pair(copy.to, &params->dstMemoryType)})
       *type = place.kind == Place::Kind::device ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;
   });
 }
@@ -162,4 +163,10 @@ CUresult cuGraphExecUpdate_v2(CUgraphExec executable, CUgraph graph,
                               CUgraphExecUpdateResultInfo* info) {
   return traced(CALL(cuGraphExecUpdate_v2, executable, graph, info),
                 [&] { executable->nodes = graph->nodes; });
+}
+
+/// Only for a graph's first node. As on a GPU, an update leaves it as it is.
+CUresult cuGraphNodeSetEnabled(CUgraphExec executable, CUgraphNode node, unsigned enabled) {
+  return traced(CALL(cuGraphNodeSetEnabled, executable, node, enabled),
+                [&] { executable->skips_first = enabled == 0; });
 }

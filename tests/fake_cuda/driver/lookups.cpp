@@ -10,7 +10,8 @@ CUresult cuGetProcAddress_v2(const char* name, void** found, int /*version*/, cu
   const bool per_thread = flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
   const std::map<std::string_view, void*> known{
       {"cuGetProcAddress", reinterpret_cast<void*>(cuGetProcAddress_v2)},
-      {"cuLaunchKernel", reinterpret_cast<void*>(per_thread ? cuLaunchKernel_ptsz : cuLaunchKernel)}};
+      {"cuLaunchKernel",
+       reinterpret_cast<void*>(per_thread ? cuLaunchKernel_ptsz : cuLaunchKernel)}};
   *found = known.contains(name) ? known.at(name) : nullptr;
   return *found != nullptr ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }

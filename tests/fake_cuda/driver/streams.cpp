@@ -54,7 +54,8 @@ std::vector<Task> running_order(const CUgraph_st& graph) {
   for (size_t node = 0; node < graph.nodes.size(); ++node) roots.insert(node);
   for (const auto& [from, to] : graph.edges) roots.erase(to);
   std::vector<Task> order;
-  for (size_t node = *roots.begin(); order.push_back(graph.nodes.at(node)), graph.edges.contains(node);)
+  for (size_t node = *roots.begin();
+       order.push_back(graph.nodes.at(node)), graph.edges.contains(node);)
     node = graph.edges.at(node);
   return order;
 }
@@ -76,7 +77,7 @@ CUresult launch_graph(const Call& call, CUstream handle, bool per_thread) {
     CUstream stream = resolve(handle, per_thread);
     WholeGraph whole;
     size_t allocated_bytes = 0;
-    for (uint32_t node = 0; node < graph->nodes.size(); ++node) {
+    for (uint32_t node = graph->skips_first ? 1 : 0; node < graph->nodes.size(); ++node) {
       const Task& task = graph->nodes[node];
       auto work = submit(task, stream, correlation, graph->id, node);
       if (node == 0) whole.first_node = std::move(work);
@@ -105,6 +106,15 @@ CUresult cuStreamDestroy_v2(CUstream stream) {
   return traced(CALL(cuStreamDestroy_v2, stream), [] {});
 }
 
+CUresult cuStreamGetId(CUstream stream, unsigned long long* id) {
+  return traced(CALL(cuStreamGetId, stream, id), [&] { *id = resolve(stream)->id; });
+}
+
+CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
+  return traced(CALL(cuStreamGetCtx, stream, context),
+                [&] { *context = resolve(stream)->context; });
+}
+
 CUresult cuStreamQuery(CUstream stream) {
   return traced(CALL(cuStreamQuery, stream),
                 [&] { return stream_progress(stream, Patience::query); });
@@ -116,7 +126,8 @@ CUresult cuStreamSynchronize(CUstream stream) {
 }
 
 CUresult cuEventCreate(CUevent* event, unsigned flags) {
-  return traced(CALL(cuEventCreate, event, flags), [&] { *event = new CUevent_st{(flags & CU_EVENT_DISABLE_TIMING) == 0}; });
+  return traced(CALL(cuEventCreate, event, flags),
+                [&] { *event = new CUevent_st{(flags & CU_EVENT_DISABLE_TIMING) == 0}; });
 }
 
 CUresult cuEventDestroy_v2(CUevent event) {
@@ -156,12 +167,15 @@ CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
   });
 }
 
-CUresult cuStreamWaitValue32_v2(CUstream handle, CUdeviceptr address, cuuint32_t value, unsigned flags) {
-  return traced(CALL(cuStreamWaitValue32_v2, handle, address, value, flags), [&](uint32_t correlation) {
-    const Marker hold{nullptr, reinterpret_cast<const uint32_t*>(address), value};
-    submit({.what = Memset{}, .unrecorded = true, .marker = hold}, resolve(handle), correlation);
-    return CUDA_SUCCESS;
-  });
+CUresult cuStreamWaitValue32_v2(CUstream handle, CUdeviceptr address, cuuint32_t value,
+                                unsigned flags) {
+  return traced(CALL(cuStreamWaitValue32_v2, handle, address, value, flags),
+                [&](uint32_t correlation) {
+                  const Marker hold{nullptr, reinterpret_cast<const uint32_t*>(address), value};
+                  submit({.what = Memset{}, .unrecorded = true, .marker = hold}, resolve(handle),
+                         correlation);
+                  return CUDA_SUCCESS;
+                });
 }
 
 CUresult cuCtxRecordEvent(CUcontext context, CUevent event) {
@@ -232,7 +246,8 @@ CUresult cuStreamEndCapture(CUstream handle, CUgraph* graph) {
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* exec, CUgraph graph, unsigned long long flags) {
   return traced(CALL(cuGraphInstantiateWithFlags, exec, graph, flags), [&] {
-    *exec = new CUgraphExec_st{.id = new_graph_id(), .nodes = running_order(*graph), .flags = flags};
+    *exec =
+        new CUgraphExec_st{.id = new_graph_id(), .nodes = running_order(*graph), .flags = flags};
     announce_copies(*graph, **exec);
   });
 }

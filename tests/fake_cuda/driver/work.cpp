@@ -57,7 +57,8 @@ Task kernel_task(Kernel kernel, void** arguments) {
   Task task{.duration_ns = plausible_ns(kernel)};
   // These are the kernels of tests/programs/kernels.cu.
   const std::string& name = *kernel.name;
-  if (name.starts_with("_Z7wait_ns") || name.starts_with("_Z5solve") || name.starts_with("_Z9dependent")) {
+  if (name.starts_with("_Z7wait_ns") || name.starts_with("_Z5solve") ||
+      name.starts_with("_Z9dependent")) {
     task.duration_ns += argument<int64_t>(kernel, arguments, 0);
   } else if (name.starts_with("_Z13wait_for_flag")) {
     task.flag = argument<const volatile int*>(kernel, arguments, 0);

@@ -71,3 +71,11 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t exec, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo* /*info*/) {
   return in_context([&] { return cuGraphExecUpdate(exec, graph, nullptr); });
 }
+
+cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
+  return in_context([&] { return cuGraphGetNodes(graph, nodes, count); });
+}
+
+cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t exec, cudaGraphNode_t node, unsigned enabled) {
+  return in_context([&] { return cuGraphNodeSetEnabled(exec, node, enabled); });
+}

@@ -6,7 +6,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET default)
 add_compile_options(-fno-sanitize=all)
 add_link_options(-fno-sanitize=all)
 
-foreach(guest bad_disk driver_user leaping_clock other_profiler)
+foreach(guest bad_disk driver_user leaping_clock other_profiler own_dlsym)
   add_library(${guest} MODULE ${guest}.cpp)
   set_target_properties(${guest} PROPERTIES PREFIX "")
   target_link_libraries(${guest} PRIVATE ${CMAKE_DL_LIBS})

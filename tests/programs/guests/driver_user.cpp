@@ -20,7 +20,8 @@ void launch_with(decltype(cuLaunchKernel)* launch) {
   CUmodule module = nullptr;
   CUfunction kernel = nullptr;
   find<decltype(cuModuleLoadData)>(driver(), "cuModuleLoadData")(&module, "");
-  find<decltype(cuModuleGetFunction)>(driver(), "cuModuleGetFunction")(&kernel, module, "looked_up");
+  find<decltype(cuModuleGetFunction)>(driver(), "cuModuleGetFunction")(&kernel, module,
+                                                                       "looked_up");
   launch(kernel, 3, 1, 1, 64, 1, 1, 0, nullptr, nullptr, nullptr);
 }
 
@@ -34,7 +35,8 @@ void launch_by_get_proc_address() {
   auto* get = find<decltype(cuGetProcAddress)>(driver(), "cuGetProcAddress_v2");
   get("cuGetProcAddress", reinterpret_cast<void**>(&get), CUDA_VERSION, 0, nullptr);
   void* launch = nullptr;
-  get("cuLaunchKernel", &launch, CUDA_VERSION, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, nullptr);
+  get("cuLaunchKernel", &launch, CUDA_VERSION, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM,
+      nullptr);
   launch_with(reinterpret_cast<decltype(cuLaunchKernel)*>(launch));
 }
 

@@ -47,14 +47,15 @@ void begin_profile() { begin(cuptiSubscribe); }
 void begin_next_profile() {
   cuptiActivityRegisterCallbacks(lend, take_back);
   cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
-  std::printf("subscribed %d\n", cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                                      CUPTI_CBID_RESOURCE_CONTEXT_CREATED) == CUPTI_SUCCESS);
+  std::printf("subscribed %d\n",
+              cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                                  CUPTI_CBID_RESOURCE_CONTEXT_CREATED) == CUPTI_SUCCESS);
 }
 
 /// As XLA does.
 void begin_profile_by_name() {
   Dl_info cupti{};
-  dladdr(reinterpret_cast<void*>(cuptiActivityEnable), &cupti);
+  dladdr(reinterpret_cast<void*>(cuptiActivityGetNextRecord), &cupti);
   void* found = dlsym(dlopen(cupti.dli_fname, RTLD_NOW), "cuptiSubscribe");
   begin(reinterpret_cast<decltype(&cuptiSubscribe)>(found));
 }

@@ -164,8 +164,10 @@ void beside() {
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> patterns{
-      {"steady", steady},     {"bursty", bursty}, {"phases", phases},   {"rare", rare},
-      {"outliers", outliers}, {"graphs", graphs}, {"streams", streams}, {"copies", copies},
+      {"steady", steady},     {"bursty", bursty},
+      {"phases", phases},     {"rare", rare},
+      {"outliers", outliers}, {"graphs", graphs},
+      {"streams", streams},   {"copies", copies},
       {"beside", beside},     {"churn", [] { churn(static_cast<double>(length_ns) / 1e9); }}};
   if (argc != 3 || !patterns.contains(argv[1])) {
     std::fputs("usage: patterns NAME SECONDS\n", stderr);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <map>
 #include <new>
@@ -114,8 +115,36 @@ void use_managed_memory(const Value& bytes) {
   std::printf("changed %ld\n", std::count(memory, memory + bytes.number(), 2));
 }
 
+/// Half a second from now, another thread launches in a stream of its own, and then releases.
+void launch_beside(const Value& /*value*/) {
+  std::thread([own = new_stream(), released = flag()] {
+    usleep(500'000);
+    launch_wait(1000, own);
+    check(cudaStreamSynchronize(own));
+    std::atomic_ref(*released).store(1);
+  }).detach();
+}
+
+/// Makes a graph of two slow kernels, disables the first, and then updates it from its source.
+void disable_first_node(const Value& ms) {
+  cudaGraph_t source = nullptr;
+  begin_capture(ms);
+  for (int i = 0; i < 2; ++i) launch_wait(ms.ms_as_ns(), stream());
+  check(cudaStreamEndCapture(stream(), &source));
+  check(cudaGraphInstantiate(&graph, source, 0));
+  std::array<cudaGraphNode_t, 2> nodes{};
+  size_t count = nodes.size();
+  check(cudaGraphGetNodes(source, nodes.data(), &count));
+  check(cudaGraphNodeSetEnabled(graph, nodes.front(), 0));
+  cudaGraphExecUpdateResultInfo info{};
+  check(cudaGraphExecUpdate(graph, source, &info));
+}
+
 const Steps gpu_steps{
     {"grid", [](const Value& blocks) { grid = blocks.number(); }},
+    {"device",
+     [](const Value& number) { check(cudaSetDevice(static_cast<int>(number.number()))); }},
+    {"disable", disable_first_node},
     {"stream", [](const Value& number) { stream_number = number.number(); }},
     {"launch", [](const Value& count) { launch_many(count.number(), stream(), grid); }},
     {"busy", keep_busy},
@@ -125,6 +154,7 @@ const Steps gpu_steps{
     // For the simulated GPU only.
     {"hang_for", [](const Value& ms) { launch_wait_for_flag(flag(), ms.ms_as_ns(), stream()); }},
     {"release", [](const Value&) { std::atomic_ref(*flag()).store(1); }},
+    {"beside", launch_beside},
     {"rearm", [](const Value&) { std::atomic_ref(*flag()).store(0); }},
     {"fault", [](const Value&) { launch_fault(stream()); }},
     {"refused", launch_too_large_blocks},

@@ -82,7 +82,9 @@ def judge_pytorch(bench: Bench) -> None:
 
 
 def players(bench: Bench, pairs: int) -> list[Profiler]:
-    copies = [each for n in range(pairs) for each in (bench.site(f"site {n}"), Profiler(f"bare {n}"))]
+    copies = [
+        each for n in range(pairs) for each in (bench.site(f"site {n}"), Profiler(f"bare {n}"))
+    ]
     return [*copies, bench.injected_site(), bench.ours("a full trace")]
 
 
@@ -111,7 +113,9 @@ def window_ratios(bench: Bench, match: turns.Match, work: Work) -> list[float]:
     for n in range(PYTORCH_PAIRS):
         for _ in range(10):
             turns_each = work.turns * bench.rounds // 10
-            (sums,) = match.play(f"window {work.request} {turns_each}", 1, [f"site {n}"]).runs[f"site {n}"]
+            (sums,) = match.play(f"window {work.request} {turns_each}", 1, [f"site {n}"]).runs[
+                f"site {n}"
+            ]
             ratios.append(sums["inside_ms"] / sums["outside_ms"])
     return ratios
 

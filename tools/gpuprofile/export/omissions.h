@@ -5,8 +5,8 @@
 
 #include "analysis/unfinished_work.h"
 #include "export/cut.h"
-#include "model/estimate_error.h"
 #include "export/exporter.h"
+#include "model/estimate_error.h"
 #include "model/inputs.h"
 #include "text/units.h"
 

@@ -56,7 +56,8 @@ std::string first_name(const std::set<std::string>& names) {
 void write_job_gauges(const Profile& profile, OutputFile& out) {
   Gauge held("gpuprofile_job_gpu_seconds", "GPU time that the job held.");
   Gauge busy("gpuprofile_job_busy_seconds", "GPU time in which the job had work running.");
-  Gauge error("gpuprofile_job_busy_error_seconds", "How far off that may be, if it is an estimate.");
+  Gauge error("gpuprofile_job_busy_error_seconds",
+              "How far off that may be, if it is an estimate.");
   Gauge unknown("gpuprofile_job_unknown_seconds", "GPU time in which it may have had more work.");
   Gauge processes("gpuprofile_job_processes", "Processes of the job that wrote a log.");
   for (size_t place = 0; const Account& job : accounts_of(profile, AccountBy::job)) {

@@ -14,7 +14,8 @@ class EstimateError {
   void add(bool estimated, OptionalInt error_ns, OptionalInt bias_ns) {
     is_unstated_ |= estimated && !error_ns;
     if (error_ns > 0)
-      sum_ += Uncertainty::of(*error_ns, std::clamp<int64_t>(bias_ns.value_or(*error_ns), 0, *error_ns));
+      sum_ += Uncertainty::of(*error_ns,
+                              std::clamp<int64_t>(bias_ns.value_or(*error_ns), 0, *error_ns));
   }
   void add(const Summary& line) { add(line.estimated > 0, line.error_ns, line.bias_ns); }
   void add(const Interval& line) { add(line.estimated, line.error_ns, line.bias_ns); }

@@ -38,7 +38,8 @@ void load_library_into_children() {
   const char* before = std::getenv(preload_variable);
   for (const std::string_view other : split(before != nullptr ? before : "", ':')) {
     // A site may have preloaded another copy.
-    const bool is_a_copy = other.ends_with("/libgpuprofile.so") && other.find(' ') == std::string_view::npos;
+    const bool is_a_copy =
+        other.ends_with("/libgpuprofile.so") && other.find(' ') == std::string_view::npos;
     if (!other.empty() && !is_a_copy) preloads.append(other).append(":");
   }
   setenv(preload_variable, (preloads + library).c_str(), 1);

@@ -84,7 +84,8 @@ void Estimator::read_brackets(Lane& lane, int64_t now_ns) {
   // They end in order, so only the first that is still open is worth a look.
   for (; !lane.open_brackets.empty(); lane.open_brackets.pop_front()) {
     Bracketed& bracketed = *lane.open_brackets.front();
-    cupti::BracketReading& reading = bracketed.reading = bracketed.stopwatch.read(bracketed.bracket);
+    cupti::BracketReading& reading = bracketed.reading =
+        bracketed.stopwatch.read(bracketed.bracket);
     Model* const model = bracketed.model;
     if (reading.start.by_ns != 0)
       lane.confirm(bracketed.position - (model != nullptr ? 1 : 0), reading.start.by_ns);
@@ -101,6 +102,7 @@ void Estimator::read_brackets(Lane& lane, int64_t now_ns) {
     reading.start.by_ns = std::min(reading.start.by_ns, reading.end.by_ns);
     lane.confirm(bracketed.position, reading.end.by_ns);
     judge_ending(*model, reading);
+    if (reading.call_ns == 0 && !reading.was_clone) odds_.saw_cost(reading.cost_ns);
     bracketed.timing = timing_of(reading, model->launcher, bracketed.size);
     reading.nodes = {};
     if (!bracketed.timing) continue;
@@ -183,9 +185,10 @@ void Estimator::close_period() {
         entry.second.close_period(settled_ns_, [&](const Work& work, const Tally& tally) {
           if (!is_wanted(work)) return recorder_.add_left_out(work.kind, tally.count());
           const KnownKernel* kernel = work.kernel;
-          recorder_.add_totals({work.kind, kernel != nullptr ? std::string_view(kernel->name) : work.name,
-                                kernel != nullptr ? lines_.symbol_of(*kernel) : "", device, work.build},
-                               tally);
+          recorder_.add_totals(
+              {work.kind, kernel != nullptr ? std::string_view(kernel->name) : work.name,
+               kernel != nullptr ? lines_.symbol_of(*kernel) : "", device, work.build},
+              tally);
         });
     if (!interval) continue;
     interval->device = device;

@@ -93,7 +93,8 @@ std::string HangWatch::give_up(UnfinishedReason reason) {
   std::string names;
   for (const Suspect& suspect : named) {
     report(suspect, reason);
-    names.append(names.empty() ? "" : ", ").append(lines_.name_of(launch_of(suspect.launch).activity));
+    names.append(names.empty() ? "" : ", ")
+        .append(lines_.name_of(launch_of(suspect.launch).activity));
     if (!suspect.is_first) names += " or an untraced launch before it";
   }
   return names;

@@ -103,7 +103,8 @@ bool Lane::book(const Queued& launch, const Clock& clock) {
   constexpr int64_t most_overrun_ns = 200'000'000;
   if (!is_own) ns = std::clamp<int64_t>(clock.now_ns + most_overrun_ns - start_ns, 0, ns);
   if (!is_own && bracketed != nullptr && bracketed->reading.end.by_ns != 0)
-    ns = std::clamp<int64_t>(bracketed->reading.end.by_ns - bracketed->reading.start.after_ns, 0, ns);
+    ns = std::clamp<int64_t>(bracketed->reading.end.by_ns - bracketed->reading.start.after_ns, 0,
+                             ns);
 
   model.book(timing, is_own, ns, launch.size);
   ledger_->add_model(model);

@@ -15,7 +15,8 @@ Lane& Lanes::lane_of(const void* stream, cupti::Context context) {
   if (lane) return *lane;
   const auto created = blocking_.find(stream);
   const bool is_per_thread = std::bit_cast<uintptr_t>(stream) % 2 == 1;
-  lane = std::make_shared<Lane>(context, created != blocking_.end() ? created->second : is_per_thread);
+  lane =
+      std::make_shared<Lane>(context, created != blocking_.end() ? created->second : is_per_thread);
   return *lane;
 }
 
@@ -23,7 +24,8 @@ void Lanes::count_busy() {
   // The default of CUDA_DEVICE_MAX_CONNECTIONS.
   constexpr int64_t queues = 8;
   const auto is_busy = [](const auto& lane) { return lane.second->has_unconfirmed_launch(); };
-  have_shared_queues_ = std::ssize(lanes_) > queues && std::ranges::count_if(lanes_, is_busy) >= queues;
+  have_shared_queues_ =
+      std::ssize(lanes_) > queues && std::ranges::count_if(lanes_, is_busy) >= queues;
 }
 
 Lane& Lanes::queue_on(const void* stream, cupti::Context context) {
@@ -135,7 +137,8 @@ void Lanes::tidy(int64_t now_ns) {
   std::erase_if(lanes_, [&](const auto& entry) {
     const Lane& lane = *entry.second;
     return lane.is_booked() && lane.open_brackets.empty() &&
-           (crowded || (!lane.has_unconfirmed_launch() && Duration(now_ns - lane.confirmed_ns()) > 10s));
+           (crowded ||
+            (!lane.has_unconfirmed_launch() && Duration(now_ns - lane.confirmed_ns()) > 10s));
   });
 }
 

@@ -53,13 +53,15 @@ std::optional<Interval> DeviceLedger::close_period(int64_t settled_ns, const Mod
   // Work that waited for room on the GPU, beside another stream's, seems to events to be running.
   const double unhidden = busy_.unhidden_share();
   const bool has_launches = !models_.empty();
-  for (Model* model : std::exchange(models_, {})) model->close_period(settled_ns, 1 - unhidden, take);
+  for (Model* model : std::exchange(models_, {}))
+    model->close_period(settled_ns, 1 - unhidden, take);
 
   const int64_t end_ns = std::max(from_ns_, std::min(until_ns_, settled_ns));
   const int64_t span_ns = end_ns - from_ns_;
   const auto extra_ns = static_cast<double>(std::exchange(period_, {}).overflow_ns + change_ns);
   // The work's totals run a little ahead of the interval, and what does not fit goes to the next.
-  const int64_t work_ns = busy_.take().busy_ns + static_cast<int64_t>(extra_ns * unhidden) + carried_ns_;
+  const int64_t work_ns =
+      busy_.take().busy_ns + static_cast<int64_t>(extra_ns * unhidden) + carried_ns_;
   const int64_t busy_ns = std::clamp<int64_t>(work_ns, 0, span_ns);
   constexpr int64_t most_carried_ns = 50'000'000;
   carried_ns_ = std::clamp(work_ns - busy_ns, -most_carried_ns, most_carried_ns);

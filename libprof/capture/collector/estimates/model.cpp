@@ -30,10 +30,10 @@ void Model::add(const std::shared_ptr<Timing>& timing) {
   usual_ns_ = timings_.empty() ? ns : std::max((3 * usual_ns_ + ns) / 4, ns / 2);
   if (!timings_.empty()) {
     Timing& other = *nearest(timing->at_ns);
-    timing->spread_ns = std::max(root_mean_square(ns - static_cast<double>(other.ns), 0),
-                                 ns * least_spread);
-    other.spread_ns = other.is_alone ? timing->spread_ns
-                                     : root_mean_square(other.spread_ns, timing->spread_ns);
+    timing->spread_ns =
+        std::max(root_mean_square(ns - static_cast<double>(other.ns), 0), ns * least_spread);
+    other.spread_ns =
+        other.is_alone ? timing->spread_ns : root_mean_square(other.spread_ns, timing->spread_ns);
     other.is_alone = timing->is_alone = false;
   }
   timings_.insert(std::ranges::upper_bound(timings_, timing->at_ns, {}, launched_at), timing);
@@ -50,8 +50,8 @@ const std::shared_ptr<Timing>& Model::nearest(int64_t at_ns) const {
 
 const std::shared_ptr<Timing>& Model::best_for(const std::shared_ptr<Timing>& own) const {
   const std::shared_ptr<Timing>& other = nearest(own->at_ns);
-  const bool is_better = own->is_rough && other && !other->is_rough &&
-                         std::abs(other->ns - own->ns) <= own->error_ns;
+  const bool is_better =
+      own->is_rough && other && !other->is_rough && std::abs(other->ns - own->ns) <= own->error_ns;
   return is_better ? other : own;
 }
 
@@ -73,13 +73,16 @@ void Model::add_to(std::vector<Tally>& tallies, Tally& whole, const Timing& timi
   const Timing::Booked& booked = timing.booked;
   const auto launches = static_cast<double>(booked.own + booked.others);
   const auto add = [&](Tally& tally, double share, double error_ns, double more_bias) {
-    const auto part = [&](int64_t ns) { return static_cast<int64_t>(static_cast<double>(ns) * share); };
+    const auto part = [&](int64_t ns) {
+      return static_cast<int64_t>(static_cast<double>(ns) * share);
+    };
     if (booked.own > 0) tally.add(part(timing.ns), 0);
     const int64_t total_ns = part(timing.total_ns());
     tally.add_estimate(booked.others, part(booked.others_ns));
     tally.add_uncertainty(
         {timing.variance() * share * share,
-         error_ns * launches + static_cast<double>(total_ns) * (Timing::bias_share + extra_bias + more_bias)});
+         error_ns * launches +
+             static_cast<double>(total_ns) * (Timing::bias_share + extra_bias + more_bias)});
   };
   const auto error_ns = static_cast<double>(timing.error_ns);
   if (!launcher.is_graph) return add(tallies.front(), 1, error_ns, 0);

@@ -18,6 +18,15 @@ class Odds {
     if (model.pace.launches++ == 0) active_.push_back(&model);
   }
 
+  /// Takes what a bracket's calls have cost. With cold caches that is several times the least.
+  void saw_cost(int64_t ns) {
+    // The rest is for our own code, and for the collector's looks at the bracket.
+    constexpr double whole = 1.5;
+    // A call that takes longer was waiting for room in its queue.
+    const double cost_ns = std::min(whole * static_cast<double>(ns), 5.0 * cost_ns::bracket);
+    bracket_ns_ += (cost_ns - bracket_ns_) / 32;
+  }
+
   /// Sets the odds of those that were launched since the last call, `passed` ago.
   void update(Duration passed) {
     // After a pause of the whole process, no more launches are to be expected than usual.
@@ -32,7 +41,8 @@ class Odds {
     const double even_share = 1 / static_cast<double>(active_.size());
     for (Model* model : std::exchange(active_, {})) {
       Launcher& launcher = model->launcher;
-      const auto cost_ns = static_cast<double>(launcher.sample_cost_ns);
+      const auto cost_ns = static_cast<double>(launcher.sample_cost_ns) +
+                           std::max(bracket_ns_ - cost_ns::bracket, 0.0);
       const double launches = model->pace.usual;
       const double share = all_ns > 0 ? launches * model->usual_ns() / all_ns : even_share;
       const double brackets = quota_ns * (share + even_share) / 2 / cost_ns;
@@ -49,6 +59,7 @@ class Odds {
 
  private:
   double budget_;
+  double bracket_ns_ = cost_ns::bracket;
   std::vector<Model*> active_;
 };
 

@@ -29,7 +29,8 @@ Timing of_events(const cupti::BracketReading& reading, const Launcher& launcher,
   const bool call_overlaps = launcher.involves_host && size > largest_staged_bytes;
   const int64_t ns = std::max(*reading.gpu_ns - (call_overlaps ? 0 : reading.call_ns), shortest_ns);
   // However long its call took, a small copy is quick.
-  const int64_t most_ns = launcher.involves_host && !call_overlaps ? ns + start_delay_ns : *reading.gpu_ns;
+  const int64_t most_ns =
+      launcher.involves_host && !call_overlaps ? ns + start_delay_ns : *reading.gpu_ns;
   return {.ns = ns,
           .error_ns = reading.error_ns + std::clamp<int64_t>(most_ns, 0, reading.call_ns),
           .is_rough = reading.call_ns > 0};

@@ -67,14 +67,16 @@ class HealthWatch final : public Source {
   }
 
   void read(const cupti::Nvml& nvml, int64_t device, const std::string& uuid) {
-    std::optional<Health> health = nvml.read(uuid);
-    if (!health) throw Failure(messages::no_nvml({"it does not know " + uuid}));
     SinceLastLine& since = pending_[device];
-    since.throttle.insert(health->throttle.begin(), health->throttle.end());
     const Settings& settings = session_.settings;
     const int64_t now_ns = monotonic_ns();
-    if (!is_due(since.due_ns, settings.logs_each_launch() ? 0s : settings.log.interval, now_ns))
-      return;
+    const bool wants_line =
+        is_due(since.due_ns, settings.logs_each_launch() ? 0s : settings.log.interval, now_ns);
+    // The rest takes the driver 3 ms.
+    std::optional<Health> health = nvml.read(uuid, /*only_throttle=*/!wants_line);
+    if (!health) throw Failure(messages::no_nvml({"it does not know " + uuid}));
+    since.throttle.insert(health->throttle.begin(), health->throttle.end());
+    if (!wants_line) return;
     health->time_ns = now_ns - session_.epoch.monotonic_ns;
     health->device = device;
     health->throttle.assign(since.throttle.begin(), since.throttle.end());

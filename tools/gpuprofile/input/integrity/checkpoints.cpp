@@ -13,7 +13,8 @@ int64_t number_at(const std::vector<int64_t>& list, int64_t row) {
 }  // namespace
 
 void Checkpoints::follow(std::string_view proc, const Record& record) {
-  if (const auto* checkpoint = std::get_if<Checkpoint>(&record)) processes_[proc].last = *checkpoint;
+  if (const auto* checkpoint = std::get_if<Checkpoint>(&record))
+    processes_[proc].last = *checkpoint;
   if (std::holds_alternative<End>(record)) processes_.erase(proc);
   const auto* line = std::get_if<Summary>(&record);
   if (line == nullptr || !line->row) return;

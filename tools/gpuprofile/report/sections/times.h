@@ -43,10 +43,12 @@ inline void add_doubts(Row& row, const Durations& times) {
   if (!is_estimate(times)) return;
   const OptionalInt error_ns = times.error().ns();
   const int64_t timed = times.count() - times.untimed() - times.estimated();
-  add_remark(row, error_ns ? formatted("~ ±{}, from {}", percent_text(ratio(*error_ns, times.total_ns())),
-                                       timed > 0 ? counted(timed, "timed launch", "timed launches") : "other launches")
-                           : "~ " + counted(times.estimated(), "launch is", "launches are") +
-                                 " estimated from those that were sampled");
+  add_remark(
+      row, error_ns ? formatted("~ ±{}, from {}", percent_text(ratio(*error_ns, times.total_ns())),
+                                timed > 0 ? counted(timed, "timed launch", "timed launches")
+                                          : "other launches")
+                    : "~ " + counted(times.estimated(), "launch is", "launches are") +
+                          " estimated from those that were sampled");
 }
 
 }  // namespace gpuprofile::tool

@@ -54,7 +54,8 @@ Row account_row(const Account& account, AccountBy by) {
   const double error = ratio(account.busy_error.ns().value_or(0), account.measured_ns);
   const double unknown = ratio(account.unknown_ns, account.measured_ns);
   if (unknown >= 0.01) {
-    add_remark(row, formatted("~ ±{}, and another {} is unknown", percent_text(error), percent_text(unknown)));
+    add_remark(row, formatted("~ ±{}, and another {} is unknown", percent_text(error),
+                              percent_text(unknown)));
   } else if (error >= 0.01) {
     add_remark(row, "~ ±" + percent_text(error));
   }
