@@ -2,5 +2,5 @@ gpuprofile_part(capture PUBLIC record settings cupti PRIVATE names metrics sink 
 
 # So that a prefetch for writing takes its line from the other cores. Older processors ignore it.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  set_source_files_properties(program/journal.cpp PROPERTIES COMPILE_OPTIONS -mprfchw)
+  target_compile_options(capture PRIVATE -mprfchw)
 endif()

@@ -1,6 +1,7 @@
 """Launch sampling adds events and swaps graphs, and the program must not be able to tell."""
 
 import pytest
+from test_frameworks import run_workload
 from test_sampled_trace import BOTH_LOADINGS, sampled
 
 fake_only = pytest.mark.fake_only
@@ -72,3 +73,45 @@ def test_another_librarys_dlsym_is_still_called(lab, loading):
     script = f"launch=1 open={lab.guest('driver_user.so')} call=launch_by_dlsym sync"
     run = sampled(lab, script, loading, LD_PRELOAD=":".join(map(str, preloads))).finish()
     assert (run.printed("asked"), run.log.summarised()) == ([1], 2)
+
+
+# So that thousands of launches are timed.
+OFTEN = {"GPU_PROFILE_TRACE_SAMPLE": "99%", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+
+
+def timed_launches(logs):
+    return sum(
+        log.summarised() - log.summarised("estimated") - log.summarised("untimed") for log in logs
+    )
+
+
+@pytest.mark.real_only
+@BOTH_LOADINGS
+def test_nccl_gets_its_sums_and_ends(lab, figure, loading):
+    _, wrong = run_workload(lab, "torch_ranks", needs=["torch"], env=OFTEN, loading=loading)
+    logs = lab.logs()
+    collectives = sum(
+        line["count"] for log in logs for line in log.of("summary") if "AllReduce" in line["name"]
+    )
+    figure(
+        f"NCCL, by {loading}: {wrong} wrong sums, {collectives} of 240 collectives counted, "
+        f"{timed_launches(logs)} launches timed"
+    )
+    assert (wrong, len(logs)) == (0, 2)
+    # NCCL may run one of its own as it starts.
+    assert 240 <= collectives <= 242
+
+
+@pytest.mark.real_only
+@BOTH_LOADINGS
+@pytest.mark.parametrize("framework", ["jax", "triton", "cupy"])
+def test_a_framework_gets_its_result_and_each_launch_is_counted(lab, figure, framework, loading):
+    env = OFTEN | {"TRITON_CACHE_DIR": lab.folder / "cache", "CUPY_CACHE_DIR": lab.folder / "cache"}
+    launches = 50_000
+    run, total = run_workload(
+        lab, f"{framework}_add", launches, needs=[framework], env=env, loading=loading
+    )
+    most = max(kernel["count"] for kernel in lab.report(run.log_path)["kernels"])
+    figure(f"{framework}, by {loading}: {most} of {launches}, {timed_launches([run.log])} timed")
+    assert (total, most) == (sum(range(1024)) + 1024 * launches, launches)
+    assert ("cupti" in run.log.process) == (loading == "injection")
