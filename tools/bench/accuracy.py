@@ -43,9 +43,8 @@ def judge(bench: Bench, what: str, estimates: list[Estimate]) -> None:
     print(f"{what}: estimate, its stated error, and how far it is from the full trace")
     for each in estimates:
         error = 100 * each.error_ns / each.ns if each.ns else 0
-        print(
-            f"  {each.name[:56]:<58}{each.ns / 1e6:>10.1f} ms{error:>6.1f}%{each.percent_off:>+7.1f}%"
-        )
+        figures = f"{each.ns / 1e6:>10.1f} ms{error:>6.1f}%{each.percent_off:>+7.1f}%"
+        print(f"  {each.name[:56]:<58}{figures}")
     bench.at_most(f"{what}, the worst", max(abs(each.percent_off) for each in estimates), 5, "%")
 
 

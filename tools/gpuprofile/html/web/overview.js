@@ -37,7 +37,12 @@ function tiles({ busy_ns, busy_error_ns, span_ns, estimated, device_count, steps
   const step = steps.length === 1 && steps[0].typical;
   return [
     span_ns > 0 &&
-      tile("busy", "GPU busy", busy, `${timeText(busy_ns)}${error} of ${timeText(span_ns)}${summed}`),
+      tile(
+        "busy",
+        "GPU busy",
+        busy,
+        `${timeText(busy_ns)}${error} of ${timeText(span_ns)}${summed}`,
+      ),
     totals.launches > 0 &&
       tile(
         "launches",
