@@ -41,7 +41,10 @@ def test_other_streams_are_counted_beside_a_kernel_that_runs_on(lab):
 
 @BOTH_LOADINGS
 def test_a_fault_is_named_and_what_ended_before_it_keeps_its_time(lab, loading):
-    run = sampled(lab, "launch=300 sync sleep=100 fault sync", loading).finish(CUDA_FAILED)
+    run = sampled(lab, "launch=300 sync ask sleep=100 fault sync", loading)
+    # A fault makes events unreadable, so the collector must have started before it.
+    run.wait_for_log(lambda log: log.of("symbol"))
+    run.answer().finish(CUDA_FAILED)
     assert unfinished(run.log) == [("fault", "fault")]
     assert "while it ran fault." in run.messages[0]
     assert run.log.summarised("untimed", name="empty") == 0

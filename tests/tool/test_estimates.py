@@ -46,7 +46,9 @@ def test_time_that_no_estimate_explains_is_told_in_each_form():
     path = saved(lines(process(), estimate(**doubts), busy, end() | {"time_ns": 400 * MS}))
     (unknown,) = (row for row in report(path)["idle"] if row["cause"] == "unknown")
     assert unknown["unseen_ns"] == 200 * MS
-    assert "For another 200 ms (50.0%)" in gpuprofile("report", path).stdout
+    words = " ".join(gpuprofile("report", path).stdout.split())
+    assert "For another 200 ms (50.0%)" in words
+    assert "detail = launches and [trace] sample = 100%." in words
     (job,) = json.loads(gpuprofile("report", "--json", "--by", "job", path).stdout)["jobs"]
     assert (job["busy_error_ns"], job["unknown_ns"]) == (8 * MS, 200 * MS)
     text = gpuprofile("export", "--format", "prometheus", path).stdout

@@ -44,8 +44,10 @@ bool end_hold(const CUstream_st& stream, Work& hold, int64_t now) {
   if (static_cast<int32_t>(word - hold.marker->value) < 0) return false;
   const auto launch =
       std::ranges::find_if(stream.queue, [](const auto& work) { return !work->marker; });
-  const auto event = std::find_if(launch, stream.queue.end(),
-                                  [](const auto& work) { return work->marker.has_value(); });
+  // A graph's own events are part of its launch.
+  const auto event = std::find_if(launch, stream.queue.end(), [&](const auto& work) {
+    return work->marker && work->graph == 0;
+  });
   hold.end_ns = std::max(
       hold.end_ns, event != stream.queue.end() ? (*event)->queued_ns + launch_latency_ns : now);
   return true;

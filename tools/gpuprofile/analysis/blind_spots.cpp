@@ -55,8 +55,10 @@ std::string about_counted_only(const Profile& profile) {
 std::string about_calls(const Profile& profile) {
   const auto& timeline = profile.get<Timeline>();
   if (timeline.has_summaries()) {
-    return "Summarised work has no gaps, ranges, steps or memory to show. For those, trace a "
-           "stretch of the run with [log] detail = launches.";
+    return formatted(
+        "Summarised work has no gaps, ranges, steps or memory to show. For those, trace a stretch "
+        "of the run with [log] detail = launches{}.",
+        profile.get<RankWork>().estimated() ? " and [trace] sample = 100%" : "");
   }
   if (!timeline.lacks_calls() || timeline.idle().totals().total() == 0) return "";
   return "The log has no call lines, so waiting, allocating and loading cannot be told from other "

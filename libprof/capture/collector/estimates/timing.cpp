@@ -19,7 +19,10 @@ Timing of_nodes(const cupti::BracketReading& reading) {
   }
   busy.settle(INT64_MAX);
   timing.ns = busy.take().busy_ns;
-  timing.error_ns = reading.error_ns * std::ssize(reading.nodes);
+  // If its stream was not held to the end of the call, its nodes may have waited for the host.
+  timing.error_ns =
+      reading.error_ns * std::ssize(reading.nodes) + std::min(reading.call_ns, timing.ns);
+  timing.is_rough = reading.call_ns > 0;
   return timing;
 }
 
