@@ -102,7 +102,7 @@ void ProgramListener::annotate(const cupti::Annotation& annotation) {
 
 /// Under launch sampling, these are the only calls that get lines.
 [[gnu::noinline]] void ProgramListener::note_failure(const cupti::Call& call) {
-  if (!session_.is_logging() || !(call.function->launches() || call.kind() == CallKind::alloc))
+  if (!session_.is_logging() || (!call.function->launches() && call.kind() != CallKind::alloc))
     return;
   cupti::Call failed = call;
   // Unlike the other threads' open calls.

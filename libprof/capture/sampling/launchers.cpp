@@ -65,17 +65,17 @@ Launcher& Launchers::intern(const Identity& identity, bool& is_new) {
 }
 
 Launchers::Found Launchers::of_transfer(const cupti::Transfer& transfer, cupti::Context context) {
-  const Key key{transfer.name.data(), class_of(transfer.bytes), context};
+  const Key key{transfer.c_name(), class_of(transfer.bytes), context};
   if (const Found found = find_recent(key); found.launcher != nullptr) return found;
   const bool sets = transfer.name == cupti::memset_name;
   return find(key, [&](const Place& /*place*/) {
-    return Work{sets ? OperationKind::memset : OperationKind::copy, transfer.name.data()};
+    return Work{sets ? OperationKind::memset : OperationKind::copy, transfer.c_name()};
   });
 }
 
 std::optional<Work> Launchers::work_of(const cupti::NodeWork& node, const Place& place) {
   if (node.kind != OperationKind::kernel)
-    return Work{.kind = node.kind, .name = node.transfer.name.data(), .size = node.transfer.bytes};
+    return Work{.kind = node.kind, .name = node.transfer.c_name(), .size = node.transfer.bytes};
 
   const cupti::LaunchRequest& launch = node.launch;
   Lock lock(mutex_);

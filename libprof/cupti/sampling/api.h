@@ -49,8 +49,9 @@ inline const SamplingApi& sampling_api() {
 template <class T>
 T parameter(const Call& call, size_t place) {
   T value{};
+  const uint64_t* word = static_cast<const uint64_t*>(call.parameters) + place;
   // NOLINTNEXTLINE(bugprone-sizeof-expression): T is often a handle.
-  std::memcpy(&value, static_cast<const uint64_t*>(call.parameters) + place, sizeof(T));
+  std::memcpy(static_cast<void*>(&value), word, sizeof(T));
   return value;
 }
 

@@ -185,7 +185,8 @@ void* stand_in_for(std::string_view name, void* real) {
     if (slot.real.compare_exchange_strong(held, wanted)) {
       slot.function = function.value_or(DriverFunction{});
       // The name may be the program's, and this copy is never freed.
-      slot.function.name = strndup(name.data(), slot.function.name.size());
+      const std::string_view plain_name = name.substr(0, slot.function.name.size());
+      slot.function.name = strndup(plain_name.data(), plain_name.size());
       slot.form = looks_up ? Slot::Form::lookup : form_of(slot.function.name);
       slot.ready = true;
     } else if (held != wanted || !slot.ready) {

@@ -18,6 +18,9 @@ struct Transfer {
   bool involves_host = false;
   /// The call returns only once its stream is empty.
   bool waits = false;
+
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): each name is a whole literal.
+  const char* c_name() const { return name.data(); }
 };
 
 inline constexpr std::string_view memset_name = "memset";

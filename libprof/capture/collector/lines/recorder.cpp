@@ -5,8 +5,7 @@ namespace gpuprofile::capture {
 using Kind = cupti::Activity::Kind;
 
 Recorder::Recorder(const Settings& settings, Log& log, LaunchLines& lines, Notify notify)
-    : settings_(settings),
-      log_(log),
+    : log_(log),
       lines_(lines),
       notify_(std::move(notify)),
       summariser_(settings, log, -lines.since_epoch(0)),

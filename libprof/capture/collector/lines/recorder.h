@@ -50,7 +50,6 @@ class Recorder {
  private:
   Subject subject_of(const Launch& launch);
 
-  const Settings& settings_;
   Log& log_;
   LaunchLines& lines_;
   Notify notify_;
