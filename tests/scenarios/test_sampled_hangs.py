@@ -19,6 +19,12 @@ def test_a_new_kernel_that_hangs_is_named_whatever_the_program_does(lab, loading
     assert "wait_for_flag" in lab.findings(run.log_path)["stalled"]
 
 
+def test_a_new_kernel_that_hangs_behind_many_timed_launches_is_named(lab):
+    # Launches this long are all timed.
+    script = "slow=12 " * 3 + "sync sleep=100 " + "slow=12 " * 40 + "hang sleep=99000"
+    assert unfinished(wait_for_stall(sampled(lab, script))) == [("wait_for_flag", "stalled")]
+
+
 @pytest.mark.parametrize("then", ["sync", "poll", "launch=5000"])
 def test_an_untimed_launch_that_hangs_is_named_or_one_behind_it(lab, then):
     run = sampled(lab, f"{MANY_HANGS} hang {then}", GPU_PROFILE_TRACE_SAMPLE="0.1%")

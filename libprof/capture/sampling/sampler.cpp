@@ -227,13 +227,14 @@ void Sampler::enter_transfer(const cupti::Call& call) {
   if (!allowance_.spend(cost_ns::bracket) || cupti::is_being_captured(stream)) return;
   const void* first_stream = nullptr;
   launcher.first_stream.compare_exchange_strong(first_stream, mine.launch.stream);
+  const bool is_first = first_stream == nullptr;
   // Nobody runs a kernel for ever in the stream that all others wait for, nor queues it twice.
   const Launcher::Ending ending = launcher.ending;
   const bool ends = ending == Launcher::Ending::by_itself || cupti::is_legacy(stream) ||
                     (ending == Launcher::Ending::unknown && first_stream == mine.launch.stream) ||
                     (!launcher.is_graph && kernel_launched() == nullptr);
   // A first launch may wait for the GPU, to make room for its local memory.
-  const bool may_block = launcher.involves_host || first_stream == nullptr;
+  const bool may_block = launcher.involves_host || is_first;
   const BracketKind kind = !ends       ? BracketKind::watched
                            : may_block ? BracketKind::timed
                                        : BracketKind::held;
@@ -241,7 +242,8 @@ void Sampler::enter_transfer(const cupti::Call& call) {
   const std::shared_ptr clone =
       launcher.is_graph && ends ? graphs_.lend_clone(call.request().graph) : nullptr;
   // Otherwise a clone's nodes would run as fast as the host can send them.
-  mine.launch.bracket = place.stopwatch.open(stream, clone ? BracketKind::held : kind, clone);
+  mine.launch.bracket =
+      place.stopwatch.open(stream, clone ? BracketKind::held : kind, is_first, clone);
   launcher.took_bracket();
   if (mine.launch.bracket == nullptr) return;
   mine.is_watched = !ends;

@@ -38,6 +38,7 @@ constexpr size_t max_brackets = 1024;
 /// A stream's queue holds about 1,000 entries, and a program that fills it is made to wait. Each
 /// bracket takes up to three.
 constexpr int max_in_stream = 24;
+constexpr int more_for_first_launches = 8;
 constexpr int max_calibrations = 8;
 /// Until it has been measured. This is an H200's.
 constexpr int64_t usual_event_ns = 1300;
@@ -80,11 +81,11 @@ Stopwatch::Stopwatch(int64_t device) : overhead_error_ns_(overhead_error_on(devi
     released_address_ = address;
 }
 
-Stopwatch::Bracket* Stopwatch::take_bracket(Stream stream, bool timed) {
+Stopwatch::Bracket* Stopwatch::take_bracket(Stream stream, bool timed, int most_in_stream) {
   const Lock lock(mutex_);
   if (pauses_ > 0 || is_stopped_ || (spare_.empty() && brackets_.size() >= max_brackets))
     return nullptr;
-  if (int& in_stream = in_streams_[stream]; in_stream < max_in_stream) {
+  if (int& in_stream = in_streams_[stream]; in_stream < most_in_stream) {
     ++in_stream;
   } else {
     return nullptr;
@@ -107,11 +108,12 @@ void Stopwatch::give_back(Bracket& bracket) {
   spare_.push_back(&bracket);
 }
 
-Stopwatch::Bracket* Stopwatch::open(Stream stream, BracketKind kind,
+Stopwatch::Bracket* Stopwatch::open(Stream stream, BracketKind kind, bool is_first,
                                     std::shared_ptr<TimedGraph> graph) {
   const SamplingApi& api = sampling_api();
   const bool timed = kind != BracketKind::watched;
-  Bracket* const bracket = take_bracket(stream, timed);
+  Bracket* const bracket =
+      take_bracket(stream, timed, max_in_stream + (is_first ? more_for_first_launches : 0));
   if (bracket == nullptr) return nullptr;
   Bracket::Use& use = bracket->use = {stream, std::move(graph)};
   const bool wants_hold = kind == BracketKind::held && released_address_ != 0;

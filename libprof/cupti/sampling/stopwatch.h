@@ -62,7 +62,8 @@ class Stopwatch {
   ~Stopwatch() = delete;
 
   /// Just before the launch. Null if there can be no bracket just now. Else `close` must follow.
-  Bracket* open(Stream stream, BracketKind kind, std::shared_ptr<TimedGraph> graph = nullptr);
+  /// A stream keeps some room for a kernel's first launch, which is the likeliest to hang.
+  Bracket* open(Stream stream, BracketKind kind, bool is_first, std::shared_ptr<TimedGraph> graph);
   /// Just after it. The bracket must then be read until it is closed.
   void close(Bracket& bracket);
   /// The caller spares captures.
@@ -83,7 +84,7 @@ class Stopwatch {
   void release_all() { release(holds_); }
 
  private:
-  Bracket* take_bracket(Stream stream, bool timed);
+  Bracket* take_bracket(Stream stream, bool timed, int most_in_stream);
   void give_back(Bracket& bracket) REQUIRES(mutex_);
   void look_at(Bracket& bracket) REQUIRES(mutex_);
   void finish(Bracket& bracket) REQUIRES(mutex_);
