@@ -37,9 +37,10 @@ bool is_nvidias(const LoadedObject& object) {
          object.path.find("/libcupti.so") != std::string::npos;
 }
 
+bool is_cuda(const char* name) { return name[0] == 'c' && name[1] == 'u'; }
+
 void* replacement_for(const char* name, void* bound) {
-  const bool is_cuda = name[0] == 'c' && name[1] == 'u';
-  if (!is_cuda) {
+  if (!is_cuda(name)) {
     if (!redirects.is_injected) return nullptr;
     return std::string_view(name) == "dlsym" ? dlsym_stand_in() : signal_stand_in(name);
   }
@@ -68,7 +69,7 @@ void redirect_all(uint64_t unloads) {
     bool& has_imports = entry->second;
     replace_imports(object, [&](const char* name, void* bound) {
       void* instead = replacement_for(name, bound);
-      has_imports |= name[0] == 'c' && name[1] == 'u' && (instead != nullptr || is_ours(bound));
+      has_imports |= is_cuda(name) && (instead != nullptr || is_ours(bound));
       return instead;
     });
   }

@@ -98,6 +98,11 @@ const Place* Sampler::place_of(cupti::Context context) {
   return place;
 }
 
+std::map<cupti::Context, const Place*> Sampler::copy_of_places() {
+  const Lock lock(mutex_);
+  return places_;
+}
+
 OptionalInt Sampler::device_of(cupti::Context context) {
   const Place* place = place_of(context);
   return place != nullptr ? OptionalInt(place->device) : std::nullopt;
@@ -356,10 +361,7 @@ void Sampler::leave_poll(const cupti::Call& call) {
 
 void Sampler::begin_ending_contexts(const cupti::Call& call) {
   auto ending = std::make_unique<std::vector<const Place*>>();
-  Lock lock(mutex_);
-  const std::map places = places_;
-  lock.unlock();
-  for (const auto& [context, place] : places) {
+  for (const auto& [context, place] : copy_of_places()) {
     if (!cupti::may_end(call, context, place->device)) continue;
     place->stopwatch.pause();
     if (cupti::only_releases(call)) {
@@ -400,10 +402,7 @@ void Sampler::forget(const Place& place, bool is_gone) {
 }
 
 void Sampler::forget_all(bool may_be_gone) {
-  Lock lock(mutex_);
-  const std::map places = places_;
-  lock.unlock();
-  for (const auto& [context, place] : places) {
+  for (const auto& [context, place] : copy_of_places()) {
     if (!may_be_gone) place->stopwatch.pause();
     place->stopwatch.stop(may_be_gone);
     forget(*place, may_be_gone);

@@ -36,6 +36,8 @@ class Sampler {
 
  private:
   const Place* place_of(cupti::Context context);
+  /// To go through while calling the driver.
+  std::map<cupti::Context, const Place*> copy_of_places();
   void enter_launch(const cupti::Call& call);
   void enter_graph(const cupti::Call& call);
   void enter_transfer(const cupti::Call& call);
