@@ -22,9 +22,10 @@ def test_brackets_leave_room_in_a_streams_queue(lab):
     assert run.finish().log.summarised("total_ns", name="wait_for_flag") < 20e9
 
 
+@pytest.mark.parametrize("graph", ["", "capture launch=2 end_capture"], ids=["kernel", "graph"])
 @pytest.mark.parametrize("extra", range(4))
-def test_a_thread_whose_queue_is_full_holds_up_no_other(lab, extra):
-    script = f"beside hang launch={1000 + extra} " + "slow=0 " * 100 + "sync"
+def test_a_thread_whose_queue_is_full_holds_up_no_other(lab, graph, extra):
+    script = f"{graph} beside hang launch={1000 + extra} " + "slow=0 " * 100 + "sync"
     log = sampled(lab, script, GPU_PROFILE_TRACE_SAMPLE="99%").finish().log
     assert log.summarised("total_ns", name="wait_for_flag") < 20e9
 

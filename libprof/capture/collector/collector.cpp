@@ -160,6 +160,7 @@ void Collector::take_last_records() {
 void Collector::take_last_estimates() {
   Estimator& estimator = *pipeline_.estimator;
   session_.window.set_available(false);
+  session_.sampler->stop_errands();
   pipeline_.drain();
   const int64_t deadline_ns = monotonic_ns() + session_.gpu_wait().count();
   bool has_ended = true;

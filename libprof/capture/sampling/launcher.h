@@ -29,6 +29,8 @@ struct Place {
   cupti::Context context = nullptr;
   int64_t device = 0;
   cupti::Stopwatch& stopwatch;
+  /// Its context may be gone, and with it what we made there.
+  mutable std::atomic<bool> has_ended = false;
 };
 
 /// A kernel, a copy or a memset.

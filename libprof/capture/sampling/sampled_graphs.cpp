@@ -48,7 +48,20 @@ void SampledGraphs::read(Graph& graph, const GraphChange& change, bool is_update
   // It is now or never, as the program may destroy the source.
   if (by_node && !graph.launcher->work.empty() &&
       ((is_new && !is_update) || allowance.spend(clone_ns)))
-    graph.clone = cupti::TimedGraph::clone(change.source, change.graph);
+    graph.clone = make_clone(change, *graph.place);
+}
+
+std::shared_ptr<cupti::TimedGraph> SampledGraphs::make_clone(const GraphChange& change,
+                                                             const Place& place) {
+  std::unique_ptr made = cupti::TimedGraph::clone(change.source, change.graph);
+  if (!made) return nullptr;
+  return {made.release(), [this, &place](cupti::TimedGraph* clone) {
+            const auto destroy = [clone, &place] {
+              if (place.has_ended) clone->abandon();
+              delete clone;
+            };
+            clone->has_events() ? errands_.post(place, destroy) : destroy();
+          }};
 }
 
 void SampledGraphs::set_node(Graph& graph, const GraphChange& change) {
@@ -82,35 +95,54 @@ SampledGraphs::Launch SampledGraphs::launching(const void* graph, cupti::Stream 
   return {known.launcher, known.launcher->is_drawn(known.launches++)};
 }
 
-std::shared_ptr<cupti::TimedGraph> SampledGraphs::lend_clone(const void* graph) {
-  const Lock lock(mutex_);
-  Graph& known = graphs_.at(graph);
-  if (!known.clone || known.clone->in_use || !known.stays_in_stream ||
-      !allowance.spend(known.launcher->sample_cost_ns) || !instantiate(known))
-    return nullptr;
-  known.ahead = known.clone;
-  known.clone->in_use = true;
-  return {known.clone.get(), [owner = known.clone](auto* clone) { clone->in_use = false; }};
+SampledGraphs::Graph* SampledGraphs::with_free_clone(const void* graph) {
+  const auto found = graphs_.find(graph);
+  if (found == graphs_.end()) return nullptr;
+  Graph& known = found->second;
+  const bool is_free = known.clone && !known.clone->in_use && !known.clone->was_refused();
+  return is_free && known.stays_in_stream ? &known : nullptr;
 }
 
-bool SampledGraphs::instantiate(Graph& graph) {
+std::shared_ptr<cupti::TimedGraph> SampledGraphs::lend_clone(const void* graph) {
+  Lock lock(mutex_);
+  Graph* known = with_free_clone(graph);
+  if (known == nullptr || !allowance.spend(known->launcher->sample_cost_ns)) return nullptr;
+  if (!known->clone->is_instantiated()) {
+    if (!order_instantiation(*known)) return nullptr;
+    lock.unlock();
+    errands_.wait();
+    lock.lock();
+    known = with_free_clone(graph);
+    if (known == nullptr || !known->clone->is_instantiated()) return nullptr;
+  }
+  known->ahead = known->clone;
+  known->clone->in_use = true;
+  return {known->clone.get(), [owner = known->clone](auto* clone) { clone->in_use = false; }};
+}
+
+bool SampledGraphs::order_instantiation(const Graph& graph) {
   // One of 415 nodes takes 2 MiB.
   constexpr size_t max_instantiated = 4;
-  if (graph.clone->is_instantiated()) return true;
-  const cupti::CapturesSpared spared;
-  std::erase_if(instantiated_, [](const auto& clone) { return clone.expired(); });
+  std::erase_if(instantiated_, [](const auto& entry) { return entry.first.expired(); });
   if (instantiated_.size() == max_instantiated) {
-    const std::shared_ptr oldest = instantiated_.front().lock();
-    if (oldest && oldest->in_use) return false;
-    if (oldest) oldest->unload();
+    const std::shared_ptr oldest = instantiated_.front().first.lock();
+    const Place& place = *instantiated_.front().second;
+    if (oldest) {
+      if (oldest->in_use.exchange(true)) return false;
+      errands_.post(place, [oldest, &place] {
+        if (!place.has_ended) oldest->unload();
+        oldest->in_use = false;
+      });
+    }
     instantiated_.pop_front();
   }
   if (!allowance.spend(std::ssize(graph.launcher->work) * cost_ns::instantiated_node)) return false;
-  if (!graph.clone->instantiate()) {
-    graph.clone = nullptr;
-    return false;
-  }
-  instantiated_.push_back(graph.clone);
+  graph.clone->in_use = true;
+  errands_.post(*graph.place, [clone = graph.clone, place = graph.place] {
+    if (!place->has_ended) clone->instantiate();
+    clone->in_use = false;
+  });
+  instantiated_.emplace_back(graph.clone, graph.place);
   return true;
 }
 
@@ -121,17 +153,10 @@ void SampledGraphs::drop_clones_unless(int unheard_changes) {
   for (auto& [handle, graph] : graphs_) graph.clone = nullptr;
 }
 
-void SampledGraphs::forget(const Place& place, bool is_gone) {
+void SampledGraphs::forget(const Place& place) {
   const cupti::CapturesSpared spared;
   const Lock lock(mutex_);
-  std::erase_if(graphs_, [&](const auto& entry) {
-    const Graph& graph = entry.second;
-    if (graph.place != &place) return false;
-    for (const auto& clone : {graph.clone, graph.ahead}) {
-      if (clone && is_gone) clone->abandon();
-    }
-    return true;
-  });
+  std::erase_if(graphs_, [&](const auto& entry) { return entry.second.place == &place; });
 }
 
 }  // namespace gpuprofile::capture

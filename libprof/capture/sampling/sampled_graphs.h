@@ -4,6 +4,7 @@
 #include <deque>
 #include <unordered_map>
 
+#include "capture/sampling/errands.h"
 #include "capture/sampling/launchers.h"
 
 namespace gpuprofile::capture {
@@ -12,7 +13,8 @@ namespace gpuprofile::capture {
 class SampledGraphs {
  public:
   /// With `by_node` false, each graph is only ever timed as a whole.
-  SampledGraphs(Launchers& launchers, bool by_node) : launchers_(launchers), by_node_(by_node) {}
+  SampledGraphs(Launchers& launchers, Errands& errands, bool by_node)
+      : launchers_(launchers), errands_(errands), by_node_(by_node) {}
 
   /// `place` is null for a thread with no current context.
   void changed(const cupti::GraphChange& change, const Place* place);
@@ -29,7 +31,7 @@ class SampledGraphs {
   std::shared_ptr<cupti::TimedGraph> lend_clone(const void* graph);
 
   /// The context is gone, or calls about its graphs will go unheard.
-  void forget(const Place& place, bool is_gone);
+  void forget(const Place& place);
   /// Takes a number that rises whenever graphs may have been changed without our hearing it.
   void drop_clones_unless(int unheard_changes);
 
@@ -56,15 +58,22 @@ class SampledGraphs {
   void read(Graph& graph, const cupti::GraphChange& change, bool is_update) REQUIRES(mutex_);
   void set_node(Graph& graph, const cupti::GraphChange& change) REQUIRES(mutex_);
   void lose_track(Graph& graph, const void* handle) REQUIRES(mutex_);
-  bool instantiate(Graph& graph) REQUIRES(mutex_);
+  std::shared_ptr<cupti::TimedGraph> make_clone(const cupti::GraphChange& change,
+                                                const Place& place);
+  /// Null unless the graph has a clone that may take its place in the launch under way.
+  Graph* with_free_clone(const void* graph) REQUIRES(mutex_);
+  /// Has an errand instantiate its clone. False if there is no room or no time for that.
+  bool order_instantiation(const Graph& graph) REQUIRES(mutex_);
 
   Launchers& launchers_;
+  Errands& errands_;
   const bool by_node_;
   Mutex mutex_;
   std::unordered_map<const void*, Graph> graphs_ GUARDED_BY(mutex_);
   int unheard_changes_ GUARDED_BY(mutex_) = 0;
   /// The clones that take memory on the GPU, oldest first.
-  std::deque<std::weak_ptr<cupti::TimedGraph>> instantiated_ GUARDED_BY(mutex_);
+  std::deque<std::pair<std::weak_ptr<cupti::TimedGraph>, const Place*>> instantiated_
+      GUARDED_BY(mutex_);
 };
 
 }  // namespace gpuprofile::capture

@@ -1,13 +1,11 @@
 #include "capture/sampling/sampler.h"
 
 #include <bit>
-#include <thread>
 
 #include "base/quick_clock.h"
 #include "capture/program/call_notes.h"
 #include "capture/session_state.h"
 #include "cupti/sampling/queries.h"
-#include "sink/quiet_thread.h"
 
 namespace gpuprofile::capture {
 namespace {
@@ -68,43 +66,12 @@ StreamCall awaited_by(const cupti::Call& call, StreamCall::Kind kind) {
 
 Sampler::Sampler(SessionState& session)
     : session_(session),
-      launchers_(session.kernels, [this](cupti::Context context) { return place_of(context); }),
-      graphs_(launchers_, session.settings.trace.graphs != GraphDetail::whole) {
-  start_quiet_thread("gpuprofile-hold", [this] { release_overdue_holds(); });
-}
-
-void Sampler::release_overdue_holds() {
-  while (true) {
-    std::this_thread::sleep_for(10ms);
-    const Lock lock(mutex_);
-    for (const auto& [context, place] : places_) place->stopwatch.release_overdue();
-  }
-}
-
-const Place* Sampler::place_of(cupti::Context context) {
-  Lock lock(mutex_);
-  if (const auto found = places_.find(context); found != places_.end()) return found->second;
-  lock.unlock();
-  const std::optional<Context> line = cupti::describe_current_context();
-  if (!line) return nullptr;
-  const auto* made = new Place{context, *line->device, *new cupti::Stopwatch(*line->device)};
-  lock.lock();
-  const auto [entry, is_new] = places_.try_emplace(context, made);
-  const Place* place = entry->second;
-  lock.unlock();
-  if (!is_new) return place;
-  session_.mailbox.post(*line);
-  if (session_.contexts.add(context, line->device)) session_.loading.register_exit_handler();
-  return place;
-}
-
-std::map<cupti::Context, const Place*> Sampler::copy_of_places() {
-  const Lock lock(mutex_);
-  return places_;
-}
+      places_(session),
+      launchers_(session.kernels, [this](cupti::Context context) { return places_.of(context); }),
+      graphs_(launchers_, errands_, session.settings.trace.graphs != GraphDetail::whole) {}
 
 OptionalInt Sampler::device_of(cupti::Context context) {
-  const Place* place = place_of(context);
+  const Place* place = places_.of(context);
   return place != nullptr ? OptionalInt(place->device) : std::nullopt;
 }
 
@@ -161,7 +128,7 @@ const KnownKernel* Sampler::kernel_launched() {
       return launchers_.forget_handles();
     case CallKind::alloc:
     case CallKind::stream_create:
-      place_of(call.context);
+      places_.of(call.context);
       return;
     case CallKind::graph_change:
       // Now, since another thread's new graph may get its handle before this call returns.
@@ -188,7 +155,7 @@ void Sampler::enter_graph(const cupti::Call& call) {
   const cupti::LaunchRequest request = call.request();
   if (is_captured(request.stream)) return;
   const cupti::InContextOf within(request.stream, call.context);
-  const Place* const place = place_of(within.context());
+  const Place* const place = places_.of(within.context());
   if (place == nullptr) return;
   const auto [launcher, is_drawn] = graphs_.launching(request.graph, request.stream, *place);
   if (session_.is_logging()) begin_noting(call, {launcher, place}, request.stream, 0, is_drawn);
@@ -300,7 +267,7 @@ void Sampler::leave_other(const cupti::Call& call) {
   if (call.function->instantiates() || call.kind() == CallKind::graph_change) {
     if (!succeeded || call.function->name == "cuGraphExecDestroy") return;
     graphs_.drop_clones_unless(session_.loading.hear_new_libraries());
-    return graphs_.changed(cupti::change_by(call), place_of(call.context));
+    return graphs_.changed(cupti::change_by(call), places_.of(call.context));
   }
   switch (call.kind()) {
     case CallKind::wait: {
@@ -361,8 +328,8 @@ void Sampler::leave_poll(const cupti::Call& call) {
 
 void Sampler::begin_ending_contexts(const cupti::Call& call) {
   auto ending = std::make_unique<std::vector<const Place*>>();
-  for (const auto& [context, place] : copy_of_places()) {
-    if (!cupti::may_end(call, context, place->device)) continue;
+  for (const Place* place : places_.all()) {
+    if (!cupti::may_end(call, place->context, place->device)) continue;
     place->stopwatch.pause();
     if (cupti::only_releases(call)) {
       ending->push_back(place);
@@ -370,6 +337,7 @@ void Sampler::begin_ending_contexts(const cupti::Call& call) {
       end_place(*place, /*is_gone=*/false);
     }
   }
+  errands_.pause();
   current_call.ending = ending.release();
 }
 
@@ -381,10 +349,10 @@ void Sampler::finish_ending_contexts(const cupti::Call& call) {
     if (cupti::has_ended_context(call)) end_place(*place, /*is_gone=*/true);
     place->stopwatch.resume();
   }
+  errands_.resume();
 }
 
 void Sampler::end_place(const Place& place, bool is_gone) {
-  place.stopwatch.stop(/*context_is_gone=*/true);
   forget(place, is_gone);
   if (session_.ending.journals_closed.raised()) return;
   session_.journals.mine().add(monotonic_ns(),
@@ -392,19 +360,21 @@ void Sampler::end_place(const Place& place, bool is_gone) {
 }
 
 void Sampler::forget(const Place& place, bool is_gone) {
-  Lock lock(mutex_);
-  std::erase_if(places_, [&](const auto& known) { return known.second == &place; });
-  lock.unlock();
-  place.stopwatch.release_all();
+  if (is_gone) place.has_ended = true;
+  place.stopwatch.stop();
+  places_.remove(place);
   launchers_.forget_handles();
-  graphs_.forget(place, is_gone);
-  session_.contexts.remove(place.context);
+  graphs_.forget(place);
+  errands_.post(place, [&place] {
+    if (!place.has_ended) place.stopwatch.destroy_spare_events();
+  });
+  errands_.wait();
+  place.has_ended = true;
 }
 
 void Sampler::forget_all(bool may_be_gone) {
-  for (const auto& [context, place] : copy_of_places()) {
+  for (const Place* place : places_.all()) {
     if (!may_be_gone) place->stopwatch.pause();
-    place->stopwatch.stop(may_be_gone);
     forget(*place, may_be_gone);
   }
   captures_ = 0;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <atomic>
-#include <map>
 
+#include "capture/sampling/places.h"
 #include "capture/sampling/sampled_graphs.h"
 
 namespace gpuprofile::capture {
@@ -29,15 +29,14 @@ class Sampler {
   void allow(int64_t ns);
   /// Calls are about to go unheard, so nothing that we know of contexts and graphs will hold.
   void forget_all(bool may_be_gone);
+  /// Before the driver shuts down.
+  void stop_errands() { errands_.pause(); }
   /// When a poll last found that work had not ended, to within 10 ms.
   int64_t last_failed_poll_ns() const { return last_failed_poll_ns_; }
   /// Launches by functions whose parameters we cannot read.
   int64_t unreadable_launches() const { return unreadable_launches_; }
 
  private:
-  const Place* place_of(cupti::Context context);
-  /// To go through while calling the driver.
-  std::map<cupti::Context, const Place*> copy_of_places();
   void enter_launch(const cupti::Call& call);
   void enter_graph(const cupti::Call& call);
   void enter_transfer(const cupti::Call& call);
@@ -54,20 +53,17 @@ class Sampler {
   void end_place(const Place& place, bool is_gone);
   void forget(const Place& place, bool is_gone);
   bool is_captured(cupti::Stream stream) const;
-  void release_overdue_holds();
 
   SessionState& session_;
   /// How many streams are being captured.
   std::atomic<int> captures_ = 0;
+  Places places_;
+  Errands errands_;
   Launchers launchers_;
   SampledGraphs graphs_;
   Allowance allowance_{std::chrono::milliseconds(100)};
   std::atomic<int64_t> last_failed_poll_ns_ = 0;
   std::atomic<int64_t> unreadable_launches_ = 0;
-
-  /// No call to the driver is made under it, since the thread that releases holds takes it.
-  Mutex mutex_;
-  std::map<cupti::Context, const Place*> places_ GUARDED_BY(mutex_);
 };
 
 }  // namespace gpuprofile::capture

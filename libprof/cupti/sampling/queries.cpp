@@ -68,6 +68,9 @@ InContextOf::InContextOf(Stream stream, Context current) : context_(current) {
   if (is_pushed_) context_ = owner;
 }
 
+InContextOf::InContextOf(Context context)
+    : context_(context), is_pushed_(sampling_api().cuCtxPushCurrent_v2(context).ok()) {}
+
 InContextOf::~InContextOf() {
   if (is_pushed_) sampling_api().cuCtxPopCurrent_v2(&context_);
 }

@@ -25,6 +25,7 @@ class CapturesSpared {
 class InContextOf {
  public:
   InContextOf(Stream stream, Context current);
+  explicit InContextOf(Context context);
   ~InContextOf();
   InContextOf(const InContextOf&) = delete;
   InContextOf& operator=(const InContextOf&) = delete;

@@ -34,7 +34,9 @@ struct Stopwatch::Bracket {
 
 namespace {
 
-constexpr size_t max_brackets = 1024;
+/// Their events take 0.5 ms to create.
+constexpr size_t timed_brackets = 256;
+constexpr size_t watched_brackets = 128;
 /// A stream's queue holds about 1,000 entries, and a program that fills it is made to wait. Each
 /// bracket takes up to three.
 constexpr int max_in_stream = 24;
@@ -45,7 +47,7 @@ constexpr int64_t usual_event_ns = 1300;
 
 bool make_event(CUevent& event, bool timed) {
   const unsigned flags = timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING;
-  return event != nullptr || sampling_api().cuEventCreate(&event, flags).ok();
+  return sampling_api().cuEventCreate(&event, flags).ok();
 }
 
 /// `work_ns_in` has only been measured on Hopper.
@@ -79,25 +81,34 @@ Stopwatch::Stopwatch(int64_t device) : overhead_error_ns_(overhead_error_on(devi
           .ok() &&
       api.cuMemHostGetDevicePointer_v2(&address, released_, 0U).ok())
     released_address_ = address;
+  const Lock lock(mutex_);
+  make_brackets(timed_brackets, /*timed=*/true);
+  make_brackets(watched_brackets, /*timed=*/false);
+}
+
+void Stopwatch::make_brackets(size_t count, bool timed) {
+  for (; count > 0; --count) {
+    auto bracket = std::make_unique<Bracket>();
+    bracket->timed = timed;
+    if (!make_event(bracket->start, timed) || !make_event(bracket->end, timed) ||
+        (timed && !make_event(bracket->lead, timed)))
+      return;
+    (timed ? spare_timed_ : spare_watched_)
+        .push_back(brackets_.emplace_back(std::move(bracket)).get());
+  }
 }
 
 Stopwatch::Bracket* Stopwatch::take_bracket(Stream stream, bool timed, int most_in_stream) {
   const Lock lock(mutex_);
-  if (pauses_ > 0 || is_stopped_ || (spare_.empty() && brackets_.size() >= max_brackets))
-    return nullptr;
+  std::vector<Bracket*>& spare = timed ? spare_timed_ : spare_watched_;
+  if (pauses_ > 0 || is_stopped_ || spare.empty()) return nullptr;
   if (int& in_stream = in_streams_[stream]; in_stream < most_in_stream) {
     ++in_stream;
   } else {
     return nullptr;
   }
-  const auto found = std::ranges::find(spare_, timed, &Bracket::timed);
-  if (found == spare_.end()) {
-    Bracket& bracket = *brackets_.emplace_back(std::make_unique<Bracket>());
-    bracket.timed = timed;
-    return &bracket;
-  }
-  Bracket* bracket = std::exchange(*found, spare_.back());
-  spare_.pop_back();
+  Bracket* bracket = spare.back();
+  spare.pop_back();
   return bracket;
 }
 
@@ -105,7 +116,7 @@ void Stopwatch::give_back(Bracket& bracket) {
   if (--in_streams_[bracket.use.stream] == 0) in_streams_.erase(bracket.use.stream);
   bracket.is_queued = false;
   bracket.use = {};
-  spare_.push_back(&bracket);
+  (bracket.timed ? spare_timed_ : spare_watched_).push_back(&bracket);
 }
 
 Stopwatch::Bracket* Stopwatch::open(Stream stream, BracketKind kind, bool is_first,
@@ -117,26 +128,23 @@ Stopwatch::Bracket* Stopwatch::open(Stream stream, BracketKind kind, bool is_fir
   if (bracket == nullptr) return nullptr;
   Bracket::Use& use = bracket->use = {stream, std::move(graph)};
   const bool wants_hold = kind == BracketKind::held && released_address_ != 0;
-  use.calibrates =
-      wants_hold && calibrations_ < max_calibrations && make_event(bracket->lead, true);
-  if (make_event(bracket->start, timed) && make_event(bracket->end, timed)) {
-    const int64_t opened_ns = monotonic_ns();
-    if (wants_hold) use.hold = ++holds_;
-    if (wants_hold && !api.cuStreamWaitValue32_v2(stream, CUdeviceptr{released_address_}, use.hold,
-                                                  unsigned{CU_STREAM_WAIT_VALUE_GEQ})
-                           .ok())
-      use.hold = 0;
-    use.calibrates = use.calibrates && api.cuEventRecord(bracket->lead, stream).ok();
-    const bool started = api.cuEventRecord(bracket->start, stream).ok();
-    use.called_ns = monotonic_ns();
-    use.reading = {.start = {opened_ns},
-                   .end = {opened_ns},
-                   .is_watched = !timed,
-                   .cost_ns = use.called_ns - opened_ns,
-                   .error_ns = overhead_error_ns_};
-    if (started) return bracket;
-    release(use.hold);
-  }
+  use.calibrates = wants_hold && calibrations_ < max_calibrations;
+  const int64_t opened_ns = monotonic_ns();
+  if (wants_hold) use.hold = ++holds_;
+  if (wants_hold && !api.cuStreamWaitValue32_v2(stream, CUdeviceptr{released_address_}, use.hold,
+                                                unsigned{CU_STREAM_WAIT_VALUE_GEQ})
+                         .ok())
+    use.hold = 0;
+  use.calibrates = use.calibrates && api.cuEventRecord(bracket->lead, stream).ok();
+  const bool started = api.cuEventRecord(bracket->start, stream).ok();
+  use.called_ns = monotonic_ns();
+  use.reading = {.start = {opened_ns},
+                 .end = {opened_ns},
+                 .is_watched = !timed,
+                 .cost_ns = use.called_ns - opened_ns,
+                 .error_ns = overhead_error_ns_};
+  if (started) return bracket;
+  release(use.hold);
   const Lock lock(mutex_);
   give_back(*bracket);
   return nullptr;
@@ -195,7 +203,6 @@ BracketReading Stopwatch::read(Bracket& bracket) {
   Bracket::Use& use = bracket.use;
   if (is_stopped_) {
     use.reading.closed = true;
-    if (use.graph && is_gone_) use.graph->abandon();
   } else if (pauses_ > 0) {
     // Closing it may free a graph.
     return {use.reading.start, use.reading.end};
@@ -221,10 +228,21 @@ void Stopwatch::resume() {
   --pauses_;
 }
 
-void Stopwatch::stop(bool context_is_gone) {
+void Stopwatch::stop() {
   const Lock lock(mutex_);
   is_stopped_ = true;
-  is_gone_ |= context_is_gone;
+}
+
+void Stopwatch::destroy_spare_events() {
+  Lock lock(mutex_);
+  std::vector<Bracket*> spare = std::exchange(spare_timed_, {});
+  for (Bracket* watched : std::exchange(spare_watched_, {})) spare.push_back(watched);
+  lock.unlock();
+  for (const Bracket* bracket : spare) {
+    for (CUevent event : {bracket->start, bracket->end, bracket->lead}) {
+      if (event != nullptr) sampling_api().cuEventDestroy_v2(event);
+    }
+  }
 }
 
 }  // namespace gpuprofile::cupti

@@ -56,8 +56,8 @@ class Stopwatch {
  public:
   struct Bracket;
 
-  /// With its context current, and before that runs anything that registering memory could wait
-  /// for.
+  /// With its context current, and before that runs anything that registering memory or creating
+  /// events could wait for. No later call creates one.
   explicit Stopwatch(int64_t device);
   ~Stopwatch() = delete;
 
@@ -74,7 +74,9 @@ class Stopwatch {
   void pause();
   void resume();
   /// For good. Each bracket closes as it stands.
-  void stop(bool context_is_gone);
+  void stop();
+  /// After `stop`, if the context lives on. It waits for as long as any stream is full.
+  void destroy_spare_events();
 
   /// A launch call that waits for its stream would wait for ever, while that is held. So a thread
   /// that never calls the driver must call this now and then: it releases the holds that were
@@ -84,6 +86,7 @@ class Stopwatch {
   void release_all() { release(holds_); }
 
  private:
+  void make_brackets(size_t count, bool timed) REQUIRES(mutex_);
   Bracket* take_bracket(Stream stream, bool timed, int most_in_stream);
   void give_back(Bracket& bracket) REQUIRES(mutex_);
   void look_at(Bracket& bracket) REQUIRES(mutex_);
@@ -103,11 +106,11 @@ class Stopwatch {
   Mutex mutex_;
   int pauses_ GUARDED_BY(mutex_) = 0;
   bool is_stopped_ GUARDED_BY(mutex_) = false;
-  bool is_gone_ GUARDED_BY(mutex_) = false;
   /// How many brackets each stream has.
   std::map<Stream, int> in_streams_ GUARDED_BY(mutex_);
   std::vector<std::unique_ptr<Bracket>> brackets_ GUARDED_BY(mutex_);
-  std::vector<Bracket*> spare_ GUARDED_BY(mutex_);
+  std::vector<Bracket*> spare_timed_ GUARDED_BY(mutex_);
+  std::vector<Bracket*> spare_watched_ GUARDED_BY(mutex_);
   /// The least time that was seen between two events in a row.
   int64_t event_ns_ GUARDED_BY(mutex_) = 0;
   std::atomic<int> calibrations_ = 0;

@@ -100,7 +100,7 @@ bool TimedGraph::Handles::add_events() {
          add_event(trailer, afters[last_node], last);
 }
 
-std::shared_ptr<TimedGraph> TimedGraph::clone(GraphSource source, const void* executable) {
+std::unique_ptr<TimedGraph> TimedGraph::clone(GraphSource source, const void* executable) {
   const SamplingApi& api = sampling_api();
   auto handles = std::make_unique<Handles>();
   auto* const original = static_cast<CUgraphExec>(const_cast<void*>(executable));
@@ -108,7 +108,7 @@ std::shared_ptr<TimedGraph> TimedGraph::clone(GraphSource source, const void* ex
       (handles->flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0 ||
       !api.cuGraphClone(&handles->graph, source).ok())
     return nullptr;
-  return std::shared_ptr<TimedGraph>(new TimedGraph(std::move(handles)));
+  return std::unique_ptr<TimedGraph>(new TimedGraph(std::move(handles)));
 }
 
 TimedGraph::TimedGraph(std::unique_ptr<Handles> handles) : handles_(std::move(handles)) {}
@@ -127,12 +127,14 @@ TimedGraph::~TimedGraph() {
 
 bool TimedGraph::is_instantiated() const { return handles_->executable != nullptr; }
 
-bool TimedGraph::instantiate() {
-  if (handles_->nodes.empty() && !handles_->add_events()) return false;
+bool TimedGraph::has_events() const { return handles_->lead != nullptr; }
+
+void TimedGraph::instantiate() {
   const auto flags = handles_->flags & CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY;
-  return sampling_api()
-      .cuGraphInstantiateWithFlags(&handles_->executable, handles_->graph, flags)
-      .ok();
+  was_refused_ = (!has_events() && !handles_->add_events()) ||
+                 !sampling_api()
+                      .cuGraphInstantiateWithFlags(&handles_->executable, handles_->graph, flags)
+                      .ok();
 }
 
 void TimedGraph::unload() {

@@ -20,19 +20,25 @@ class TimedGraph {
   };
 
   /// For a source whose work can be timed. Null if the driver refuses.
-  static std::shared_ptr<TimedGraph> clone(GraphSource source, const void* executable);
+  static std::unique_ptr<TimedGraph> clone(GraphSource source, const void* executable);
   ~TimedGraph();
 
   /// Whether it holds memory on the GPU, and can be launched at once.
   bool is_instantiated() const;
-  /// False if the driver refuses, or if events would change the order of its work.
-  bool instantiate();
-  /// Gives that memory back.
+  /// The driver would not instantiate it, or events would change the order of its work.
+  bool was_refused() const { return was_refused_; }
+  bool has_events() const;
+
+  // These wait for as long as any thread waits for room in a stream. So does the destructor, once
+  // it has events.
+  void instantiate();
+  /// Gives its memory on the GPU back.
   void unload();
+
   /// Its context is gone, and with it what the destructor would have freed.
   void abandon() { abandoned_ = true; }
 
-  /// From a launch until its times have been read. The next would write over them.
+  /// While it is instantiated or unloaded, and from a launch until its times have been read.
   std::atomic<bool> in_use = false;
 
   /// On entering the program's launch: has the call launch this graph instead.
@@ -53,7 +59,8 @@ class TimedGraph {
   std::unique_ptr<Handles> handles_;
   /// The least time that was seen between two events in a row.
   int64_t event_ns_ = INT64_MAX;
-  std::atomic<bool> abandoned_ = false;
+  bool was_refused_ = false;
+  bool abandoned_ = false;
 };
 
 }  // namespace gpuprofile::cupti

@@ -16,6 +16,7 @@ constexpr int64_t gap_between_tasks_ns = 100;
 constexpr int64_t event_ns = 1300 - gap_between_tasks_ns;
 constexpr int64_t event_after_work_ns = 1200 - gap_between_tasks_ns;
 constexpr size_t queue_capacity = 1024;
+constinit std::atomic<int> threads_needing_room;
 constexpr uint32_t first_stream_id = 7;
 constexpr uint32_t conditional_stream_id = 3;
 
@@ -97,6 +98,15 @@ bool take_turns(const CUstream_st& a, const CUstream_st& b) {
   const CUstream_st* legacy = a.context->legacy_stream;
   return &a != &b && a.context == b.context && a.blocking && b.blocking &&
          (&a == legacy || &b == legacy);
+}
+
+void wait_for_room(const CUstream_st& stream) {
+  bool waits = false;
+  wait_until([&] {
+    const bool is_full = stream.queue.size() >= queue_capacity;
+    if (std::exchange(waits, is_full) != is_full) threads_needing_room += is_full ? 1 : -1;
+    return !is_full;
+  });
 }
 
 void enqueue(const std::shared_ptr<Work>& work, CUstream_st& stream) {
@@ -187,7 +197,7 @@ std::shared_ptr<const Work> submit(const Task& task, CUstream stream, uint32_t c
     return nullptr;
   }
   // The GPU itself repeats the body of a loop, which takes no room in the queue.
-  if (correlation != 0) wait_until([&] { return stream->queue.size() < queue_capacity; });
+  if (correlation != 0) wait_for_room(*stream);
 
   const auto work = std::make_shared<Work>();
   static_cast<Task&>(*work) = task;
@@ -204,6 +214,10 @@ std::shared_ptr<const Work> submit(const Task& task, CUstream stream, uint32_t c
   enqueue(work, *stream);
   if (tool) tool->submitted(*work);
   return work;
+}
+
+void wait_until_no_thread_needs_room() {
+  if (threads_needing_room > 0) wait_until([] { return threads_needing_room == 0; });
 }
 
 Task timed_event(CUevent event) {

@@ -84,6 +84,9 @@ CUstream resolve(CUstream handle, bool per_thread_default = false);
 std::shared_ptr<const Work> submit(const Task& task, CUstream stream, uint32_t correlation,
                                    uint32_t graph = 0, uint32_t node = 0);
 
+/// What creating or destroying an event or an executable graph does first, as on an H200.
+void wait_until_no_thread_needs_room();
+
 /// Takes as long as on an H200: 1.3 us in a stream, and 1.2 us more after other work.
 Task timed_event(CUevent event);
 

@@ -156,6 +156,7 @@ CUresult cuGraphExecGetFlags(CUgraphExec graph, cuuint64_t* flags) {
 }
 
 CUresult cuGraphExecDestroy(CUgraphExec graph) {
+  wait_until_no_thread_needs_room();
   return traced(CALL(cuGraphExecDestroy, graph), [&] { delete graph; });
 }
 

@@ -126,11 +126,13 @@ CUresult cuStreamSynchronize(CUstream stream) {
 }
 
 CUresult cuEventCreate(CUevent* event, unsigned flags) {
+  wait_until_no_thread_needs_room();
   return traced(CALL(cuEventCreate, event, flags),
                 [&] { *event = new CUevent_st{(flags & CU_EVENT_DISABLE_TIMING) == 0}; });
 }
 
 CUresult cuEventDestroy_v2(CUevent event) {
+  wait_until_no_thread_needs_room();
   return traced(CALL(cuEventDestroy_v2, event).without_context(), [&] { delete event; });
 }
 
@@ -245,6 +247,7 @@ CUresult cuStreamEndCapture(CUstream handle, CUgraph* graph) {
 }
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* exec, CUgraph graph, unsigned long long flags) {
+  wait_until_no_thread_needs_room();
   return traced(CALL(cuGraphInstantiateWithFlags, exec, graph, flags), [&] {
     *exec =
         new CUgraphExec_st{.id = new_graph_id(), .nodes = running_order(*graph), .flags = flags};

@@ -116,10 +116,12 @@ void use_managed_memory(const Value& bytes) {
 }
 
 /// Half a second from now, another thread launches in a stream of its own, and then releases.
+/// If there is a graph, it launches that as well.
 void launch_beside(const Value& /*value*/) {
-  std::thread([own = new_stream(), released = flag()] {
+  std::thread([own = new_stream(), released = flag(), replayed = graph] {
     usleep(500'000);
     launch_wait(1000, own);
+    if (replayed != nullptr) check(cudaGraphLaunch(replayed, own));
     check(cudaStreamSynchronize(own));
     std::atomic_ref(*released).store(1);
   }).detach();
