@@ -12,11 +12,12 @@ namespace gpuprofile::jsonl {
 
 /// The value of "type" for each alternative of Record, in its order.
 inline constexpr auto type_names = std::to_array<std::string_view>(
-    {"kernel", "copy",        "memset",   "range",     "process",    "device",
-     "symbol", "counter",     "note",     "end",       "unfinished", "context",
-     "graph",  "recent",      "call",     "stack",     "migration",  "health",
-     "sample", "summary",     "interval", "heartbeat", "mark",       "thread",
-     "unseen", "window_edge", "module",   "frame",     "call_stack", "checkpoint"});
+    {"kernel",      "copy",         "memset",     "range",     "process",    "device",
+     "symbol",      "counter",      "note",       "end",       "unfinished", "context",
+     "graph",       "recent",       "call",       "stack",     "migration",  "health",
+     "sample",      "summary",      "interval",   "heartbeat", "mark",       "thread",
+     "unseen",      "window_edge",  "module",     "frame",     "call_stack", "checkpoint",
+     "host_sample", "thread_stack", "stack_total"});
 static_assert(type_names.size() == std::variant_size_v<Record>);
 
 /// T, const or not.
@@ -90,13 +91,21 @@ void fields(Is<Call> auto& r, auto&& f) {
 void fields(Is<Module> auto& r, auto&& f) { KEYS(module, path, build_id); }
 
 void fields(Is<StackFrame> auto& r, auto&& f) {
-  KEYS(frame, kind, module, offset, function, source_file, line);
+  KEYS(frame, kind, module, offset, function, source_file, line, owner);
 }
 
 void fields(Is<CallStack> auto& r, auto&& f) { KEYS(stack, frames); }
 
 void fields(Is<LaunchStack> auto& r, auto&& f) {
   KEYS(symbol, id, stack, modules, build_ids, frames, offsets);
+}
+
+void fields(Is<HostSample> auto& r, auto&& f) { KEYS(start_ns, span_ns, thread, stack); }
+
+void fields(Is<ThreadStack> auto& r, auto&& f) { KEYS(time_ns, thread, stack); }
+
+void fields(Is<StackTotal> auto& r, auto&& f) {
+  KEYS(kind, name, symbol, stack, count, total_ns, estimated);
 }
 
 void fields(Is<Migration> auto& r, auto&& f) {
@@ -129,7 +138,7 @@ void fields(Is<Heartbeat> auto& r, auto&& f) { KEYS(time_ns); }
 
 void fields(Is<Process> auto& r, auto&& f) {
   KEYS(format, version, host, pid, uid, user, rank, world_size, rank_source, job, job_step,
-       restarts, epoch_ns, command, driver_version, cupti_version, cupti, settings);
+       restarts, epoch_ns, start_ns, command, driver_version, cupti_version, cupti, settings);
 }
 
 void fields(Is<Device> auto& r, auto&& f) {

@@ -17,7 +17,7 @@ int64_t intern(Module module, const Define& define) {
 }
 
 int64_t intern(StackFrame frame, const Define& define) {
-  std::string text(word_for(frame.kind));
+  std::string text = std::string(word_for(frame.kind)).append(word_for(frame.owner));
   for (const OptionalInt& number : {frame.module, frame.offset, frame.line})
     text += " " + std::to_string(number.value_or(-1));
   frame.frame = hash_of(text + '\0' + frame.function + '\0' + frame.source_file);

@@ -7,8 +7,9 @@
 
 namespace gpuprofile {
 
-/// A process's first modules, frames and stacks, this many in all, are written once and never
-/// dropped. Later ones are written each time that they are used, so that memory is bounded.
+/// A process's first modules, frames and stacks, this many in all, are never dropped, and are
+/// repeated in a new file. That keeps them in memory, so later ones are written like any other
+/// line.
 inline constexpr size_t lasting_definitions = 8192;
 
 /// Takes each record once it has its id. A record comes again each time that it is interned.

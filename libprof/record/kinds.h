@@ -29,7 +29,11 @@ constexpr bool is_fault(MigrationKind kind) {
   return kind == MigrationKind::gpu_fault || kind == MigrationKind::cpu_fault;
 }
 
-WORD_ENUM(FrameKind, native, python, device)
+/// The last two are marks between frames, and say how the frames outside them were found.
+WORD_ENUM(FrameKind, native, python, device, backward, inferred)
+
+/// Whose code a Python frame runs. `library` is an installed package or the standard library.
+WORD_ENUM(FrameOwner, user, library, generated)
 
 /// How a counter is combined across launches. A mean is weighted by the launch's entry in
 /// `weights`, or else by its time.

@@ -56,6 +56,8 @@ struct Process {
   std::string job_step;
   OptionalInt restarts;
   OptionalInt epoch_ns;
+  /// When the process began, to 10 ms. That is before the epoch, so it is negative.
+  OptionalInt start_ns;
   std::vector<std::string> command;
   std::string driver_version;
   std::string cupti_version;
@@ -259,6 +261,7 @@ struct StackFrame {
   std::string function;
   std::string source_file;
   OptionalInt line;
+  FrameOwner owner{};
 };
 
 struct CallStack {
@@ -279,6 +282,33 @@ struct LaunchStack {
   std::vector<std::string> build_ids;
   std::vector<int64_t> frames;
   std::vector<int64_t> offsets;
+};
+
+/// Where a thread was in its Python code, from `start_ns` for `span_ns`, while the GPU was idle.
+struct HostSample {
+  int64_t start_ns = 0;
+  int64_t span_ns = 0;
+  int64_t thread = 0;
+  int64_t stack = 0;
+};
+
+/// Where a thread was in its Python code when work stalled or faulted.
+struct ThreadStack {
+  int64_t time_ns = 0;
+  OptionalInt thread;
+  int64_t stack = 0;
+};
+
+/// The part of a Summary's launches that came from one stack, since the last such record.
+struct StackTotal {
+  OperationKind kind{};
+  std::string name;
+  std::string symbol;
+  int64_t stack = 0;
+  int64_t count = 0;
+  int64_t total_ns = 0;
+  /// It is scaled up from a sample, so it is good only as a share of that name's total.
+  bool estimated = false;
 };
 
 /// Unified memory moving, or the page faults that make it move.
@@ -408,10 +438,11 @@ struct End {
   std::string signal;
 };
 
-using Record = std::variant<Kernel, Copy, Memset, Range, Process, Device, Symbol, Counter, Note,
-                            End, Unfinished, Context, Graph, Recent, Call, LaunchStack, Migration,
-                            Health, Sample, Summary, Interval, Heartbeat, Mark, ThreadName, Unseen,
-                            WindowEdge, Module, StackFrame, CallStack, Checkpoint>;
+using Record =
+    std::variant<Kernel, Copy, Memset, Range, Process, Device, Symbol, Counter, Note, End,
+                 Unfinished, Context, Graph, Recent, Call, LaunchStack, Migration, Health, Sample,
+                 Summary, Interval, Heartbeat, Mark, ThreadName, Unseen, WindowEdge, Module,
+                 StackFrame, CallStack, Checkpoint, HostSample, ThreadStack, StackTotal>;
 
 template <class... Types>
 bool holds_any(const Record& record) {

@@ -22,7 +22,7 @@ _KEYS: list[tuple[DataType, str]] = [
         """type proc name symbol kind mangled signature version host user rank_source job job_step
         driver_version cupti_version cupti uuid cc occupancy_limit uncounted from to reason domain
         error memory kernel unit combine expression level code text signal path build_id
-        function source_file""",
+        function source_file owner""",
     ),
     (
         LongType(),
