@@ -67,6 +67,19 @@ conda_install() {
   fail "cannot install $*: that takes micromamba, mamba or conda on the PATH."
 }
 
+# The real Pythons and PyTorches under which scenarios run on the simulated GPU.
+install_pythons() {
+  local minor release
+  for minor in 9 10 11 12 13 14; do conda_install "python-3.$minor" "python=3.$minor" greenlet; done
+  # Their stacks cannot be read.
+  conda_install python-3.8 python=3.8
+  conda_install python-free-threaded python-freethreading=3.14
+  # The nodes of their backward passes are laid out differently.
+  for release in 2.10 2.14; do
+    conda_install "pytorch-$release" python=3.13 "pytorch-cpu=$release"
+  done
+}
+
 # What the page of `report --html` is built, linted and tested with, unless it is there already.
 npm_install() {
   have npm || apt_install npm

@@ -33,6 +33,15 @@ MESSAGE(warning, host_events_lost,
         "a thread made calls faster than they could be collected, so some launches lack their host "
         "times and ranges may be wrong. Give the process another CPU core.");
 
+MESSAGE(warning, no_python_stacks,
+        "launches have no Python lines, because {}. Stacks are read from the usual builds of "
+        "CPython 3.9 to 3.14. To be told no more, set [trace] stacks = off.");
+
+MESSAGE(warning, no_thread_stacks,
+        "one thread may not read the Python stack of another (process_vm_readv: {}), so idle gaps "
+        "and stalls have no samples of it. Allow that system call in the container's seccomp "
+        "profile.");
+
 MESSAGE(warning, too_many_ranges,
         "more than {} NVTX ranges are open on one thread, and further ones are left out. Check "
         "that each push has its pop.");

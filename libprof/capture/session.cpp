@@ -49,6 +49,7 @@ void Session::start_listening() {
   }
   const bool needs_cupti = !samples || !state_.loading.intercepts;
   if (needs_cupti) state_.library = cupti::open_library(settings.cupti, state_.driver->release());
+  state_.stacks.look_for_runtimes();
   sources_ = make_sources(state_);
   if (samples) state_.sampler = new Sampler(state_);
   if (needs_cupti) return subscribe();

@@ -15,6 +15,7 @@
 #include "capture/program/known_kernels.h"
 #include "capture/program/launch_gate.h"
 #include "capture/sampling/sampler.h"
+#include "capture/stacks/stack_taker.h"
 #include "cupti/driver.h"
 #include "cupti/tracer.h"
 #include "settings/settings.h"
@@ -59,6 +60,7 @@ struct SessionState {
   Contexts contexts;
   Journals journals;
   Mailbox mailbox;
+  StackTaker stacks{settings.trace.stack_every != 0, notifier()};
   LaunchGate gate;
   CuptiHolder holder;
   FaultHandshake fault;

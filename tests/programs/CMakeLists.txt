@@ -58,6 +58,13 @@ foreach(entry ${entries})
   endif()
 endforeach()
 
+# For Python programs to call, as fake/steps.so.
+add_library(steps_module MODULE)
+target_link_libraries(steps_module PRIVATE steps_objects program_kernels fake_cudart)
+set_target_properties(steps_module PROPERTIES LINKER_LANGUAGE CXX PREFIX "" OUTPUT_NAME steps
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/programs/fake")
+add_dependencies(fake_programs steps_module)
+
 # These are a file or two each.
 program(demo demo.cpp demo_kernels.cu)
 program(storm storm.cpp)

@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+from functools import cached_property
 from pathlib import Path
 
 
@@ -92,6 +93,18 @@ class Log:
 
     def calls(self, kind):
         return [line for line in self.of("call") if line["kind"] == kind]
+
+    def frames(self, line):
+        """The frames of that line's stack, innermost first."""
+        return self._stacks[line["stack"]]
+
+    @cached_property
+    def _stacks(self):
+        frames = {line["frame"]: line for line in self.of("frame")}
+        return {
+            line["stack"]: [frames[frame] for frame in line["frames"]]
+            for line in self.of("call_stack")
+        }
 
     @property
     def notes(self):

@@ -16,6 +16,8 @@ using namespace std::chrono_literals;
 Process describe(const SessionState& session) {
   Process process = describe_process(session.settings, session.environment);
   process.epoch_ns = session.epoch.unix_ns;
+  if (const OptionalInt start_ns = process_start_ns())
+    process.start_ns = *start_ns - session.epoch.monotonic_ns;
   if (session.driver) process.driver_version = session.driver->release().text();
   if (session.library) {
     process.cupti = session.library->path;
@@ -68,8 +70,8 @@ void Collector::run() {
 
 void Collector::flush(int64_t now_ns) {
   if (holds_records()) flusher_.flush(now_ns);
-  pipeline_.recorder.tick(std::min(now_ns - 2 * Flusher::longest_withheld.count(),
-                                   pipeline_.stalls.earliest_launch_ns()));
+  pipeline_.settle(std::min(now_ns - 2 * Flusher::longest_withheld.count(),
+                            pipeline_.stalls.earliest_launch_ns()));
   beat(now_ns);
   log_.flush();
 }

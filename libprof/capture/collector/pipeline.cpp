@@ -11,15 +11,18 @@ using Kind = cupti::Activity::Kind;
 Pipeline::Pipeline(SessionState& session, const Sources& sources, Log& log,
                    RangeTracker open_ranges)
     : lines(log, session.kernels, session.epoch.monotonic_ns),
-      recorder(session.settings, log, lines, session.notifier()),
+      recorder(session.settings, log, lines, session.notifier(),
+               [&session] { return session.stacks.python() != nullptr; }),
       ranges(std::move(open_ranges)),
+      stack_writer(log, [this] { return recorder.is_detailed(); }),
       joiner(ranges, joiner_output()),
       stalls(joiner, recorder, lines),
       session_(session),
       sources_(sources),
       log_(log),
       calls_(session.settings.trace, log, lines, recorder, session.driver.get(),
-             session.notifier()) {
+             session.notifier()),
+      thread_dump_(session.stacks, stack_writer, log, session.notifier()) {
   ranges.write_to([this](Record record) {
     if (auto* range = std::get_if<Range>(&record))
       range->start_ns = lines.since_epoch(range->start_ns);
@@ -27,7 +30,7 @@ Pipeline::Pipeline(SessionState& session, const Sources& sources, Log& log,
     recorder.check_room();
     if (recorder.is_detailed()) log_.write(record);
   });
-  if (session.sampler != nullptr) estimator.emplace(session, log, lines, recorder, ranges);
+  if (session.sampler != nullptr) estimator.emplace(session, log, lines, recorder, ranges, stacks);
   // At once, so that a source that is slow to start does so while CUDA starts too.
   poll_sources();
 }
@@ -51,6 +54,8 @@ Joiner::Output Pipeline::joiner_output() {
       .missing = [this](const Request& request) { count_missing(request); },
       .stack = [this](const StackTaken& taken,
                       auto addresses) { return write_stack(taken, addresses); },
+      .stack_of = [this](int64_t thread, const HostEvent& event,
+                         bool launches) { return stacks.of(thread, event, launches); },
       .fact = [this](const cupti::Fact& fact, const Origin& when) { observed(fact, when); },
   };
 }
@@ -58,7 +63,8 @@ Joiner::Output Pipeline::joiner_output() {
 OptionalInt Pipeline::write_stack(const StackTaken& taken, std::span<const uintptr_t> addresses) {
   // Past the size limit, or in a summary, each kernel still gets its first.
   if (!recorder.is_detailed() && !taken.first) return std::nullopt;
-  const int64_t stack = stacks_.write(addresses);
+  const OptionalInt stack = stack_writer.write(stack_writer.write_frames(addresses));
+  if (!stack) return std::nullopt;
   log_.write(LaunchStack{std::string(lines.symbol_of(*taken.kernel)),
                          estimator ? OptionalInt() : lines.id_of(taken.correlation), stack});
   return stack;
@@ -114,9 +120,14 @@ void Pipeline::drain() {
   for (const Record& record : mail.records) write_posted(record);
   session_.journals.drain(
       [&](int64_t thread, const HostEvent& event) {
+        if (const auto* stack = std::get_if<StackDefined>(&event.what))
+          return stacks.define(thread, *stack, event);
         if (!estimator || !estimator->add(thread, event)) joiner.add(thread, event);
       },
-      [&](int64_t thread) { ranges.end_thread(thread, session_.window.phase()); });
+      [&](int64_t thread) {
+        ranges.end_thread(thread, session_.window.phase());
+        stacks.end_thread(thread);
+      });
   if (estimator) estimator->tick(monotonic_ns());
   joiner.release(monotonic_ns() - Duration(400ms).count());
   for (auto& batch : mail.batches) {
@@ -132,6 +143,8 @@ void Pipeline::drain() {
         [&](const Launch& launch, const Counts& counts) { record(launch, counts); });
   }
   poll_sources();
+  if (std::exchange(unfinished_dumped_, lines.unfinished()) != lines.unfinished())
+    thread_dump_.write(lines.since_epoch(monotonic_ns()));
 
   dropped_ += mail.lost;
   if (mail.lost > 0) session_.mailbox.post(messages::records_lost());
@@ -149,11 +162,17 @@ std::vector<Launch> Pipeline::drain_forced() {
   return untimed;
 }
 
+void Pipeline::settle(int64_t settled_ns) {
+  recorder.tick(settled_ns);
+  for (const auto& source : sources_.all) source->settle(source_output(), settled_ns);
+}
+
 void Pipeline::close() {
   drain();
   joiner.release(INT64_MAX);
   joiner.release_conditional();
   ranges.end_process(session_.window.phase());
+  for (const auto& source : sources_.all) source->settle(source_output(), INT64_MAX);
   recorder.close();
   calls_.close();
   if (estimator && lost() > 0)
@@ -204,7 +223,9 @@ void Pipeline::record(const Launch& launch, const Counts& counts) {
   if (sources_.counting != nullptr && launch.activity.kind == Kind::kernel) {
     sources_.counting->weigh(lines.known(launch.activity), launch.activity.gpu_ns().value_or(0));
   }
-  if (launch.activity.timed()) stalls.saw_finished(launch, has_line);
+  if (!launch.activity.timed()) return;
+  stalls.saw_finished(launch, has_line);
+  for (const auto& source : sources_.all) source->saw_work(launch.activity);
 }
 
 }  // namespace gpuprofile::capture

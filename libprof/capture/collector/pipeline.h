@@ -8,7 +8,8 @@
 #include "capture/collector/stalls/stall_watch.h"
 #include "capture/session_state.h"
 #include "capture/sources/sources.h"
-#include "capture/stacks/stack_writer.h"
+#include "capture/stacks/call_stacks.h"
+#include "capture/stacks/thread_dump.h"
 #include "sink/log.h"
 
 namespace gpuprofile::capture {
@@ -22,7 +23,9 @@ class Pipeline {
   void drain();
   /// The same after a forced flush. Returns the launches that it left without times.
   std::vector<Launch> drain_forced();
-  SourceOutput source_output() { return {log_, recorder.is_full(), monotonic_ns()}; }
+  SourceOutput source_output() { return {log_, stack_writer, recorder.is_full(), monotonic_ns()}; }
+  /// After a flush. No work is still to come that started before `settled_ns`.
+  void settle(int64_t settled_ns);
   /// Writes what was being kept for later.
   void close();
 
@@ -37,6 +40,8 @@ class Pipeline {
   LaunchLines lines;
   Recorder recorder;
   RangeTracker ranges;
+  StackWriter stack_writer;
+  CallStacks stacks{stack_writer};
   Joiner joiner;
   StallWatch stalls;
   /// Only under launch sampling, where it takes the launches in the joiner's place.
@@ -59,7 +64,9 @@ class Pipeline {
   const Sources& sources_;
   Log& log_;
   CallLines calls_;
-  StackWriter stacks_{log_};
+  ThreadDump thread_dump_;
+  /// How many `unfinished` lines there were at the last dump.
+  int64_t unfinished_dumped_ = 0;
   std::vector<Device> devices_;
   bool devices_listed_ = false;
   int cuda_error_ = 0;

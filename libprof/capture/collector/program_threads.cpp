@@ -1,9 +1,11 @@
 #include "capture/collector/program_threads.h"
 
 #include <dirent.h>
+#include <unistd.h>
 
 #include <algorithm>
 
+#include "base/clock.h"
 #include "base/proc_status.h"
 
 namespace gpuprofile::capture {
@@ -17,6 +19,15 @@ std::set<std::string> thread_ids() {
   }
   closedir(tasks);
   return ids;
+}
+
+OptionalInt process_start_ns() {
+  const auto status = read_proc_status("/proc/self");
+  timespec up{};
+  if (!status || status->start_ticks == 0 || clock_gettime(CLOCK_BOOTTIME, &up) != 0) return {};
+  constexpr int64_t second_ns = 1'000'000'000;
+  const int64_t start_ns = status->start_ticks * (second_ns / sysconf(_SC_CLK_TCK));
+  return monotonic_ns() - (up.tv_sec * second_ns + up.tv_nsec - start_ns);
 }
 
 bool only_our_threads_remain(const std::set<std::string>& cupti_threads) {

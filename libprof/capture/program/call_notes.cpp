@@ -1,8 +1,7 @@
 #include "capture/program/call_notes.h"
 
-#include <unwind.h>
-
 #include "base/clock.h"
+#include "capture/stacks/native_stacks.h"
 
 namespace gpuprofile::capture {
 namespace {
@@ -18,55 +17,54 @@ OptionalInt launch_for_stack(const KnownKernel* kernel, int64_t every) {
   return launch % every == 0 ? OptionalInt(launch) : std::nullopt;
 }
 
-struct Frames {
-  std::array<uintptr_t, 96> addresses;
-  size_t count = 0;
+using For = StackTaker::For;
 
-  std::string_view text() const { return as_text(std::span(addresses).first(count)); }
-};
-
-Frames take_stack() {
-  Frames frames;
-  // The C library's backtrace() would load libgcc_s into the program.
-  _Unwind_Backtrace(
-      [](_Unwind_Context* context, void* argument) {
-        auto& [addresses, count] = *static_cast<Frames*>(argument);
-        addresses.at(count++) = _Unwind_GetIP(context);
-        return count < addresses.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
-      },
-      &frames);
-  return frames;
+[[gnu::noinline]] std::vector<uintptr_t> unwind_for_kernel(SessionState& session) {
+  session.stacks.look_for_runtimes();
+  return unwind();
 }
 
-[[gnu::noinline]] void note_entry_and_stack(Journal& journal, const CallEntered& entered,
-                                            const StackTaken& event) {
-  const Frames frames = take_stack();
-  // Only now, so that unwinding is not part of the call's time.
-  const int64_t now_ns = monotonic_ns();
-  journal.add(now_ns, entered);
-  journal.add(now_ns, event, frames.text());
+[[gnu::hot]] StackNote stack_of(SessionState& session, Journal& journal, const cupti::Call& call) {
+  using enum cupti::CallKind;
+  const cupti::DriverFunction& function = *call.function;
+  // Some copies wait, and which is not known until they have run.
+  if (function.is<wait, alloc, free, copy>()) return session.stacks.take(journal, For::other_call);
+  return session.stacks.take(journal, For::launch);
 }
 
 }  // namespace
 
-[[gnu::hot]] void note_entry(Journal& journal, const cupti::Call& call, const KnownKernel* kernel,
-                             const TraceSettings& settings, CallEntered entered) {
+[[gnu::hot]] void note_entry(SessionState& session, const cupti::Call& call,
+                             const KnownKernel* kernel, CallEntered entered) {
+  Journal& journal = session.journals.mine();
   const cupti::LaunchRequest request = call.request();
   entered.request = {call.function, request.stream, kernel,
                      kernel != nullptr ? request.function : request.graph};
   entered.correlation = call.correlation;
   journal.polls = {};
-  if (const OptionalInt launch = launch_for_stack(kernel, settings.stack_every))
-    return note_entry_and_stack(journal, entered, {kernel, call.correlation, *launch == 0});
-  journal.add(monotonic_ns(), entered);
+  const OptionalInt launch = launch_for_stack(kernel, session.settings.trace.stack_every);
+  const std::vector native = launch ? unwind_for_kernel(session) : std::vector<uintptr_t>();
+  const StackNote stack = stack_of(session, journal, call);
+  // Only now, so that taking stacks is not part of the call's time.
+  const int64_t now_ns = monotonic_ns();
+  StackTaker::entered(journal, now_ns, call.function->launches());
+  journal.add(now_ns, entered, as_text(stack));
+  if (launch)
+    journal.add(now_ns, StackTaken{kernel, call.correlation, *launch == 0},
+                as_text(std::span(native)));
 }
 
-[[gnu::hot]] void note_return(Journal& journal, const cupti::Call& call,
+[[gnu::hot]] void note_return(SessionState& session, const cupti::Call& call,
                               const DeviceOf& device_of) {
   const int64_t now_ns = monotonic_ns();
+  Journal& journal = session.journals.mine();
+  session.stacks.left(journal, now_ns);
   const CallLeft left{call.correlation, call.result};
   const auto read_allocation = call.function->read_allocation;
-  if (call.result == 0 && read_allocation == nullptr) return journal.add(now_ns, left);
+  if (call.result == 0 && read_allocation == nullptr) {
+    journal.add(now_ns, left);
+    return;
+  }
 
   CallLeft::Details details{.launch = call.request()};
   if (read_allocation != nullptr) {
@@ -76,31 +74,47 @@ Frames take_stack() {
   journal.add(now_ns, left, as_text(std::span(&details, 1)));
 }
 
-[[gnu::noinline]] void note_first_stack(Journal& journal, const KnownKernel& kernel,
-                                        const TraceSettings& settings) {
-  if (settings.stack_every == 0 || !kernel.traced) return;
-  journal.add(monotonic_ns(), StackTaken{.kernel = &kernel, .first = true}, take_stack().text());
+void note_first_stack(SessionState& session, const KnownKernel& kernel) {
+  if (session.settings.trace.stack_every == 0 || !kernel.traced) return;
+  const std::vector native = unwind_for_kernel(session);
+  session.journals.mine().add(monotonic_ns(), StackTaken{.kernel = &kernel, .first = true},
+                              as_text(std::span(native)));
+}
+
+void note_fact(SessionState& session, const cupti::Fact& fact) {
+  Journal& journal = session.journals.mine();
+  const auto* node = std::get_if<cupti::NodeCreated>(&fact);
+  const bool has_stack = (node != nullptr && node->original == 0) ||
+                         std::holds_alternative<cupti::GraphMemoryChanged>(fact);
+  const StackNote stack = has_stack ? session.stacks.take(journal, For::launch) : StackNote();
+  journal.add(monotonic_ns(), fact, as_text(stack));
 }
 
 void note_annotation(Journal& journal, const cupti::Annotation& annotation, uint32_t phase) {
   const std::string_view name = annotation.name.substr(0, Journal::max_text_bytes);
   const Annotated event{annotation.kind, annotation.key, phase, static_cast<uint32_t>(name.size())};
-  if (annotation.payload.empty()) return journal.add(monotonic_ns(), event, name);
-  journal.add(monotonic_ns(), event, std::string(name).append(annotation.payload));
+  if (annotation.payload.empty()) {
+    journal.add(monotonic_ns(), event, name);
+  } else {
+    journal.add(monotonic_ns(), event, std::string(name).append(annotation.payload));
+  }
 }
 
-void note_poll(Journal& journal, const cupti::Call& call) {
+void note_poll(SessionState& session, const cupti::Call& call) {
   // Allocators ask about a few events in passing. A thread that waits asks again and again.
   constexpr int64_t fewest = 8;
   constexpr Duration longest_pause = 20ms;
+  Journal& journal = session.journals.mine();
   Journal::Polls& polls = journal.polls;
   const int64_t now_ns = monotonic_ns();
   if (now_ns - polls.last_ns > longest_pause.count()) polls = {.first_ns = now_ns};
   polls.last_ns = now_ns;
   ++polls.count;
   if (call.not_ready()) return;
-  if (polls.count >= fewest)
-    journal.add(now_ns, Polled{call.function, polls.first_ns, polls.count});
+  if (polls.count >= fewest) {
+    const StackNote stack = session.stacks.take(journal, For::other_call);
+    journal.add(now_ns, Polled{call.function, polls.first_ns, polls.count}, as_text(stack));
+  }
   polls = {};
 }
 

@@ -6,12 +6,14 @@
 #include <variant>
 
 #include "capture/launch.h"
+#include "capture/stacks/stack_note.h"
 #include "cupti/events.h"
 #include "cupti/nvtx.h"
 #include "cupti/sampling/stopwatch.h"
 
 namespace gpuprofile::capture {
 
+/// Its text may be a StackNote. So may that of `Polled`, `Launched` and a fact about a new node.
 struct CallEntered {
   Request request;
   uint32_t correlation = 0;
@@ -47,7 +49,7 @@ struct Polled {
   int64_t count = 0;
 };
 
-/// The event's text is an array of return addresses.
+/// For a kernel's `stack` line. The event's text is an array of return addresses.
 struct StackTaken {
   const KnownKernel* kernel = nullptr;
   uint32_t correlation = 0;
@@ -110,7 +112,7 @@ struct StreamCall {
 /// Stored as it is, with its text behind it.
 struct HostEvent {
   using What = std::variant<CallEntered, CallLeft, CallIgnored, Polled, StackTaken, Annotated,
-                            WindowChanged, cupti::Fact, Launched, StreamCall>;
+                            WindowChanged, cupti::Fact, Launched, StreamCall, StackDefined>;
 
   int64_t time_ns = 0;
   What what;
@@ -128,6 +130,11 @@ static_assert(sizeof(HostEvent) <= 64, "a launch should touch as few cache lines
 template <class T>
 std::string_view as_text(std::span<T> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
+/// Empty if it notes no stack.
+inline std::string_view as_text(const StackNote& note) {
+  return note.is_empty() ? std::string_view() : as_text(std::span(&note, 1));
 }
 
 }  // namespace gpuprofile::capture

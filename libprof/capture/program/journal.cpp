@@ -40,13 +40,13 @@ Journal::~Journal() {
   }
 }
 
-[[gnu::hot]] void Journal::add(int64_t time_ns, const HostEvent::What& what,
+[[gnu::hot]] bool Journal::add(int64_t time_ns, const HostEvent::What& what,
                                std::string_view text) {
   text = text.substr(0, max_text_bytes);
   const size_t bytes = stored_bytes(text.size());
   size_t used = writing_->used_bytes.load(std::memory_order_relaxed);
   if (used + bytes > block_bytes) {
-    if (!next_block()) return;
+    if (!next_block()) return false;
     used = 0;
   }
   auto* event = new (&writing_->bytes[used]) HostEvent{time_ns, what, text.size()};
@@ -54,15 +54,23 @@ Journal::~Journal() {
   writing_->used_bytes.store(used + bytes, std::memory_order_release);
   // The collector's core last held these lines, and the driver's next fence would wait for them.
   __builtin_prefetch(&writing_->bytes[std::min(used + bytes + 128, block_bytes - 1)], 1);
+  return true;
 }
 
 [[gnu::hot]] void Journal::end_launch(int64_t enter_ns, const Launched& launch) {
   is_launching_.store(false, std::memory_order_relaxed);
   const size_t used = writing_->used_bytes.load(std::memory_order_relaxed);
-  if (used + sizeof(HostEvent) > block_bytes) [[unlikely]]
-    return add(enter_ns, launch);
+  if (used + sizeof(HostEvent) > block_bytes) [[unlikely]] {
+    add(enter_ns, launch);
+    return;
+  }
   next_event_ = new (&writing_->bytes[used]) HostEvent{enter_ns, launch} + 1;
   writing_->used_bytes.store(used + sizeof(HostEvent), std::memory_order_release);
+}
+
+void Journal::end_launch(int64_t enter_ns, const Launched& launch, const StackNote& stack) {
+  is_launching_.store(false, std::memory_order_relaxed);
+  add(enter_ns, launch, as_text(stack));
 }
 
 bool Journal::next_block() {

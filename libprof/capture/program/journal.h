@@ -13,6 +13,8 @@
 
 namespace gpuprofile::capture {
 
+struct ThreadStacks;
+
 /// A queue of events from one thread to the collector. It is a chain of blocks that go round, so it
 /// allocates only when it has to grow.
 class Journal {
@@ -27,8 +29,8 @@ class Journal {
 
   int64_t thread() const { return thread_; }
 
-  /// For the owning thread. The event is dropped if 64 MiB are waiting already.
-  void add(int64_t time_ns, const HostEvent::What& what, std::string_view text = {});
+  /// For the owning thread. False if the event is dropped, as 64 MiB are waiting already.
+  bool add(int64_t time_ns, const HostEvent::What& what, std::string_view text = {});
 
   /// Under launch sampling, round a launch call. Its event, which follows, is fetched meanwhile.
   void begin_launch() {
@@ -37,6 +39,7 @@ class Journal {
     __builtin_prefetch(next_event_, 1);
   }
   void end_launch(int64_t enter_ns, const Launched& launch);
+  void end_launch(int64_t enter_ns, const Launched& launch, const StackNote& stack);
 
   // For the collector.
   bool is_launching() const { return is_launching_; }
@@ -49,6 +52,9 @@ class Journal {
     int64_t last_ns = 0;
     int64_t count = 0;
   } polls;
+
+  /// The owning thread's. Null until it first takes a stack.
+  std::shared_ptr<ThreadStacks> stacks;
 
   /// A thread-local pointer to this journal, which is cleared when the thread ends.
   Journal** shortcut = nullptr;

@@ -70,7 +70,7 @@ void ProgramListener::annotate(const cupti::Annotation& annotation) {
   const uint64_t token = entered | (!recorded && call.function->launches() ? gated : 0);
   if (has_flag(token, gated)) session_.gate.enter();
   if (!traced) return call.function->launches() && ignore(call) ? token | ignored : token;
-  note_entry(session_.journals.mine(), call, kernel, session_.settings.trace,
+  note_entry(session_, call, kernel,
              {.counted = counted,
               .recorded = recorded,
               .discarded = !recorded && session_.window.is_winding_down()});
@@ -83,14 +83,14 @@ void ProgramListener::annotate(const cupti::Annotation& annotation) {
     if (from_enter == entered) session_.sampler->leave(call);
     if (call.result != 0) note_failure(call);
   } else if (call.kind() == CallKind::poll) {
-    if (session_.is_logging()) note_poll(session_.journals.mine(), call);
+    if (session_.is_logging()) note_poll(session_, call);
   } else {
     if (has_flag(from_enter, gated)) {
       // A window may have opened while the launch was under way.
       if (!has_flag(from_enter, noted | ignored)) ignore(call);
       session_.gate.leave();
     }
-    if (has_flag(from_enter, noted)) note_return(session_.journals.mine(), call, device_of_);
+    if (has_flag(from_enter, noted)) note_return(session_, call, device_of_);
     if (sources_.counting != nullptr) sources_.counting->leave(call);
   }
   if (call.result != 0 && call.reports_fault()) report_fault(call.result);
@@ -107,9 +107,8 @@ void ProgramListener::annotate(const cupti::Annotation& annotation) {
   cupti::Call failed = call;
   // Unlike the other threads' open calls.
   failed.correlation = static_cast<uint32_t>(session_.journals.mine().thread());
-  note_entry(session_.journals.mine(), failed, Sampler::kernel_launched(), session_.settings.trace,
-             {.recorded = false});
-  note_return(session_.journals.mine(), failed, device_of_);
+  note_entry(session_, failed, Sampler::kernel_launched(), {.recorded = false});
+  note_return(session_, failed, device_of_);
 }
 
 void ProgramListener::follow_context(const cupti::Call& call) const {
@@ -149,7 +148,7 @@ void ProgramListener::context_ending(cupti::Context context) {
 }
 
 void ProgramListener::observed(const cupti::Fact& fact) {
-  if (!session_.ending.journals_closed.raised()) session_.journals.mine().add(monotonic_ns(), fact);
+  if (!session_.ending.journals_closed.raised()) note_fact(session_, fact);
 }
 
 }  // namespace gpuprofile::capture

@@ -30,6 +30,7 @@ struct alignas(64) ThreadCall {
   cupti::Stream stream = nullptr;
   const cupti::TimedGraph* clone = nullptr;
   bool is_watched = false;
+  StackNote stack;
 
   /// It is a copy that returns only once its stream is empty, or one that may.
   bool waits = false;
@@ -186,7 +187,7 @@ void Sampler::enter_transfer(const cupti::Call& call) {
     mine.terminated = &session_.ending.terminated;
   }
   mine.launch = {found.launcher, found.place, name_of(stream, found.place->context), size};
-  if (found.is_first) note_first_stack(*mine.journal, *kernel_launched(), session_.settings.trace);
+  if (found.is_first) note_first_stack(session_, *kernel_launched());
   mine.enter_ns = mine.clock.now_ns();
   mine.journal->begin_launch();
   if (is_drawn ? *is_drawn : found.launcher->is_drawn(mine.launches++)) open_bracket(call, stream);
@@ -213,6 +214,7 @@ void Sampler::enter_transfer(const cupti::Call& call) {
   if (launcher.is_graph) graphs_.drop_clones_unless(session_.loading.hear_new_libraries());
   const std::shared_ptr clone =
       launcher.is_graph && ends ? graphs_.lend_clone(call.request().graph) : nullptr;
+  mine.stack = session_.stacks.take(*mine.journal, StackTaker::For::sampled_launch);
   // Otherwise a clone's nodes would run as fast as the host can send them.
   mine.launch.bracket =
       place.stopwatch.open(stream, clone ? BracketKind::held : kind, is_first, clone);
@@ -236,7 +238,8 @@ void Sampler::enter_transfer(const cupti::Call& call) {
   if (launch.bracket != nullptr) close_bracket();
   // Its bracket still has to be read, to be used again.
   if (call.result != 0) launch.launcher = nullptr;
-  mine.journal->end_launch(mine.enter_ns, launch);
+  mine.journal->end_launch(mine.enter_ns, launch,
+                           launch.bracket != nullptr ? mine.stack : StackNote());
   if (launch.bracket != nullptr && mine.is_watched) session_.mailbox.wakeup.raise();
   const bool waits = std::exchange(mine.waits, false);
   if (!(std::exchange(mine.may_wait, false) || waits) || call.result != 0) return;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/session_state.h"
+#include "capture/stacks/stack_writer.h"
 #include "sink/log.h"
 
 namespace gpuprofile::capture {
@@ -9,6 +10,7 @@ namespace gpuprofile::capture {
 /// What a source gets while the collector runs it. From its other threads, it posts to the mailbox.
 struct SourceOutput {
   Log& log;
+  StackWriter& stacks;
   /// The log should take only summaries from now on.
   bool log_is_full = false;
   /// On the monotonic clock.
@@ -34,6 +36,10 @@ class Source {
   virtual void context_created(const Device& /*device*/) {}
   /// Many times a second. It must not block.
   virtual void poll(const SourceOutput& /*out*/) {}
+  /// Each piece of work that has ended, and has its times.
+  virtual void saw_work(const cupti::Activity& /*work*/) {}
+  /// After each flush, and at the end. No work is still to come that started before `settled_ns`.
+  virtual void settle(const SourceOutput& /*out*/, int64_t /*settled_ns*/) {}
   /// The window has closed. CUPTI goes on recording until every source has returned true, which it
   /// should do within `patience` if it can.
   virtual bool pause(Duration /*patience*/) { return true; }

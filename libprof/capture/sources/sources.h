@@ -13,8 +13,10 @@ namespace gpuprofile::capture {
 std::unique_ptr<Source> make_counting(SessionState& session);
 std::unique_ptr<Source> make_pm_sampling(SessionState& session);
 std::unique_ptr<Source> make_health_watch(SessionState& session);
+std::unique_ptr<Source> make_host_sampling(SessionState& session);
 
-inline constexpr std::array source_makers{make_counting, make_pm_sampling, make_health_watch};
+inline constexpr std::array source_makers{make_counting, make_pm_sampling, make_health_watch,
+                                          make_host_sampling};
 
 class Counting;
 

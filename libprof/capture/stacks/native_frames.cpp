@@ -14,7 +14,7 @@
 namespace gpuprofile::capture {
 namespace {
 
-struct Place {
+struct Location {
   uintptr_t address = 0;
   std::string module;
   std::string build_id;
@@ -43,21 +43,22 @@ std::string build_id_of(const dl_phdr_info& object) {
   return "";
 }
 
-int fill_places(dl_phdr_info* object, size_t /*size*/, void* argument) {
-  for (Place& place : *static_cast<std::vector<Place>*>(argument)) {
-    const uintptr_t offset = place.address - object->dlpi_addr;
+int fill_locations(dl_phdr_info* object, size_t /*size*/, void* argument) {
+  for (Location& location : *static_cast<std::vector<Location>*>(argument)) {
+    const uintptr_t offset = location.address - object->dlpi_addr;
     const bool inside = std::ranges::any_of(segments_of(*object), [&](const ElfW(Phdr) & segment) {
       return segment.p_type == PT_LOAD && offset - segment.p_vaddr < segment.p_memsz;
     });
     if (inside)
-      place = {place.address, *object->dlpi_name != '\0' ? object->dlpi_name : "/proc/self/exe",
-               build_id_of(*object), offset};
+      location = {location.address,
+                  *object->dlpi_name != '\0' ? object->dlpi_name : "/proc/self/exe",
+                  build_id_of(*object), offset};
   }
   return 0;
 }
 
-bool is_below_the_program(const Place& place) {
-  const std::string_view file = basename(place.module.c_str());
+bool is_below_the_program(const Location& location) {
+  const std::string_view file = basename(location.module.c_str());
   return file.starts_with("libcuda.so") || file.starts_with("libcupti");
 }
 
@@ -72,22 +73,23 @@ std::string absolute(const std::string& path) {
 
 std::vector<int64_t> intern_native_frames(std::span<const uintptr_t> addresses,
                                           const Define& define) {
-  std::vector<Place> places;
-  for (const uintptr_t address : addresses) places.push_back({address});
-  dl_iterate_phdr(fill_places, &places);
+  std::vector<Location> locations;
+  for (const uintptr_t address : addresses) locations.push_back({address});
+  dl_iterate_phdr(fill_locations, &locations);
 
   std::vector<int64_t> frames;
   std::map<std::string_view, int64_t> modules;
-  for (const Place& place : places) {
-    const bool ours = place.module == places.front().module;
-    if (place.module.empty() || (frames.empty() && (ours || is_below_the_program(place)))) continue;
-    const auto [module, is_new] = modules.try_emplace(place.module);
+  for (const Location& location : locations) {
+    const bool ours = location.module == locations.front().module;
+    if (location.module.empty() || (frames.empty() && (ours || is_below_the_program(location))))
+      continue;
+    const auto [module, is_new] = modules.try_emplace(location.module);
     if (is_new)
       module->second =
-          intern(Module{.path = absolute(place.module), .build_id = place.build_id}, define);
+          intern(Module{.path = absolute(location.module), .build_id = location.build_id}, define);
     frames.push_back(intern(StackFrame{.kind = FrameKind::native,
                                        .module = module->second,
-                                       .offset = static_cast<int64_t>(place.offset)},
+                                       .offset = static_cast<int64_t>(location.offset)},
                             define));
   }
   return frames;

@@ -1,9 +1,11 @@
 // Writes the modules, frames and stacks that the log lacks.
 #pragma once
 
-#include <set>
+#include <span>
+#include <unordered_set>
+#include <vector>
 
-#include "capture/stacks/native_frames.h"
+#include "record/interning.h"
 #include "sink/log.h"
 
 namespace gpuprofile::capture {
@@ -11,21 +13,27 @@ namespace gpuprofile::capture {
 /// Used by the collector alone.
 class StackWriter {
  public:
-  explicit StackWriter(Log& log) : log_(log) {}
+  /// `is_detailed` says whether launches still get lines of their own.
+  StackWriter(Log& log, std::function<bool()> is_detailed)
+      : log_(log), is_detailed_(std::move(is_detailed)) {}
 
-  /// Returns the stack's id.
-  int64_t write(std::span<const uintptr_t> return_addresses) {
-    const Define define = [this](int64_t id, const Record& record) {
-      if (lasting_.contains(id)) return;
-      if (lasting_.size() < lasting_definitions) lasting_.insert(id);
-      log_.write(record);
-    };
-    return intern(CallStack{.frames = intern_native_frames(return_addresses, define)}, define);
-  }
+  /// The ids of frames, innermost first. Empty if the log has no room for a new one.
+  using Frames = std::vector<int64_t>;
+  Frames write_frames(std::span<const StackFrame> frames);
+  Frames write_frames(std::span<const uintptr_t> return_addresses);
+
+  /// The stack's id. Empty if it has no frames, or the log has no room for a new one.
+  OptionalInt write(const Frames& frames);
 
  private:
+  /// Sets `is_missing_` if there is no room.
+  void define(int64_t id, const Record& record);
+
   Log& log_;
-  std::set<int64_t> lasting_;
+  std::function<bool()> is_detailed_;
+  const Define define_ = [this](int64_t id, const Record& record) { define(id, record); };
+  std::unordered_set<int64_t> written_;
+  bool is_missing_ = false;
 };
 
 }  // namespace gpuprofile::capture

@@ -42,6 +42,14 @@ bool test_has_answered() {
   return answered;
 }
 
+bool run_step(const std::string& word) {
+  const size_t equals = word.find('=');
+  const auto step = all_steps().find(word.substr(0, equals));
+  if (step == all_steps().end()) return false;
+  step->second({equals == std::string::npos ? "" : word.substr(equals + 1)});
+  return true;
+}
+
 int main(int argc, char** argv) {
   // Loading a kernel later would wait for one that hangs.
   setenv("CUDA_MODULE_LOADING", "EAGER", 0);
@@ -49,14 +57,11 @@ int main(int argc, char** argv) {
   setrlimit(RLIMIT_CORE, &no_core_file);
   setlinebuf(stdout);
   for (const std::string word : std::span(argv + 1, argv + argc)) {
-    const size_t equals = word.find('=');
-    const auto step = all_steps().find(word.substr(0, equals));
-    if (step == all_steps().end()) {
+    if (!run_step(word)) {
       std::fputs("usage: steps STEP[=VALUE]...\n", stderr);
       for (const auto& [name, run] : all_steps()) std::fprintf(stderr, "  %s\n", name.c_str());
       return 2;
     }
-    step->second({equals == std::string::npos ? "" : word.substr(equals + 1)});
   }
   std::puts("done");
 }

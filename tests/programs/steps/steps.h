@@ -22,5 +22,8 @@ struct Steps {
   Steps(std::initializer_list<std::pair<const std::string, Step>> steps);
 };
 
+/// False if there is no such step.
+bool run_step(const std::string& word);
+
 /// Whether the test has written a line, which is then consumed.
 bool test_has_answered();

@@ -28,7 +28,8 @@ class ScriptedCalls : public testing::Test {
   RangeTracker ranges;
   Joiner joiner{ranges,
                 {.launch = [this](Launch&& launch) { launches.push_back(std::move(launch)); },
-                 .missing = [this](const Request& /*call*/) { ++missing; }}};
+                 .missing = [this](const Request& /*call*/) { ++missing; },
+ .stack_of = [](auto&&... /*event*/) { return OptionalInt(); }}};
 };
 
 }  // namespace gpuprofile::capture

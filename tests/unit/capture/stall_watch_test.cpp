@@ -36,7 +36,7 @@ class Stalling : public ScriptedCalls {
   Log log{{.path = path}, {}, {}, ignore};
   KnownKernels kernels{settings.trace.kernels};
   LaunchLines lines{log, kernels, 0};
-  Recorder recorder{settings, log, lines, ignore};
+  Recorder recorder{settings, log, lines, ignore, [] { return false; }};
   StallWatch watch{joiner, recorder, lines};
 };
 

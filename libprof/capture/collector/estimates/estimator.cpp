@@ -8,19 +8,20 @@ namespace gpuprofile::capture {
 using namespace std::chrono_literals;
 
 Estimator::Estimator(SessionState& session, Log& log, LaunchLines& lines, Recorder& recorder,
-                     RangeTracker& ranges)
+                     RangeTracker& ranges, CallStacks& stacks)
     : session_(session),
       log_(log),
       lines_(lines),
       recorder_(recorder),
       ranges_(ranges),
+      stacks_(stacks),
       odds_(session.settings.trace.sampling_budget()) {
   recorder.summariser().before_writing([this] { close_period(); });
 }
 
 bool Estimator::add(int64_t thread, const HostEvent& event) {
   if (const auto* launch = std::get_if<Launched>(&event.what)) {
-    add_launch(thread, event.time_ns, *launch);
+    add_launch(thread, event, *launch);
     return true;
   }
   const auto* call = std::get_if<StreamCall>(&event.what);
@@ -44,10 +45,12 @@ Model& Estimator::model_of(Launcher& launcher) {
   return *model;
 }
 
-void Estimator::add_launch(int64_t thread, int64_t enter_ns, const Launched& launch) {
+void Estimator::add_launch(int64_t thread, const HostEvent& event, const Launched& launch) {
   Lane& lane = lanes_.queue_on(launch.stream, launch.place->context);
   Model* const model = launch.launcher != nullptr ? &model_of(*launch.launcher) : nullptr;
-  Sighting seen{++last_id_, launch.launcher, thread, enter_ns, ranges_.open_on(thread)};
+  Sighting seen{
+      ++last_id_,    launch.launcher,         thread,
+      event.time_ns, ranges_.open_on(thread), stacks_.of(thread, event, /*launches=*/false)};
   std::shared_ptr<Bracketed> bracketed;
   if (launch.bracket != nullptr) {
     bracketed = std::make_shared<Bracketed>(
@@ -56,7 +59,11 @@ void Estimator::add_launch(int64_t thread, int64_t enter_ns, const Launched& lau
     lane.open_brackets.push_back(bracketed);
   }
   if (model == nullptr) return;
-  if (bracketed) ++model->open_brackets;
+  ++model->launches_since_bracket;
+  if (bracketed) {
+    ++model->open_brackets;
+    bracketed->stands_for = std::exchange(model->launches_since_bracket, 0);
+  }
   kernel_launches_ += model->launcher.is_graph || model->launcher.work.front().kernel != nullptr;
   odds_.count(*model);
   if (model->is_wanted) hangs_.saw(seen);
@@ -108,7 +115,30 @@ void Estimator::read_brackets(Lane& lane, int64_t now_ns) {
     if (!bracketed.timing) continue;
     bracketed.timing->at_ns = bracketed.launch.enter_ns;
     model->add(bracketed.timing);
+    add_to_stack_totals(bracketed);
   }
+}
+
+Subject Estimator::subject_of(const Work& work, int64_t device) {
+  const KnownKernel* kernel = work.kernel;
+  return {work.kind, kernel != nullptr ? std::string_view(kernel->name) : work.name,
+          kernel != nullptr ? lines_.symbol_of(*kernel) : "", device, work.build};
+}
+
+void Estimator::add_to_stack_totals(const Bracketed& timed) {
+  if (!timed.launch.stack) return;
+  const Launcher& launcher = timed.model->launcher;
+  const auto add = [&, stack = *timed.launch.stack](const Work& work, int64_t ns) {
+    if (!is_wanted(work)) return;
+    const Subject subject = subject_of(work, launcher.device);
+    recorder_.stack_totals().add({work.kind, subject.name, subject.symbol, stack, true},
+                                 timed.stands_for, timed.stands_for * ns);
+  };
+  const std::vector<int64_t>& nodes_ns = timed.timing->nodes_ns;
+  for (size_t node = 0; node < nodes_ns.size(); ++node) add(launcher.work[node], nodes_ns[node]);
+  if (nodes_ns.empty())
+    add(launcher.is_graph ? Work{OperationKind::graph, "graph"} : launcher.work.front(),
+        timed.timing->ns);
 }
 
 bool Estimator::has_open_brackets() const {
@@ -184,11 +214,7 @@ void Estimator::close_period() {
     std::optional<Interval> interval =
         entry.second.close_period(settled_ns_, [&](const Work& work, const Tally& tally) {
           if (!is_wanted(work)) return recorder_.add_left_out(work.kind, tally.count());
-          const KnownKernel* kernel = work.kernel;
-          recorder_.add_totals(
-              {work.kind, kernel != nullptr ? std::string_view(kernel->name) : work.name,
-               kernel != nullptr ? lines_.symbol_of(*kernel) : "", device, work.build},
-              tally);
+          recorder_.add_totals(subject_of(work, device), tally);
         });
     if (!interval) continue;
     interval->device = device;

@@ -8,6 +8,7 @@
 #include "capture/collector/join/range_tracker.h"
 #include "capture/collector/lines/recorder.h"
 #include "capture/session_state.h"
+#include "capture/stacks/call_stacks.h"
 
 namespace gpuprofile::capture {
 
@@ -15,7 +16,7 @@ namespace gpuprofile::capture {
 class Estimator {
  public:
   Estimator(SessionState& session, Log& log, LaunchLines& lines, Recorder& recorder,
-            RangeTracker& ranges);
+            RangeTracker& ranges, CallStacks& stacks);
 
   /// False for an event that is not about launch sampling.
   bool add(int64_t thread, const HostEvent& event);
@@ -39,11 +40,13 @@ class Estimator {
   int64_t unfinished() const { return unfinished_; }
 
  private:
-  void add_launch(int64_t thread, int64_t enter_ns, const Launched& launch);
+  void add_launch(int64_t thread, const HostEvent& event, const Launched& launch);
   Model& model_of(Launcher& launcher);
   bool is_wanted(const Work& work) const;
   void judge_ending(Model& model, const cupti::BracketReading& reading) const;
   void read_brackets(Lane& lane, int64_t now_ns);
+  void add_to_stack_totals(const Bracketed& timed);
+  Subject subject_of(const Work& work, int64_t device);
   void close_period();
 
   SessionState& session_;
@@ -51,6 +54,7 @@ class Estimator {
   LaunchLines& lines_;
   Recorder& recorder_;
   RangeTracker& ranges_;
+  CallStacks& stacks_;
 
   /// By the number of their launcher.
   std::vector<std::unique_ptr<Model>> models_;

@@ -10,7 +10,7 @@ using namespace std::chrono_literals;
 Launch launch_of(const Sighting& seen) {
   const Launcher& launcher = *seen.launcher;
   const Work work = launcher.is_graph ? Work{OperationKind::graph, "graph"} : launcher.work.front();
-  Origin origin{{.kernel = work.kernel}, seen.thread, seen.enter_ns, 0, seen.ranges};
+  Origin origin{{.kernel = work.kernel}, seen.thread, seen.enter_ns, 0, seen.ranges, seen.stack};
   origin.recorded = false;
   return {{.kind = work.kind, .correlation = seen.id, .name = work.name}, origin};
 }

@@ -18,6 +18,8 @@ struct Sighting {
   int64_t thread = 0;
   int64_t enter_ns = 0;
   std::shared_ptr<const OpenRanges> ranges;
+  /// Only a launch in a bracket has one.
+  OptionalInt stack;
 };
 
 class Lane;
@@ -68,6 +70,8 @@ struct Bracketed {
   /// What waits have shown of its end.
   cupti::BracketReading::Moment end_by_waits{0, INT64_MAX};
   std::shared_ptr<Timing> timing;
+  /// Its launcher's launches since the last one in a bracket, with itself.
+  int64_t stands_for = 1;
 };
 
 /// Used by the collector alone. Calls are queued as they come. They are booked a moment later, when

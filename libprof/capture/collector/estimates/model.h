@@ -39,6 +39,7 @@ class Model {
   /// How many of its launches are in brackets that are still open.
   int64_t open_brackets = 0;
   int64_t closed_brackets = 0;
+  int64_t launches_since_bracket = 0;
   /// How many launches there have been since Odds last looked, and how many there usually are.
   struct Pace {
     int64_t launches = 0;

@@ -17,6 +17,7 @@ void Joiner::add(int64_t thread, const HostEvent& event) {
   const auto polled = [&](const Polled& polls) {
     Origin origin = origin_of(thread, polls.start_ns, {polls.function});
     origin.leave_ns = event.time_ns;
+    origin.stack = output_.stack_of(thread, event, /*launches=*/false);
     output_.polls(origin, polls.count);
   };
   const auto annotated = [&](const Annotated& call) {
@@ -30,13 +31,14 @@ void Joiner::add(int64_t thread, const HostEvent& event) {
                  ignored,
                  polled,
                  annotated,
-                 [&](const CallEntered& call) { entered(thread, event.time_ns, call); },
+                 [&](const CallEntered& call) { entered(thread, event, call); },
                  [&](const CallLeft& call) { left(event, call); },
                  [&](const StackTaken& stack) { took_stack(stack, event.text_as<uintptr_t>()); },
                  [&](const WindowChanged& change) {
                    output_.window(origin_of(thread, event.time_ns, {}), change.opens);
                  },
-                 [&](const cupti::Fact& fact) { observed(thread, event.time_ns, fact); },
+                 [&](const cupti::Fact& fact) { observed(thread, event, fact); },
+                 [](const StackDefined& /*for_call_stacks*/) {},
                  [](const Launched& /*for_the_estimator*/) {},
                  [](const StreamCall& /*for_the_estimator*/) {},
              },
@@ -49,11 +51,13 @@ Origin Joiner::origin_of(int64_t thread, int64_t enter_ns, const Request& reques
 
 void Joiner::took_stack(const StackTaken& taken, std::span<const uintptr_t> addresses) {
   const OptionalInt stack = output_.stack(taken, addresses);
-  if (Origin* origin = calls_.find(taken.correlation)) origin->stack = stack;
+  Origin* const origin = calls_.find(taken.correlation);
+  if (origin != nullptr && !origin->stack) origin->stack = stack;
 }
 
-void Joiner::entered(int64_t thread, int64_t time_ns, const CallEntered& call) {
-  Origin origin = origin_of(thread, time_ns, call.request);
+void Joiner::entered(int64_t thread, const HostEvent& event, const CallEntered& call) {
+  Origin origin = origin_of(thread, event.time_ns, call.request);
+  origin.stack = output_.stack_of(thread, event, origin.function->launches());
   origin.counted = call.counted;
   origin.recorded = call.recorded;
   if (origin.function->launches())
@@ -71,13 +75,20 @@ void Joiner::follow_graph_launch(const Origin& call, uint32_t correlation) {
   });
 }
 
-void Joiner::observed(int64_t thread, int64_t time_ns, const cupti::Fact& fact) {
+void Joiner::observed(int64_t thread, const HostEvent& event, const cupti::Fact& fact) {
+  const int64_t time_ns = event.time_ns;
   const auto node_created = [&](const cupti::NodeCreated& created) {
     if (created.is_captured_kernel || hold_kernels_.contains(cupti::graph_of(created.original)))
       note_kernel_in(created.node);
     if (created.original != 0) return captured_.node_copied(created.node, created.original);
     made_node_ns_[thread] = time_ns;
-    captured_.node_created(created.node, ranges_.open_on(thread));
+    captured_.node_created(created.node, {ranges_.open_on(thread),
+                                          output_.stack_of(thread, event, /*launches=*/true)});
+  };
+  const auto other = [&](const auto& /*other*/) {
+    Origin origin = origin_of(thread, time_ns, {});
+    origin.stack = output_.stack_of(thread, event, /*launches=*/false);
+    output_.fact(fact, origin);
   };
   const auto instantiated = [&](const cupti::GraphInstantiated& graph) {
     // The kernel may be in a branch that is not taken.
@@ -90,7 +101,7 @@ void Joiner::observed(int64_t thread, int64_t time_ns, const cupti::Fact& fact) 
           node_created,
           instantiated,
           [&](const cupti::GraphUpdated& update) { captured_.graph_updated(update, time_ns); },
-          [&](const auto& /*other*/) { output_.fact(fact, origin_of(thread, time_ns, {})); },
+          other,
       },
       fact);
 }
@@ -187,7 +198,7 @@ Launch Joiner::look_up(const cupti::Activity& activity) {
 Launch Joiner::joined(const cupti::Activity& activity, const Origin* origin) {
   if (origin == nullptr) return {activity};
   Launch launch{activity, *origin};
-  if (activity.graph != 0) launch.origin->ranges = captured_.at_replay(activity.node, *origin);
+  if (activity.graph != 0) captured_.add_to(*launch.origin, activity.node);
   // After a module is unloaded, CUPTI before 13.4 may give a new kernel's record the name of one
   // that is gone. The call's name is right.
   if (origin->kernel != nullptr && activity.kind == cupti::Activity::Kind::kernel &&

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "capture/collector/join/captured_ranges.h"
+#include "capture/collector/join/captured_nodes.h"
 #include "capture/collector/join/conditional_work.h"
 #include "capture/collector/join/early_starts.h"
 #include "capture/collector/join/open_calls.h"
@@ -27,8 +27,10 @@ class Joiner {
     std::function<void(const Origin&)> unrecorded;
     /// A launch for which CUPTI should have had a record, and had none.
     OpenCalls::Missing missing;
-    /// Returns the stack's id, if it is logged.
+    /// A kernel's native stack. Returns its id, if it is logged.
     std::function<OptionalInt(const StackTaken&, std::span<const uintptr_t> addresses)> stack;
+    /// The id of the stack that an event notes, if any.
+    std::function<OptionalInt(int64_t thread, const HostEvent&, bool launches)> stack_of;
     /// The facts that joining has no use for, with the thread, time and ranges of each.
     std::function<void(const cupti::Fact&, const Origin&)> fact;
   };
@@ -67,9 +69,9 @@ class Joiner {
  private:
   Origin origin_of(int64_t thread, int64_t enter_ns, const Request& request);
   void took_stack(const StackTaken& taken, std::span<const uintptr_t> addresses);
-  void entered(int64_t thread, int64_t time_ns, const CallEntered& call);
+  void entered(int64_t thread, const HostEvent& event, const CallEntered& call);
   void follow_graph_launch(const Origin& call, uint32_t correlation);
-  void observed(int64_t thread, int64_t time_ns, const cupti::Fact& fact);
+  void observed(int64_t thread, const HostEvent& event, const cupti::Fact& fact);
   void note_kernel_in(uint64_t node);
   bool was_captured(const Origin& call);
   void release_conditional(int64_t delivered_ns, bool complete);
@@ -81,7 +83,7 @@ class Joiner {
   RangeTracker& ranges_;
   Output output_;
   OpenCalls calls_;
-  CapturedRanges captured_;
+  CapturedNodes captured_;
   /// Work that ended before its call returned.
   std::vector<cupti::Activity> early_;
   UnwantedCalls unwanted_;

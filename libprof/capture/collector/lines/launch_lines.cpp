@@ -93,6 +93,7 @@ void LaunchLines::write_unfinished(const Launch& launch, UnfinishedReason reason
   Unfinished unfinished{operation(launch), symbol_of(launch.activity), reason, untraced};
   unfinished.start_ns = unfinished.gpu_ns = std::nullopt;
   log_.write(unfinished);
+  ++unfinished_;
 }
 
 bool LaunchLines::is_variant(const Launch& launch) {

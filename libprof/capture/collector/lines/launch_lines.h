@@ -25,6 +25,8 @@ class LaunchLines {
   void write_recent(const Launch& launch);
   /// Also for a kernel that the filter leaves out, since it is what holds up the others.
   void write_unfinished(const Launch& launch, UnfinishedReason reason, bool untraced = false);
+  /// How many of those there have been.
+  int64_t unfinished() const { return unfinished_; }
 
   const KnownKernel& known(const cupti::Activity& kernel) { return seen(kernel).known; }
   /// Whether its context has launched other code under this name. That is how Triton and XLA name
@@ -69,6 +71,7 @@ class LaunchLines {
   std::map<uint32_t, int64_t> sms_;
   std::unordered_map<const char*, Seen> seen_;
   std::unordered_set<const KnownKernel*> symbols_written_;
+  int64_t unfinished_ = 0;
   int64_t id_offset_ = 0;
   int64_t highest_id_ = 0;
   /// Without the offset.

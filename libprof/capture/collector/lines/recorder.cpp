@@ -4,10 +4,12 @@ namespace gpuprofile::capture {
 
 using Kind = cupti::Activity::Kind;
 
-Recorder::Recorder(const Settings& settings, Log& log, LaunchLines& lines, Notify notify)
+Recorder::Recorder(const Settings& settings, Log& log, LaunchLines& lines, Notify notify,
+                   std::function<bool()> has_python_stacks)
     : log_(log),
       lines_(lines),
       notify_(std::move(notify)),
+      has_python_stacks_(std::move(has_python_stacks)),
       summariser_(settings, log, -lines.since_epoch(0)),
       detailed_(settings.logs_each_launch()) {}
 
@@ -29,7 +31,12 @@ bool Recorder::add(const Launch& launch, const Counts& counts) {
     return true;
   }
   if (activity.kind != Kind::migration) {
-    summariser_.add(subject_of(launch), activity);
+    const Subject subject = subject_of(launch);
+    summariser_.add(subject, activity);
+    if (launch.origin && launch.origin->stack && has_python_stacks_()) {
+      stack_totals_.add({subject.kind, subject.name, subject.symbol, *launch.origin->stack}, 1,
+                        activity.gpu_ns().value_or(0));
+    }
     if (recent_.size() == max_recent) recent_.pop_front();
     recent_.push_back(launch);
   }
@@ -58,6 +65,7 @@ Subject Recorder::subject_of(const Launch& launch) {
 
 void Recorder::tick(int64_t settled_ns) {
   summariser_.tick(settled_ns);
+  stack_totals_.tick(monotonic_ns());
   check_room();
 }
 
@@ -77,6 +85,7 @@ void Recorder::write_latest() {
 void Recorder::close() {
   write_latest();
   summariser_.write_now();
+  stack_totals_.write();
 }
 
 Recorder::Totals Recorder::totals() const {

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "capture/collector/lines/launch_lines.h"
+#include "capture/collector/lines/stack_totals.h"
 #include "capture/collector/lines/summariser.h"
 #include "record/message.h"
 
@@ -23,13 +24,15 @@ class Recorder {
     int64_t others = 0;
   };
 
-  Recorder(const Settings& settings, Log& log, LaunchLines& lines, Notify notify);
+  Recorder(const Settings& settings, Log& log, LaunchLines& lines, Notify notify,
+           std::function<bool()> has_python_stacks);
 
   /// False if it got no line of its own.
   bool add(const Launch& launch, const Counts& counts = {});
 
   // For launch sampling.
   Summariser& summariser() { return summariser_; }
+  StackTotals& stack_totals() { return stack_totals_; }
   void add_totals(const Subject& subject, const Tally& tally);
   void add_left_out(OperationKind kind, int64_t count);
 
@@ -53,7 +56,10 @@ class Recorder {
   Log& log_;
   LaunchLines& lines_;
   Notify notify_;
+  /// Otherwise only a kernel's first launch has a stack, which says nothing of its total.
+  std::function<bool()> has_python_stacks_;
   Summariser summariser_;
+  StackTotals stack_totals_{log_};
   bool detailed_;
   bool full_ = false;
   std::deque<Launch> recent_;

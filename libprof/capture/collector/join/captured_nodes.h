@@ -1,4 +1,4 @@
-// The ranges that were open when each node of a graph was made.
+// The stack and the open ranges with which each node of a graph was made.
 #pragma once
 
 #include <algorithm>
@@ -11,20 +11,30 @@
 namespace gpuprofile::capture {
 
 /// Used by the collector alone.
-class CapturedRanges {
+class CapturedNodes {
  public:
   /// Beyond this many nodes, the oldest are forgotten.
   static constexpr size_t max_nodes = 1U << 19U;
 
   using Ranges = std::shared_ptr<const OpenRanges>;
 
-  void node_created(uint64_t node, Ranges open) { set(node, 0, std::move(open)); }
+  struct Capture {
+    Ranges ranges;
+    OptionalInt stack;
+
+    bool operator==(const Capture& other) const {
+      return stack == other.stack && (ranges && other.ranges ? ranges->names == other.ranges->names
+                                                             : ranges == other.ranges);
+    }
+  };
+
+  void node_created(uint64_t node, Capture capture) { set(node, 0, std::move(capture)); }
   void node_copied(uint64_t node, uint64_t original) { set(node, 0, at(original, INT64_MAX)); }
-  /// Launches from this time on have the ranges of the source's nodes. As CUDA demands, the two
+  /// Launches from this time on have the captures of the source's nodes. As CUDA demands, the two
   /// graphs' nodes were added in the same order, and so they have the same numbers within each.
   void graph_updated(const cupti::GraphUpdated& update, int64_t time_ns) {
     const auto node_of = [](uint64_t graph, uint32_t place) { return (graph << 32U) | place; };
-    // Those that have ranges on either side.
+    // Those that have one on either side.
     std::vector<uint32_t> places;
     for (const uint32_t graph : {update.graph, update.source}) {
       for (auto entry = by_node_.lower_bound({node_of(graph, 0), 0});
@@ -38,10 +48,16 @@ class CapturedRanges {
       set(node_of(update.graph, place), time_ns, at(node_of(update.source, place), INT64_MAX));
   }
 
+  /// Turns the origin of a graph's launch into that of one of its nodes.
+  void add_to(Origin& launch, uint64_t node) {
+    const Capture capture = at(node, launch.enter_ns);
+    if (capture.stack) launch.stack = capture.stack;
+    launch.ranges = join(launch.ranges, capture.ranges);
+  }
+
+ private:
   /// Those open at the graph's launch, then those of the node's capture that are not among them.
-  Ranges at_replay(uint64_t node, const Origin& launch) {
-    const Ranges& at_launch = launch.ranges;
-    Ranges at_capture = at(node, launch.enter_ns);
+  Ranges join(const Ranges& at_launch, const Ranges& at_capture) {
     if (!at_capture) return at_launch;
     if (!at_launch) return at_capture;
     if (last_.at_launch == at_launch && last_.at_capture == at_capture) return last_.joined;
@@ -57,27 +73,25 @@ class CapturedRanges {
     return joined;
   }
 
- private:
-  /// A node, and the time from which its ranges hold.
+  /// A node, and the time from which its capture holds.
   using Key = std::pair<uint64_t, int64_t>;
 
-  Ranges at(uint64_t node, int64_t time_ns) const {
+  Capture at(uint64_t node, int64_t time_ns) const {
     const auto after = by_node_.upper_bound({node, time_ns});
-    if (after == by_node_.begin() || std::prev(after)->first.first != node) return nullptr;
+    if (after == by_node_.begin() || std::prev(after)->first.first != node) return {};
     return std::prev(after)->second;
   }
 
-  void set(uint64_t node, int64_t since_ns, Ranges ranges) {
-    const Ranges before = at(node, since_ns);
-    if (before && ranges ? before->names == ranges->names : before == ranges) return;
+  void set(uint64_t node, int64_t since_ns, Capture capture) {
+    if (at(node, since_ns) == capture) return;
     const Key key{node, since_ns};
-    if (by_node_.insert_or_assign(key, std::move(ranges)).second) oldest_first_.push_back(key);
+    if (by_node_.insert_or_assign(key, std::move(capture)).second) oldest_first_.push_back(key);
     if (oldest_first_.size() <= max_nodes) return;
     by_node_.erase(oldest_first_.front());
     oldest_first_.pop_front();
   }
 
-  std::map<Key, Ranges> by_node_;
+  std::map<Key, Capture> by_node_;
   std::deque<Key> oldest_first_;
 
   /// Neighbouring nodes usually have the same.
