@@ -40,6 +40,37 @@ def write_late_keys(path):
     path.write_text("".join(json.dumps({"proc": "late", **line}) + "\n" for line in lines))
 
 
+def write_python_stacks(path):
+    """Launches, a summary and an estimated summary, from stacks of every kind."""
+    owners = ["generated", "library", "library", "user", "user", "user"]
+    frame = {"type": "frame", "kind": "python", "function": "f"}
+    summary = {"type": "summary", "kind": "kernel", "start_ns": 0, "span_ns": 9, "count": 100}
+    total = {"type": "stack_total", "kind": "kernel"}
+    stacks = [[0, 1, 3, 4], [2, 3], [9, 1, 4, 5], [0, 2, 1], [0], [5]]
+    lines = [
+        {"type": "process", "format": 1, "job": "9", "rank": 3, "uid": os.getuid()},
+        {"type": "frame", "frame": 9, "kind": "backward"},
+        *(
+            frame | {"frame": n, "owner": owner, "source_file": f"/{owner}.py", "line": n + 1}
+            for n, owner in enumerate(owners)
+        ),
+        *({"type": "call_stack", "stack": n, "frames": each} for n, each in enumerate(stacks)),
+        *(
+            {"type": kind, "name": kind, "start_ns": 1, "gpu_ns": 10**n, "stack": n}
+            for kind in ("kernel", "copy", "memset", "graph", "recent")
+            for n in range(len(stacks))
+        ),
+        summary | {"name": "exact", "total_ns": 1000, "min_ns": 1, "max_ns": 99},
+        *(total | {"name": "exact", "stack": n, "count": 9, "total_ns": 70} for n in (0, 0, 2)),
+        summary | {"name": "sampled", "total_ns": 2**60, "estimated": 90, "min_ns": 1, "max_ns": 9},
+        *(
+            total | {"name": "sampled", "stack": n, "count": n, "total_ns": 7**n, "estimated": True}
+            for n in (5, 1, 2, 3)
+        ),
+    ]
+    path.write_text("".join(json.dumps({"proc": "python", **line}) + "\n" for line in lines))
+
+
 def write_torn_frame(whole, path):
     """A compressed log whose last write was cut short."""
     *lines, last, _ = whole.read_bytes().splitlines(keepends=True)
@@ -53,7 +84,7 @@ def write_torn_frame(whole, path):
 
 @pytest.fixture(scope="module")
 def logs(tmp_path_factory):
-    """Three jobs, in a folder each. The library writes all but one of the logs."""
+    """Three jobs, in a folder each. The library writes all but two of the logs."""
     folder = tmp_path_factory.mktemp("engines") / "logs"
     plain, summaries, damaged = (folder / name for name in ("plain", "summaries", "damaged"))
     profile(plain / "0.jsonl", "007", 0)
@@ -69,6 +100,7 @@ def logs(tmp_path_factory):
     profile(damaged / "1.jsonl", "9", 1)
     write_torn_frame(damaged / "1.jsonl", damaged / "1.jsonl.zst")
     write_late_keys(damaged / "2.jsonl")
+    write_python_stacks(damaged / "3.jsonl")
     (damaged / "empty.jsonl").touch()
     shutil.copy(plain / "0.jsonl", plain / "0.jsonl.bak")
     (damaged / "notes.txt").write_text('{"type":"kernel","name":"no log","gpu_ns":1}\n')
@@ -88,6 +120,18 @@ def test_the_duckdb_recipe_equals_the_report(logs):
     rows = duckdb((RECIPES / "kernel_totals.sql").read_text(), cwd=logs.parent)
     totals = Counter((name, count, total_ns) for name, _, count, total_ns in rows)
     assert totals == kernels_of(logs, "name", "count", "total_ns")
+
+
+def python_lines_of(logs):
+    """The engines cannot look up the addresses of a native stack."""
+    rows = [row for row in report("--by", "line", logs)["lines"] if row["file"].endswith(".py")]
+    assert len(rows) == 4
+    return [(row["file"], row["line"], row["count"], row["gpu_ns"]) for row in rows]
+
+
+def test_the_duckdb_recipe_for_lines_equals_the_report(logs):
+    rows = duckdb((RECIPES / "line_totals.sql").read_text(), cwd=logs.parent)
+    assert rows == python_lines_of(logs)
 
 
 def test_the_pandas_recipe_equals_the_report(logs):
@@ -143,10 +187,15 @@ def test_sparks_totals_by_kernel_equal_the_report(spark, logs):
     assert estimated == sum(kernel.get("estimated", 0) for kernel in report(logs)["kernels"]) > 0
 
 
+def test_sparks_totals_by_line_equal_the_report(spark, logs):
+    rows = parquet(spark, "by_line", "file, line, count, gpu_ns")
+    assert sorted(rows) == sorted(python_lines_of(logs))
+
+
 @pytest.mark.parametrize(
     ("view", "rows", "count", "keys"),
     [
-        ("rank", "processes", 8, ["job", "rank", "pid", "complete", "launches", "kernel_ns"]),
+        ("rank", "processes", 9, ["job", "rank", "pid", "complete", "launches", "kernel_ns"]),
         ("job", "jobs", 3, ["job", "processes", "launches", "kernel_ns"]),
     ],
 )
@@ -174,4 +223,4 @@ def test_spark_names_the_logs_that_it_could_not_read_whole(spark):
         "damaged/empty.jsonl' is empty, unreadable or not a log.",
         "garbage.jsonl.zst' is empty, unreadable or not a log.",
     ]
-    assert "read 8 of 10 logs" in told[-1]
+    assert "read 9 of 11 logs" in told[-1]

@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from stacks import Stacks
 
 
 @pytest.fixture(autouse=True)
@@ -10,3 +11,9 @@ def own_folder(tmp_path, monkeypatch):
     for name in list(os.environ):
         if "PROFILE" in name or "INJECTION64" in name or name in ("LD_PRELOAD", "NO_COLOR"):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def at():
+    """`at(frame, ...)` is the id of that stack, and `at.report(record, ...)` reports on them."""
+    return Stacks()

@@ -2,6 +2,7 @@
 
 import pytest
 from command import gpuprofile, kernel, lines, process, saved
+from stacks import BACKWARD, library, stack_total, summary, user
 from timelines import US, launched, nvtx
 
 
@@ -26,9 +27,8 @@ def test_a_helper_threads_work_is_in_the_range_that_waits_for_it():
 
 
 def test_summarised_launches_are_counted_once_and_in_no_range():
-    summary = {"type": "summary", "kind": "kernel", "name": "k", "count": 70, "total_ns": 900}
     recent = kernel("k", 0, 50, type="recent")
-    assert folded(summary | {"start_ns": 0, "span_ns": 10}, recent, kernel("k", 0, 1)) == ["k 901"]
+    assert folded(summary("k", 70, 900), recent, kernel("k", 0, 1)) == ["k 901"]
 
 
 def test_work_with_no_start_is_drawn():
@@ -49,11 +49,35 @@ def test_work_with_no_start_is_drawn():
     ],
 )
 def test_a_summary_that_overlaps_the_stretch_is_kept_whole(cut, kept, told):
-    summary = {"type": "summary", "kind": "kernel", "name": "k", "count": 70, "total_ns": 900}
-    log = saved(lines(summary | {"start_ns": 10_000 * US, "span_ns": 50_000 * US}))
+    log = saved(lines(summary("k", 70, 900, start_ns=10_000 * US, span_ns=50_000 * US)))
     result = gpuprofile("export", "--format", "folded", *cut.split(), log)
     assert result.stdout == ("k 900\n" if kept else "")
     assert ("kept whole, so 70 launches" in result.stderr) == told
+
+
+def test_each_launch_is_on_its_own_python_stack(at):
+    forward = library(134), user(12, "step;"), user(40)
+    records = (
+        kernel("gemm", 0, 9, stack=at(*forward), ranges=["r"]),
+        kernel("gemm", 0, 5, stack=at(BACKWARD, *forward)),
+        kernel("gemm", 0, 2, stack=at(user(41))),
+        summary("gemm", 10, 100, estimated=9),
+        stack_total("gemm", at(user(41)), 1, 3, estimated=True),
+    )
+    callers = r"<module> (train.py:40);step\x3b (train.py:12);forward (torch/nn/linear.py:134)"
+    assert folded(*at.definitions.values(), *records) == [
+        f"{callers};[backward];gemm 5",
+        "<module> (train.py:41);gemm 102",
+        f"r;{callers};gemm 9",
+    ]
+
+
+def test_a_cut_keeps_the_definitions_of_its_stacks(at):
+    kept = kernel("k", 5000, 9, stack=at(user(1)))
+    other_rank = process("a", rank=0), *at.definitions.values(), kernel("k", 5000, 1)
+    log = saved(lines(*other_rank, process("b", rank=1), kept))
+    result = gpuprofile("export", "--format=folded", "--rank=1", "--from=1us", "--kernel=k", log)
+    assert result.stdout == "<module> (train.py:1);k 9\n"
 
 
 def test_a_stack_in_a_file_that_is_not_here_adds_no_frames():

@@ -19,6 +19,6 @@ add_custom_command(TARGET gpuprofile_tool POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E copy_if_different "$<TARGET_FILE:simdjson::simdjson>"
           "${PROJECT_BINARY_DIR}/lib/gpuprofile/$<TARGET_SONAME_FILE_NAME:simdjson::simdjson>"
   VERBATIM)
-install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/gpuprofile" DESTINATION lib)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/gpuprofile" DESTINATION lib PATTERN __pycache__ EXCLUDE)
 
 add_subdirectory(manuals)

@@ -2,7 +2,7 @@
 
     spark-submit tools/spark/to_parquet.py LOGS OUT
 
-OUT gets lines/ (partitioned by job and type), by_kernel/, by_rank/ and by_job/.
+OUT gets lines/ (partitioned by job and type), by_kernel/, by_line/, by_rank/ and by_job/.
 """
 
 import argparse
@@ -11,6 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 import lines
 import totals
+from by_line import by_line
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as f
@@ -52,6 +53,7 @@ def convert(spark: SparkSession, logs: str, out: str) -> int:
     if (count := tell_of_damage(files, rows)) == 0:
         return REFUSED
     totals.by_kernel(rows).write.parquet(f"{out}/by_kernel")
+    by_line(rows).write.parquet(f"{out}/by_line")
     totals.by_rank(rows).write.parquet(f"{out}/by_rank")
     totals.by_job(spark.read.parquet(f"{out}/by_rank")).write.parquet(f"{out}/by_job")
     tell(f"read {count} of {len(files)} logs into {out}.")

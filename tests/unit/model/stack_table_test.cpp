@@ -9,48 +9,58 @@ LaunchStack released_stack(int64_t offset) {
   return {.symbol = "k", .modules = {"app"}, .frames = {0}, .offsets = {offset}};
 }
 
-TEST(StackTable, TheHottestStackOutlastsAnyNumberOfOthers) {
+TEST(StackTable, AKernelsStacksComeByHowOftenTheyWereTaken) {
   StackTable table;
-  constexpr int64_t hot = INT32_MAX;
-  LaunchStack only = released_stack(1);
-  only.symbol = "a";
-  table.add(only);
-  for (int64_t offset = 0; offset < 100'000; ++offset) {
-    table.add(released_stack(offset));
-    if (offset % 50 == 0) table.add(released_stack(hot));
-  }
-  const std::vector stacks = table.stacks_of("k");
-  EXPECT_LE(stacks.size(), StackTable::max_per_kernel);
-  EXPECT_EQ(stacks.at(0).addresses.at(0).frame->offset, hot);
-  EXPECT_EQ(stacks.at(0).launches, 2000);
-  EXPECT_EQ(table.stacks_of("a").size(), 1);
+  for (const int64_t offset : {1, 2, 2, 3, 2, 3}) table.add(released_stack(offset));
+  std::vector<std::pair<OptionalInt, int64_t>> found;
+  for (const auto& [stack, launches] : table.native_stacks_of("k"))
+    found.emplace_back(table.frames_of(stack).at(0)->offset, launches);
+  EXPECT_EQ(found, (decltype(found){{2, 3}, {3, 2}, {1, 1}}));
+  EXPECT_TRUE(table.native_stacks_of("other").empty());
 }
 
-TEST(StackTable, AStackThatWasDefinedOnceAndForgottenCanBecomeTheHottest) {
+TEST(StackTable, StacksThatShareFramesStayApart) {
+  constexpr int64_t frames = 50;
   StackTable table;
-  table.add(StackFrame{.frame = 1, .kind = FrameKind::python, .source_file = "train.py"});
-  for (int64_t stack = 0; stack < 50'000; ++stack) {
-    table.add(CallStack{.stack = stack, .frames = {1}});
-    table.add(LaunchStack{.symbol = "k", .stack = stack});
+  for (int64_t frame = 0; frame < frames; ++frame) table.add(StackFrame{.frame = frame});
+  const auto frames_in = [](int64_t stack) {
+    return std::vector{stack % frames, stack / frames % frames, stack / frames / frames};
+  };
+  for (int64_t stack = 0; stack < frames * frames * frames; ++stack)
+    table.add(CallStack{.stack = stack, .frames = frames_in(stack)});
+  for (int64_t stack = 0; stack < frames * frames * frames; ++stack) {
+    std::vector<int64_t> found;
+    for (const StackFrame* frame : table.frames_of(stack)) found.push_back(frame->frame);
+    ASSERT_EQ(found, frames_in(stack));
   }
-  for (int i = 0; i < 100; ++i) table.add(LaunchStack{.symbol = "k", .stack = 0});
-  EXPECT_EQ(table.stacks_of("k").at(0).launches, 100);
 }
 
 TEST(StackTable, AStackIsKnownOnceAllOfItIsDefinedInWhateverOrder) {
   StackTable table;
-  table.add(LaunchStack{.symbol = "k", .stack = 1});
   table.add(CallStack{.stack = 1, .frames = {2, 3}});
   table.add(
       StackFrame{.frame = 3, .kind = FrameKind::python, .source_file = "train.py", .line = 7});
   table.add(StackFrame{.frame = 2, .kind = FrameKind::native, .module = 4, .offset = 16});
-  EXPECT_TRUE(table.stacks_of("k").empty());
+  EXPECT_TRUE(table.frames_of(1).empty());
 
   table.add(Module{.module = 4, .path = "libops.so"});
-  const std::vector addresses = table.stacks_of("k").at(0).addresses;
-  EXPECT_EQ(addresses.at(0).module->path, "libops.so");
-  EXPECT_EQ(addresses.at(1).frame->source_file, "train.py");
-  EXPECT_TRUE(table.stacks_of("other").empty());
+  const std::vector frames = table.frames_of(1);
+  EXPECT_EQ(table.module_of(*frames.at(0))->path, "libops.so");
+  EXPECT_EQ(frames.at(1)->source_file, "train.py");
+}
+
+TEST(StackTable, PastItsLimitNewStacksAreLeftOutAndOldOnesStay) {
+  StackTable table;
+  table.add(StackFrame{.frame = 1});
+  constexpr auto limit = static_cast<int64_t>(StackTable::max_stacks);
+  for (int64_t stack = 0; stack < limit; ++stack) table.add(CallStack{stack, {1}});
+  table.add(CallStack{0, {1}});
+  EXPECT_FALSE(table.overflowed());
+
+  table.add(CallStack{limit, {1}});
+  EXPECT_TRUE(table.overflowed());
+  EXPECT_TRUE(table.frames_of(limit).empty());
+  EXPECT_EQ(table.frames_of(0).size(), 1);
 }
 
 }  // namespace

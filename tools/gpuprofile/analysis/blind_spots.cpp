@@ -77,9 +77,10 @@ std::string about_memory(const Profile& profile) {
 
 /// "a.out", "a.out and 2 other files". Empty if no kernel's line is missing for that reason.
 std::string files_without_lines(const Profile& profile, NoLine why) {
+  if (profile.stacks().has_python_frames()) return "";
   std::set<std::string> modules;
   for (const KernelSummary& kernel : profile.get<KernelTotals>().sorted()) {
-    for (const LaunchSite& site : profile.get<LaunchSites>().sites_of(kernel.symbol)) {
+    for (const LaunchSite& site : profile.places().native().sites_of(kernel.symbol)) {
       if (site.why == why) modules.insert(site.module.substr(site.module.rfind('/') + 1));
     }
   }
@@ -88,18 +89,29 @@ std::string files_without_lines(const Profile& profile, NoLine why) {
 }
 
 std::string about_stacks(const Profile& profile) {
-  if (!profile.get<LaunchSites>().empty() || profile.get<KernelTotals>().launches() == 0) return "";
+  const StackTable& stacks = profile.stacks();
+  if (stacks.has_native_stacks() || stacks.has_python_frames() ||
+      profile.get<KernelTotals>().launches() == 0)
+    return "";
   return "The log has no stack lines, so no launching line is known. " +
          how_to_get(profile, "[trace] stacks = first");
+}
+
+std::string about_many_stacks(const Profile& profile) {
+  if (!profile.stacks().overflowed() && !profile.origins().overflowed()) return "";
+  return formatted(
+      "The logs have more than {} different stacks or {} frames, so the work of later ones has no "
+      "line. Report fewer logs at a time, or trace a shorter stretch of the run.",
+      grouped(StackTable::max_stacks), grouped(StackTable::max_frames));
 }
 
 std::string about_debug_information(const Profile& profile) {
   const std::string files = files_without_lines(profile, NoLine::no_debug_information);
   if (files.empty()) return "";
   return formatted("No launching lines from {}: no debug information. {}", files,
-                   files.starts_with("libtorch")
-                       ? "For PyTorch's operators, use emit_nvtx and report --by range."
-                       : "Build with -g, and do not strip.");
+                   files.starts_with("libtorch") ? "The log has no Python stacks either. For "
+                                                   "PyTorch's operators, use report --by operator."
+                                                 : "Build with -g, and do not strip.");
 }
 
 std::string about_changed_files(const Profile& profile) {
@@ -198,18 +210,25 @@ std::string about_ambiguous_counters(const Profile& profile) {
       *names.begin(), names.size() > 1 ? " and " + counted(names.size() - 1, "other") : "");
 }
 
-constexpr auto spots = std::to_array<std::pair<std::string_view, std::string (*)(const Profile&)>>({
+struct SpotRow {
+  std::string_view code;
+  std::string (*describe)(const Profile&);
+  bool is_about_lines = false;
+};
+
+constexpr auto spots = std::to_array<SpotRow>({
     {"gaps", about_gaps},
     {"device_launch", about_device_launches},
     {"conditional_limit", about_conditional_limit},
     {"counted_only", about_counted_only},
     {"calls", about_calls},
     {"memory", about_memory},
-    {"stacks", about_stacks},
-    {"debug_info", about_debug_information},
-    {"changed_file", about_changed_files},
-    {"missing_file", about_missing_files},
-    {"tail_call", about_tail_calls},
+    {"stacks", about_stacks, true},
+    {"many_stacks", about_many_stacks, true},
+    {"debug_info", about_debug_information, true},
+    {"changed_file", about_changed_files, true},
+    {"missing_file", about_missing_files, true},
+    {"tail_call", about_tail_calls, true},
     {"health", about_health},
     {"throttling", about_throttling},
     {"energy", about_energy},
@@ -233,9 +252,9 @@ std::string_view doubt_about_gaps(const Profile& profile) {
 
 std::vector<BlindSpot> blind_spots_of(const Profile& profile) {
   std::vector<BlindSpot> found;
-  for (const auto& [code, describe] : spots) {
+  for (const auto& [code, describe, is_about_lines] : spots) {
     if (std::string text = describe(profile); !text.empty())
-      found.push_back({code, std::move(text)});
+      found.push_back({code, std::move(text), is_about_lines});
   }
   return found;
 }

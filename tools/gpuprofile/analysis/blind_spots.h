@@ -12,6 +12,8 @@ namespace gpuprofile::tool {
 struct BlindSpot {
   std::string_view code;
   std::string text;
+  /// It is a reason why work has no line of code.
+  bool is_about_lines = false;
 };
 
 std::vector<BlindSpot> blind_spots_of(const Profile& profile);

@@ -3,8 +3,9 @@
 
 #include <algorithm>
 
+#include "model/catalog.h"
 #include "model/durations.h"
-#include "model/processes.h"
+#include "model/origin_times.h"
 
 namespace gpuprofile::tool {
 
@@ -23,38 +24,52 @@ class CopyHabits {
   struct Tally {
     int64_t count = 0;
     Total bytes = 0;
-    Total ns = 0;
+    OriginTimes times;
 
-    void add(const Tally& more) { *this = {count + more.count, bytes + more.bytes, ns + more.ns}; }
+    void add(OriginId origin, int64_t copy_bytes, int64_t ns) {
+      ++count;
+      bytes += copy_bytes;
+      times.add(origin, ns);
+    }
+    void merge(const Tally& more) {
+      count += more.count;
+      bytes += more.bytes;
+      times.merge(more.times);
+    }
   };
 
-  void add(ProcessId /*process*/, const Copy& copy) {
+  void add(const Ids& ids, const Copy& copy) {
     const OptionalInt gpu_ns = measured_ns(copy);
     if (!gpu_ns || copy.bytes <= 0) return;
     if (*copy.bytes <= tiny_copy_bytes) {
       // The call for a copy to pageable memory also waits for all that is queued before it.
       constexpr int64_t longest_call_ns = 10'000;
       const int64_t call_ns = std::min(copy.cpu_ns.value_or(0), longest_call_ns);
-      if (!copy.graph) tiny_.add({1, *copy.bytes, std::max(*gpu_ns, call_ns)});
-    } else if (crosses_the_bus(copy) &&
-               (copy.from == Memory::pageable || copy.to == Memory::pageable)) {
-      pageable_.add({1, *copy.bytes, *gpu_ns});
+      if (!copy.graph) tiny_.add(ids.origin, *copy.bytes, std::max(*gpu_ns, call_ns));
+    } else if (crosses_the_bus(copy)) {
+      transfers_.add(ids.origin, *gpu_ns);
+      if (copy.from == Memory::pageable || copy.to == Memory::pageable)
+        pageable_.add(ids.origin, *copy.bytes, *gpu_ns);
     }
   }
 
   void merge(const CopyHabits& other) {
-    tiny_.add(other.tiny_);
-    pageable_.add(other.pageable_);
+    tiny_.merge(other.tiny_);
+    pageable_.merge(other.pageable_);
+    transfers_.merge(other.transfers_);
   }
 
   /// Their time is that on the GPU or that in the call, whichever is longer.
   const Tally& tiny() const { return tiny_; }
   /// All but the tiny, which pinning would not help.
   const Tally& pageable() const { return pageable_; }
+  /// All copies between host and device but the tiny.
+  const OriginTimes& transfers() const { return transfers_; }
 
  private:
   Tally tiny_;
   Tally pageable_;
+  OriginTimes transfers_;
 };
 
 }  // namespace gpuprofile::tool

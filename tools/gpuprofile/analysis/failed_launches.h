@@ -5,7 +5,8 @@
 #include <map>
 #include <string>
 
-#include "model/processes.h"
+#include "model/catalog.h"
+#include "model/origin_times.h"
 
 namespace gpuprofile::tool {
 
@@ -24,21 +25,23 @@ class FailedLaunches {
  public:
   static constexpr size_t max_distinct = 1000;
 
-  void add(ProcessId /*process*/, const Call& call) {
+  void add(const Ids& ids, const Call& call) {
     if (call.kind != CallType::launch || call.error.empty()) return;
-    ++counts_[{.name = std::string(call.kernel.empty() ? call.name : call.kernel),
-               .error = std::string(call.error),
-               .grid = call.grid,
-               .block = call.block,
-               .smem_dynamic = call.smem_dynamic,
-               .is_kernel = !call.kernel.empty()}];
+    counts_[{.name = std::string(call.kernel.empty() ? call.name : call.kernel),
+             .error = std::string(call.error),
+             .grid = call.grid,
+             .block = call.block,
+             .smem_dynamic = call.smem_dynamic,
+             .is_kernel = !call.kernel.empty()}]
+        .add(ids.origin, 1);
     if (counts_.size() > max_distinct) counts_.erase(std::prev(counts_.end()));
   }
 
-  const std::map<FailedLaunch, int64_t>& counts() const { return counts_; }
+  /// Each failure weighs 1, so a total is a count.
+  const std::map<FailedLaunch, OriginTimes>& counts() const { return counts_; }
 
  private:
-  std::map<FailedLaunch, int64_t> counts_;
+  std::map<FailedLaunch, OriginTimes> counts_;
 };
 
 }  // namespace gpuprofile::tool

@@ -10,6 +10,14 @@
 
 namespace gpuprofile::tool {
 
+struct ThreadFrames {
+  /// Empty if the log does not give its id.
+  OptionalInt thread;
+  /// Innermost first.
+  std::vector<CodeLine> frames;
+  bool operator==(const ThreadFrames&) const = default;
+};
+
 struct Finding {
   /// Filled in from the table of rules.
   std::string_view code;
@@ -20,6 +28,12 @@ struct Finding {
   OptionalInt rank;
   std::string kernel;
   std::string job;
+  /// The line that the text names first.
+  std::optional<Place> where;
+  /// For a hang or a fault: the stack that leads to `where`, innermost first.
+  std::vector<CodeLine> stack;
+  /// Where the process's threads were then. Those that run the user's code come first.
+  std::vector<ThreadFrames> threads;
 };
 
 /// Failures first, in the order of their rules, and then by the time at stake.

@@ -50,17 +50,18 @@ void LaunchShapes::add(const Ids& ids, const Kernel& kernel) {
     shape.blocks = countless_blocks;
   }
   shape.kernel = ids.name->id;
-  count(shape, {.count = 1, .ns = *kernel.gpu_ns});
+  shapes_[shape].add(ids.origin, *kernel.gpu_ns);
+  keep_within_limit();
 }
 
 void LaunchShapes::merge(const LaunchShapes& other) {
-  for (const auto& [shape, tally] : other.shapes_) count(shape, tally);
+  for (const auto& [shape, times] : other.shapes_) {
+    shapes_[shape].merge(times);
+    keep_within_limit();
+  }
 }
 
-void LaunchShapes::count(const Shape& shape, const Tally& more) {
-  Tally& tally = shapes_[shape];
-  tally.count += more.count;
-  tally.ns += more.ns;
+void LaunchShapes::keep_within_limit() {
   // Dropping the last in sorted order keeps the same ones whatever the order of the lines.
   if (shapes_.size() > max_shapes) shapes_.erase(std::prev(shapes_.end()));
 }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "model/catalog.h"
+#include "model/origin_times.h"
 #include "text/units.h"
 
 namespace gpuprofile::tool {
@@ -34,16 +35,11 @@ class LaunchShapes {
     int64_t occupancy_permille = 0;
     auto operator<=>(const Shape&) const = default;
   };
-  struct Tally {
-    int64_t count = 0;
-    Total ns = 0;
-  };
-
   void add(const Ids& ids, const Kernel& kernel);
   void add(ProcessId process, const Device& device);
   void merge(const LaunchShapes& other);
 
-  const std::map<Shape, Tally>& shapes() const { return shapes_; }
+  const std::map<Shape, OriginTimes>& shapes() const { return shapes_; }
   /// Of the smallest device, and whether all have as many.
   OptionalInt sms() const { return fewest_sms_; }
   /// Those that a launch could use. 0 if that is not known.
@@ -58,9 +54,9 @@ class LaunchShapes {
   bool devices_are_alike() const { return fewest_sms_ == most_sms_; }
 
  private:
-  void count(const Shape& shape, const Tally& more);
+  void keep_within_limit();
 
-  std::map<Shape, Tally> shapes_;
+  std::map<Shape, OriginTimes> shapes_;
   OptionalInt fewest_sms_;
   OptionalInt most_sms_;
 };

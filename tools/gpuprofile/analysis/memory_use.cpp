@@ -24,10 +24,50 @@ bool was_set_to_skip_calls(const Process& process) {
          was_set_to_summarise(process);
 }
 
+/// What each origin holds, now and at the last peak. A growing pool reaches a new peak with each
+/// allocation, so an origin notes what it held then only when it next changes.
+class Holdings {
+ public:
+  void change(OriginId origin, Total bytes, int64_t allocations) {
+    Holding& holding = holdings_[origin];
+    if (std::exchange(holding.peak_number, peaks_) != peaks_) holding.at_peak = holding.now;
+    holding.now = {holding.now.bytes + bytes, holding.now.allocations + allocations};
+  }
+  void mark_peak() { ++peaks_; }
+
+  auto now() const {
+    return listed([](const Holding& each) { return each.now; });
+  }
+  auto at_peak() const {
+    return listed(
+        [&](const Holding& each) { return each.peak_number == peaks_ ? each.at_peak : each.now; });
+  }
+
+ private:
+  struct Holding {
+    Held now;
+    Held at_peak;
+    int64_t peak_number = 0;
+  };
+
+  template <class Choose>
+  std::vector<std::pair<OriginId, Held>> listed(Choose held_by) const {
+    std::vector<std::pair<OriginId, Held>> list;
+    for (const auto& [origin, holding] : holdings_) {
+      if (const Held held = held_by(holding); held.allocations > 0) list.emplace_back(origin, held);
+    }
+    return list;
+  }
+
+  IdMap<OriginId, Holding> holdings_;
+  int64_t peaks_ = 0;
+};
+
 /// A pool while its changes are played through.
 struct LivePool {
   MemoryPool pool;
   std::set<Allocation, std::greater<>> live;
+  Holdings holdings;
   Total bytes = 0;
   size_t slice = 0;
   /// What the driver keeps for the allocations inside graphs, which has no address.
@@ -54,6 +94,7 @@ struct LivePool {
                 request,
                 error,
                 now(request.time_ns)};
+    refusals.use.by_origin = holdings.now();
   }
 
   /// `got_bytes` is what the program was given next, if anything.
@@ -102,14 +143,18 @@ struct LivePool {
     advance_to(allocation.time_ns);
     live.insert(allocation);
     bytes += allocation.bytes;
+    holdings.change(allocation.origin, allocation.bytes, 1);
     pool.history.at(slice) = std::max(pool.history.at(slice), bytes);
-    if (bytes > pool.peak.bytes) pool.peak = now(allocation.time_ns);
+    if (bytes <= pool.peak.bytes) return;
+    pool.peak = now(allocation.time_ns);
+    holdings.mark_peak();
   }
 
   void release(const Allocation& allocation, int64_t time_ns) {
     advance_to(time_ns);
     live.erase(allocation);
     bytes -= allocation.bytes;
+    holdings.change(allocation.origin, -Total{allocation.bytes}, -1);
   }
 };
 
@@ -127,12 +172,14 @@ class MemoryUse::Walk {
     if (change.action == Action::unseen || change.action == Action::reset)
       return release_all(change);
     if (change.action == Action::resize_for_graphs)
-      return pool_of(change).resize_for_graphs(change.bytes, {0, change.time_ns, 0, change.range});
+      return pool_of(change).resize_for_graphs(change.bytes,
+                                               {0, change.time_ns, 0, change.range, change.origin});
     // An address that comes back unfreed went with its context.
     if (!change.error) release(change);
     if (change.action != Action::allocate) return;
     LivePool& live = pool_of(change);
-    const Allocation allocation{change.bytes, change.time_ns, change.address, change.range};
+    const Allocation allocation{change.bytes, change.time_ns, change.address, change.range,
+                                change.origin};
     if (change.error) return live.refuse(allocation, errors_[*change.error].text);
     live.allocate(allocation);
     if (change.address != 0)
@@ -146,6 +193,7 @@ class MemoryUse::Walk {
       live.judge_refusals(std::nullopt);
       live.pool.partial = partial_;
       live.pool.final_bytes = live.bytes;
+      live.pool.peak.by_origin = live.holdings.at_peak();
       pools.push_back(std::move(live.pool));
     }
     return pools;
@@ -202,7 +250,8 @@ class MemoryUse::Walk {
   std::unordered_map<int64_t, Owner> owners_;
 };
 
-void MemoryUse::add(ProcessId process, const Call& call) {
+void MemoryUse::add(const Ids& ids, const Call& call) {
+  const ProcessId process = ids.process;
   const auto device = static_cast<int32_t>(call.device.value_or(0));
   if (call.name == "cuCtxDestroy") {
     return changes_.add(
@@ -217,7 +266,8 @@ void MemoryUse::add(ProcessId process, const Call& call) {
                          .action = Action::resize_for_graphs,
                          .bytes = allocates ? bytes : -bytes,
                          .device = device,
-                         .range = ranges_.id_of(call.ranges)});
+                         .range = ranges_.id_of(call.ranges),
+                         .origin = ids.origin});
   }
   const auto* kind =
       std::ranges::find(memory_kinds, call.memory == Memory::none ? Memory::device : call.memory);
@@ -232,6 +282,7 @@ void MemoryUse::add(ProcessId process, const Call& call) {
        .device = device,
        .outlives_context = outlives_context(call),
        .range = ranges_.id_of(call.ranges),
+       .origin = ids.origin,
        .error = call.error.empty() ? std::nullopt : std::optional(errors_.intern(call.error).id)});
 }
 

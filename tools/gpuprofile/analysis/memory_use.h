@@ -8,9 +8,7 @@
 #include <set>
 #include <vector>
 
-#include "model/names.h"
-#include "model/processes.h"
-#include "model/range_tree.h"
+#include "model/catalog.h"
 #include "model/spill/spilling_sorter.h"
 #include "text/units.h"
 
@@ -25,7 +23,13 @@ struct Allocation {
   int64_t time_ns = 0;
   int64_t address = 0;
   RangeId range = RangeTree::root;
+  OriginId origin = Origins::none;
   auto operator<=>(const Allocation&) const = default;
+};
+
+struct Held {
+  Total bytes = 0;
+  int64_t allocations = 0;
 };
 
 /// What was allocated at one moment.
@@ -36,6 +40,7 @@ struct MemoryInUse {
   Total bytes = 0;
   int64_t allocations = 0;
   std::vector<Allocation> largest;
+  std::vector<std::pair<OriginId, Held>> by_origin;
 };
 
 /// One kind of memory, of one process on one device. Pinned memory is on no device.
@@ -68,7 +73,7 @@ struct MemoryPool {
 
 class MemoryUse {
  public:
-  void add(ProcessId process, const Call& call);
+  void add(const Ids& ids, const Call& call);
   void add(ProcessId process, const Note& note);
   void add(ProcessId process, const WindowEdge& edge);
   void add(ProcessId process, const Summary& /*summary*/) { partial_.insert(process); }
@@ -98,6 +103,7 @@ class MemoryUse {
     int32_t device = 0;
     bool outlives_context = false;
     RangeId range = RangeTree::root;
+    OriginId origin = Origins::none;
     std::optional<NameId> error;
     auto operator<=>(const Change&) const = default;
   };

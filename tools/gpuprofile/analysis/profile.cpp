@@ -43,7 +43,7 @@ void conclude(auto& analysis) {
 }  // namespace
 
 Ids Profile::add(std::string_view proc, const Record& record, std::optional<size_t> worker) {
-  const Ids ids = catalog_.add(proc, record);
+  const Ids ids = catalog_->add(proc, record);
   if (worker && may_be_added_in_any_order(record)) {
     std::unique_ptr<Part>& part = parts_.at(*worker);
     if (!part) part = std::make_unique<Part>();
@@ -68,8 +68,9 @@ void Profile::finish() {
     part.reset();
   }
   std::apply([](auto&... analysis) { (conclude(analysis), ...); }, analyses_);
-  std::get<Timeline>(analyses_).walk(catalog_, std::get<BusyTime>(analyses_));
+  std::get<Timeline>(analyses_).walk(*catalog_, std::get<BusyTime>(analyses_));
   std::get<MemoryUse>(analyses_).walk(processes());
+  std::get<WorkByOrigin>(analyses_).divide_summaries(origins());
 }
 
 }  // namespace gpuprofile::tool

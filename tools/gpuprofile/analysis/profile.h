@@ -18,6 +18,9 @@
 #include "analysis/graph_totals.h"
 #include "analysis/kernel_totals.h"
 #include "analysis/launch_shapes.h"
+#include "analysis/lines/operator_ranges.h"
+#include "analysis/lines/thread_stacks.h"
+#include "analysis/lines/work_by_origin.h"
 #include "analysis/memory_use.h"
 #include "analysis/migrations.h"
 #include "analysis/timeline/timeline.h"
@@ -25,7 +28,7 @@
 #include "analysis/warnings.h"
 #include "model/catalog.h"
 #include "model/pipeline.h"
-#include "symbols/launch_sites.h"
+#include "symbols/places.h"
 
 namespace gpuprofile::tool {
 
@@ -46,9 +49,12 @@ class Profile {
   /// Once, after the last record and before any result is read.
   void finish();
 
-  const Processes& processes() const { return catalog_.processes; }
-  const Names& names() const { return catalog_.names; }
-  const RangeTree& ranges() const { return catalog_.ranges; }
+  const Processes& processes() const { return catalog_->processes; }
+  const Names& names() const { return catalog_->names; }
+  const RangeTree& ranges() const { return catalog_->ranges; }
+  const StackTable& stacks() const { return catalog_->stacks; }
+  const Origins& origins() const { return catalog_->origins; }
+  const Places& places() const { return places_; }
 
   template <class Analysis>
   const Analysis& get() const {
@@ -67,7 +73,9 @@ class Profile {
       MemoryUse,                //
       Migrations,               //
       GpuHealth,                //
-      LaunchSites,              //
+      WorkByOrigin,             //
+      OperatorRanges,           //
+      ThreadStacks,             //
       SampleTotals,             //
       GraphTotals,              //
       UnfinishedWork,           //
@@ -80,7 +88,8 @@ class Profile {
     Analyses analyses;
   };
 
-  Catalog catalog_;
+  std::unique_ptr<Catalog> catalog_ = std::make_unique<Catalog>();
+  Places places_{*catalog_};
   Analyses analyses_;
   std::array<std::unique_ptr<Part>, most_workers> parts_;
 };

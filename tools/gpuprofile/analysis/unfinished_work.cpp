@@ -34,27 +34,27 @@ UnfinishedWork::Launch UnfinishedWork::launch_of(ProcessId process, const Operat
           .id = line.id.value_or(-1)};
 }
 
-void UnfinishedWork::add(ProcessId process, const Unfinished& line) {
-  const Launch launch = launch_of(process, line);
+void UnfinishedWork::add(const Ids& ids, const Unfinished& line) {
+  const Launch launch = launch_of(ids.process, line);
   // Lines with no id cannot be told to be about the same launch.
   if (const auto known = named_.find(launch); line.id && known != named_.end()) {
     if (gravity(line.reason) <= gravity(known->second.reason)) return;
     named_.erase(known);
   }
-  named_.emplace(launch, stuck_of(line));
+  named_.emplace(launch, stuck_of(line))->second.origin = ids.origin;
 }
 
-void UnfinishedWork::add(ProcessId process, const Recent& line) {
-  add(process, static_cast<const Operation&>(line));
+void UnfinishedWork::add(const Ids& ids, const Recent& line) {
+  add(ids, static_cast<const Operation&>(line));
   // Work that was queued behind a stuck launch is logged too, but with no time.
   if (!line.id || !line.stream || !measured_ns(line)) return;
-  int64_t& id = reached_[{process, line.device, line.stream}];
+  int64_t& id = reached_[{ids.process, line.device, line.stream}];
   id = std::max(id, *line.id);
 }
 
-void UnfinishedWork::add(ProcessId process, const Operation& line) {
+void UnfinishedWork::add(const Ids& ids, const Operation& line) {
   if (!line.id) return;
-  const Launch launch = launch_of(process, line);
+  const Launch launch = launch_of(ids.process, line);
   const auto& [first, count] = latest_;
   if (launch.process != first.process || launch.node != first.node ||
       launch.id != Total{first.id} + count)

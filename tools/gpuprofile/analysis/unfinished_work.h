@@ -8,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-#include "model/processes.h"
+#include "model/catalog.h"
 #include "model/spill/spilling_sorter.h"
 #include "record/records.h"
 
@@ -27,16 +27,17 @@ struct Stuck {
   /// The innermost NVTX range at its launch.
   std::string range;
   bool behind_untraced = false;
+  OriginId origin = Origins::none;
 };
 
 Stuck stuck_of(const Unfinished& line);
 
 class UnfinishedWork {
  public:
-  void add(ProcessId process, const Unfinished& line);
-  void add(ProcessId process, const Recent& line);
+  void add(const Ids& ids, const Unfinished& line);
+  void add(const Ids& ids, const Recent& line);
   /// A kernel, copy, memset or whole graph.
-  void add(ProcessId process, const Operation& line);
+  void add(const Ids& ids, const Operation& line);
   void merge(UnfinishedWork other);
   void finish();
 

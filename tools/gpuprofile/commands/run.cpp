@@ -12,6 +12,7 @@
 #include "input/read_logs.h"
 #include "report/report.h"
 #include "running/loading.h"
+#include "running/operators.h"
 #include "running/program.h"
 #include "running/temporary_files.h"
 #include "sink/scratch.h"
@@ -31,6 +32,7 @@ void apply_options(const Arguments& arguments) {
   if (const auto metrics = arguments.value("--metrics"))
     set_variable("GPU_PROFILE_METRICS", *metrics);
   if (arguments.has("--quiet")) set_variable("GPU_PROFILE_LOG_QUIET", "true");
+  if (arguments.has("--operators")) have_pytorch_name_operators();
   if (const auto config = arguments.value("--config")) {
     // The program may change its folder before it starts CUDA. What is no file may be a preset.
     std::error_code no_file;
@@ -133,18 +135,21 @@ Command run_command() {
   return {
       .name = "run",
       .summary = "Profile a program and its children, then print the report on stderr",
-      .options = {{.name = "--log",
-                   .value = "PATH",
-                   .help = "File or folder for the log (default gpu_profile_%h_%p.jsonl)"},
-                  {.name = "--config",
-                   .value = "FILE",
-                   .help = "Config file, or a preset's name (default ./gpu_profile.ini)"},
-                  {.name = "--metrics",
-                   .value = "LIST",
-                   .help = "Counters to collect, separated by commas"},
-                  top_option(),
-                  {.name = "--quiet",
-                   .help = "Print no report and no closing line; warnings still appear"}},
+      .options =
+          {{.name = "--log",
+            .value = "PATH",
+            .help = "File or folder for the log (default gpu_profile_%h_%p.jsonl)"},
+           {.name = "--config",
+            .value = "FILE",
+            .help = "Config file, or a preset's name (default ./gpu_profile.ini)"},
+           {.name = "--metrics",
+            .value = "LIST",
+            .help = "Counters to collect, separated by commas"},
+           {.name = "--operators",
+            .help = "Have PyTorch name each operator, with its shapes, for report --by operator"},
+           top_option(),
+           {.name = "--quiet",
+            .help = "Print no report and no closing line; warnings still appear"}},
       .operands = {.name = "PROGRAM", .help = "The program and its arguments", .verbatim = true},
       .examples = {"gpuprofile run -- python train.py --epochs 1",
                    "gpuprofile run --metrics gld_request,gst_request -- ./saxpy",

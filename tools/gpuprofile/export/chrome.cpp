@@ -1,6 +1,7 @@
 // export --format chrome: a timeline for Perfetto and Holistic Trace Analysis.
 
 #include "export/chrome/labels.h"
+#include "export/chrome/stack_labels.h"
 #include "export/chrome/trace_writer.h"
 #include "export/exporter.h"
 #include "model/durations.h"
@@ -16,21 +17,26 @@ class ChromeExporter : public Exporter {
   explicit ChromeExporter(OutputFile& out) : out_(out) {}
 
   void add(std::string_view proc, const Record& record) override {
-    process_ = processes_.add(proc, record);
+    ids_ = catalog_.add(proc, record);
     std::visit(
         [&](const auto& typed) {
-          if constexpr (requires { label_of(typed); }) draw(typed);
+          if constexpr (requires { label_of(typed); } ||
+                        std::same_as<decltype(typed), const HostSample&>)
+            draw(typed);
         },
         record);
   }
 
   void finish() override {
-    TraceWriter writer(out_, processes_);
+    TraceWriter writer(out_, catalog_.processes);
+    StackLabels stacks(catalog_);
     std::string label;
     slices_.drain([&](const Slice& slice) {
       label.resize(slice.label_bytes);
       labels_.read(slice.label_offset, std::as_writable_bytes(std::span(label)));
-      writer.write(slice, label);
+      writer.write(slice, slice.track.kind == TrackKind::host_samples
+                              ? stacks.label_of_sample(slice.origin)
+                              : stacks.with_line(label, slice.origin));
     });
     writer.finish();
   }
@@ -44,7 +50,8 @@ class ChromeExporter : public Exporter {
     keep({.track = on_device(TrackKind::stream, work.device, work.stream),
           .start_ns = *work.start_ns,
           .length_ns = *gpu_ns,
-          .arrow = arrow},
+          .arrow = arrow,
+          .origin = ids_.origin},
          label_of(work));
     if (!work.launch_ns) return;
     keep({.track = on_thread(work.thread),
@@ -62,7 +69,19 @@ class ChromeExporter : public Exporter {
   }
   void draw(const Mark& mark) { keep({on_thread(mark.thread), mark.time_ns}, label_of(mark)); }
   void draw(const Call& call) {
-    keep({on_thread(call.thread), call.start_ns, length_of(call.cpu_ns)}, label_of(call));
+    keep({.track = on_thread(call.thread),
+          .start_ns = call.start_ns,
+          .length_ns = length_of(call.cpu_ns),
+          .origin = ids_.origin},
+         label_of(call));
+  }
+  void draw(const HostSample& sample) {
+    slices_.add({.track = {.process = ids_.process,
+                           .kind = TrackKind::host_samples,
+                           .number = sample.thread},
+                 .start_ns = sample.start_ns,
+                 .length_ns = length_of(sample.span_ns),
+                 .origin = ids_.origin});
   }
   void draw(const Migration& moved) {
     keep({on_device(TrackKind::migrations, moved.device), moved.start_ns, length_of(moved.gpu_ns)},
@@ -76,10 +95,10 @@ class ChromeExporter : public Exporter {
   }
 
   Track on_thread(OptionalInt thread) const {
-    return {.process = process_, .number = thread.value_or(0)};
+    return {.process = ids_.process, .number = thread.value_or(0)};
   }
   Track on_device(TrackKind kind, OptionalInt device, OptionalInt stream = std::nullopt) const {
-    return {process_, kind, device.value_or(0), stream.value_or(0)};
+    return {ids_.process, kind, device.value_or(0), stream.value_or(0)};
   }
 
   void keep(Slice slice, const Members& label) {
@@ -90,9 +109,9 @@ class ChromeExporter : public Exporter {
   }
 
   OutputFile& out_;
-  Processes processes_;
+  Catalog catalog_;
   /// Of the record that is being added.
-  ProcessId process_{};
+  Ids ids_;
   SpillingSorter<Slice> slices_;
   SpillFile labels_;
   uint64_t arrows_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "record/preamble.h"
 #include "settings/values.h"
 #include "text/formatted.h"
 #include "text/units.h"
@@ -63,6 +64,8 @@ Cut::Cut(const Arguments& arguments)
 bool Cut::keeps(std::string_view proc, const Record& record) {
   if (const auto* symbol = std::get_if<Symbol>(&record); symbol != nullptr && kernels_)
     entry(signatures_, symbol->symbol) = symbol->signature;
+  // Ranks share their stacks, so any rank's log may be the one that defines another's.
+  if (defines_stack(record)) return true;
   if (!ranks_.empty()) {
     int64_t& rank = entry(rank_of_, proc);
     if (const auto* process = std::get_if<Process>(&record)) rank = process->rank.value_or(0);
@@ -81,6 +84,10 @@ bool Cut::keeps(std::string_view proc, const Record& record) {
           [&](const Summary& r) { return keeps_summary(r); },
           [&](const Migration& r) { return !kernels_ && keeps_start(r.start_ns); },
           [&](const Interval& r) { return !kernels_ && overlaps(r.start_ns, r.span_ns); },
+          [&](const StackTotal& r) {
+            return keeps_name(r.kind == OperationKind::kernel, r.name, r.symbol);
+          },
+          [&](const HostSample& r) { return overlaps(r.start_ns, r.span_ns); },
           [&](const Sample& r) { return keeps_start(r.start_ns); },
           [&](const Health& r) { return keeps_start(r.time_ns); },
           [&](const Mark& r) { return keeps_start(r.time_ns); },

@@ -16,8 +16,8 @@ namespace gpuprofile::tool {
 std::vector<Option> cut_options();
 
 /// A launch belongs to the stretch of time in which it starts, so that adjoining cuts add up to the
-/// whole. A range, call or summary is kept wherever it reaches, and what has no time of its own
-/// always is.
+/// whole. A range, call, host sample or summary is kept wherever it reaches, and what has no time
+/// of its own always is.
 class Cut {
  public:
   /// Throws Refusal.

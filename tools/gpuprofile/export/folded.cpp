@@ -3,7 +3,6 @@
 
 #include "analysis/profile.h"
 #include "export/exporter.h"
-#include "names/demangle.h"
 #include "text/columns.h"
 #include "text/formatted.h"
 
@@ -34,11 +33,15 @@ std::string folded_leaf(std::string_view name) {
   return misleads || text.ends_with(' ') ? '"' + text + '"' : text;
 }
 
-std::string caller_frame(const std::string& function) {
-  constexpr size_t widest_function = 200;
-  const std::optional<Demangled> demangled = demangle(function);
-  return folded_frame(
-      shortened(printable(demangled ? demangled->function : function), widest_function));
+/// A Python frame is "step (train.py:12)", as py-spy writes it. Machine code has its function
+/// alone.
+std::string caller_frame(const Places& places, const CodeLine& frame) {
+  constexpr size_t widest_frame = 200;
+  if (frame.is_mark()) return formatted("[{}]", word_for(frame.kind));
+  std::string text(frame.function);
+  if (frame.kind == FrameKind::python)
+    text += formatted(" ({}:{})", places.short_file_of(frame), frame.line);
+  return folded_frame(shortened(printable(text), widest_frame));
 }
 
 class FoldedExporter : public Exporter {
@@ -46,9 +49,7 @@ class FoldedExporter : public Exporter {
   explicit FoldedExporter(OutputFile& out) : out_(out) {}
 
   void add(std::string_view proc, const Record& record) override {
-    const Ids ids = std::visit([&](const auto& typed) { return place(proc, typed); }, record);
-    if (const auto* summary = std::get_if<Summary>(&record); summary && summary->total_ns > 0)
-      summarised_ns_[ids.name->id] += *summary->total_ns;
+    std::visit([&](const auto& typed) { place(proc, typed); }, record);
   }
 
   void finish() override {
@@ -59,23 +60,23 @@ class FoldedExporter : public Exporter {
  private:
   /// The timeline takes only work that has a start. A flame graph shows none, so any will do.
   template <class R>
-  Ids place(std::string_view proc, R record) {
+  void place(std::string_view proc, R record) {
     if constexpr (GpuWork<R>) record.start_ns = record.start_ns.value_or(0);
-    return profile_.add(proc, std::move(record));
+    profile_.add(proc, std::move(record));
   }
 
   void write_range(RangeId range, const std::string& path) {
     const RangeTotals& totals = profile_.get<Timeline>().range_totals();
     ByName<Total> stacks;
-    const auto add_stacks = [&](const NameMap<Total>& times_ns) {
-      for (const auto& [id, ns] : times_ns) {
-        const Name& name = profile_.names()[id];
-        stacks[callers_of(name.symbol) + folded_leaf(name.text)] += ns;
+    for (const auto& [id, ns] :
+         range == RangeTree::root ? outside_ranges() : totals[range].own_ns) {
+      const Origin& origin = profile_.origins()[id];
+      for (const CreditedStack& each : profile_.places().stacks_of(origin)) {
+        if (const Total part_ns = each.portion.of(ns); part_ns > 0)
+          stacks[callers_of(each.stack, origin.symbol()) + folded_leaf(origin.name->text)] +=
+              part_ns;
       }
-    };
-    add_stacks(totals[range].own_ns);
-    // A summary does not say in which ranges its launches were.
-    if (range == RangeTree::root) add_stacks(summarised_ns_);
+    }
     for (const auto& [stack, ns] : stacks) out_.write(formatted("{}{} {}\n", path, stack, ns));
 
     const RangeTree& tree = profile_.ranges();
@@ -83,21 +84,30 @@ class FoldedExporter : public Exporter {
       write_range(child, path + folded_frame(tree[child].name) + ';');
   }
 
-  /// Outermost first, each with its semicolon.
-  const std::string& callers_of(const std::string& symbol) {
-    const auto [found, is_new] = callers_.try_emplace(symbol);
-    if (!is_new || symbol.empty()) return found->second;
-    const std::vector<Frame> stack = profile_.get<LaunchSites>().stack_of(symbol);
-    for (const Frame& frame : std::views::reverse(stack)) {
-      if (!frame.function.empty()) found->second += caller_frame(frame.function) + ';';
+  /// With summarised work, since a summary does not say in which ranges its launches were.
+  IdMap<OriginId, Total> outside_ranges() const {
+    IdMap<OriginId, Total> left_ns;
+    for (const auto& [origin, work] : profile_.get<WorkByOrigin>().totals())
+      left_ns[origin] = work.gpu_ns;
+    const RangeTotals& totals = profile_.get<Timeline>().range_totals();
+    for (uint32_t range = RangeTree::root + 1; range < profile_.ranges().size(); ++range) {
+      for (const auto& [origin, ns] : totals[RangeId{range}].own_ns) left_ns[origin] -= ns;
     }
-    return found->second;
+    return left_ns;
+  }
+
+  /// Outermost first, each with its semicolon.
+  std::string callers_of(OptionalInt stack, std::string_view symbol) const {
+    std::string callers;
+    if (!stack) return callers;
+    const std::vector<CodeLine> frames = profile_.places().frames_of(*stack, symbol);
+    for (const CodeLine& frame : std::views::reverse(frames))
+      callers += caller_frame(profile_.places(), frame) + ';';
+    return callers;
   }
 
   OutputFile& out_;
   Profile profile_;
-  NameMap<Total> summarised_ns_;
-  ByName<std::string> callers_;
 };
 
 }  // namespace

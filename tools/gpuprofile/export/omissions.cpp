@@ -7,7 +7,7 @@
 namespace gpuprofile::tool {
 
 void Omissions::add(std::string_view proc, const Record& record, bool is_kept) {
-  const ProcessId process = processes_.id_of(proc);
+  const Ids ids{.process = processes_.id_of(proc)};
   const Overloaded cases{
       [&](const Summary& summary) {
         if (!is_kept) return;
@@ -15,13 +15,13 @@ void Omissions::add(std::string_view proc, const Record& record, bool is_kept) {
         estimated_ += summary.estimated.value_or(0);
         error_.add(summary);
       },
-      [&](const Recent& recent) { unfinished_.add(process, recent); },
+      [&](const Recent& recent) { unfinished_.add(ids, recent); },
       [&](const Unfinished& line) {
-        if (is_kept) unfinished_.add(process, line);
+        if (is_kept) unfinished_.add(ids, line);
       },
       [&]<class T>(const T& work) {
         if constexpr (std::derived_from<T, Operation>) {
-          unfinished_.add(process, work);
+          unfinished_.add(ids, work);
           if (is_kept) count(work);
         }
       },

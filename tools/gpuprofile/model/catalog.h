@@ -1,11 +1,13 @@
-// The processes, names and ranges of the logs, each kept once and known by a typed id.
+// The processes, names, ranges and stacks of the logs, each kept once and known by a typed id.
 #pragma once
 
 #include <concepts>
 
 #include "model/names.h"
+#include "model/origins.h"
 #include "model/processes.h"
 #include "model/range_tree.h"
+#include "model/stack_table.h"
 
 namespace gpuprofile::tool {
 
@@ -17,16 +19,22 @@ concept GpuWork = std::same_as<R, Kernel> || std::same_as<R, Copy> || std::same_
 /// What one record refers to in the catalog.
 struct Ids {
   ProcessId process{};
-  /// Of an operation, a call, a summary or an interval. Null for other records.
+  /// Of an operation, a call, a summary, a stack's total or an interval. Null for other records.
   const Name* name = nullptr;
   /// A range's own, or the innermost around a call or around work that has a place in time.
   RangeId range = RangeTree::root;
+  /// Of an operation, a summary, a stack's total, a host sample, or a call that has a stack.
+  OriginId origin = Origins::none;
 };
 
 struct Catalog {
   Processes processes;
   Names names;
   RangeTree ranges;
+  StackTable stacks;
+  Origins origins;
+  /// Each kernel's mangled name, by its symbol.
+  ByName<std::string> mangled_names;
 
   /// Takes the records in the order of the logs, which fixes their ids.
   Ids add(std::string_view proc, const Record& record);

@@ -7,10 +7,16 @@
 #include <string_view>
 #include <utility>
 
-#include "model/name_map.h"
+#include "model/id_map.h"
 #include "names/roles.h"
 
 namespace gpuprofile::tool {
+
+/// A hash, so that what is sorted by it does not depend on the order of the lines.
+enum NameId : uint32_t {};
+
+template <class T>
+using NameMap = IdMap<NameId, T>;
 
 /// Overloads share their text and some logs have no symbols, so a kernel is told by both.
 struct Name {

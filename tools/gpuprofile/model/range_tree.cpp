@@ -3,17 +3,12 @@
 #include <algorithm>
 #include <charconv>
 
+#include "model/operator_range.h"
+
 namespace gpuprofile::tool {
 namespace {
 
 constexpr std::string_view digits = "0123456789";
-
-/// Without what PyTorch's emit_nvtx appends to tell one call of an operator from the next.
-std::string_view without_serials(std::string_view name) {
-  for (const std::string_view mark : {", seq = ", ", op_id = ", ", stashed seq = "})
-    name = name.substr(0, name.find(mark));
-  return name;
-}
 
 /// Digits before a letter are part of a word, as in "conv2d".
 std::string pattern_of(std::string_view name) {
@@ -43,7 +38,7 @@ RangeId RangeTree::id_of(RangePath path) {
 }
 
 RangeId RangeTree::child(RangeId parent, std::string_view name) {
-  name = without_serials(name.substr(0, max_name_bytes));
+  name = without_operator_details(name.substr(0, max_name_bytes));
   const std::string pattern = pattern_of(name);
   if (const auto found = nodes_[parent].children.find(pattern);
       found != nodes_[parent].children.end()) {
@@ -79,7 +74,7 @@ std::string RangeTree::path_text(RangeId id) const {
 }
 
 OptionalInt number_in(std::string_view name) {
-  name = without_serials(name);
+  name = without_operator_details(name);
   name = name.substr(0, name.find_last_of(digits) + 1);
   name.remove_prefix(name.find_last_not_of(digits) + 1);
   int32_t number = 0;

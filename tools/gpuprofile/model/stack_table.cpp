@@ -1,7 +1,6 @@
 #include "model/stack_table.h"
 
 #include <algorithm>
-#include <tuple>
 
 #include "record/interning.h"
 
@@ -14,36 +13,49 @@ const T* defined_in(const std::map<int64_t, T>& table, OptionalInt id) {
   return found != table.end() ? &found->second : nullptr;
 }
 
-void forget_less_used_half(std::map<int64_t, int64_t>& uses) {
-  std::vector<std::pair<int64_t, int64_t>> by_use(uses.begin(), uses.end());
-  std::ranges::stable_sort(by_use, {}, [](const auto& use) { return use.second; });
-  by_use.resize(by_use.size() / 2);
-  for (const auto& [stack, count] : by_use) uses.erase(stack);
-}
-
 }  // namespace
 
+bool StackTable::has_room(size_t size, size_t limit) {
+  overflowed_ |= size >= limit;
+  return size < limit;
+}
+
+void StackTable::add(const Module& module) {
+  if (!modules_.contains(module.module) && has_room(modules_.size(), max_frames))
+    modules_.emplace(module.module, module);
+}
+
+void StackTable::add(const StackFrame& frame) {
+  has_python_frames_ |= frame.kind == FrameKind::python;
+  if (!frames_.contains(frame.frame) && has_room(frames_.size(), max_frames))
+    frames_.emplace(frame.frame, frame);
+}
+
 void StackTable::add(const CallStack& stack) {
-  define(first_stacks_.size() < lasting_definitions ? first_stacks_ : stacks_, stack.stack, stack);
+  if (stacks_.find(stack.stack) != nullptr || !has_room(stacks_.size(), max_stacks)) return;
+  std::optional<uint32_t> node = root;
+  for (auto frame = stack.frames.rbegin(); node && frame != stack.frames.rend(); ++frame)
+    node = callee_of(*node, *frame);
+  if (node) stacks_[stack.stack] = *node;
+}
+
+std::optional<uint32_t> StackTable::callee_of(uint32_t caller, int64_t frame) {
+  constexpr uint64_t odd = 0xBF58'476D'1CE4'E5B9;
+  auto key = static_cast<uint32_t>((((static_cast<uint64_t>(frame) * odd) + caller) * odd) >> 32U);
+  for (; const uint32_t* known = callees_.find(key); ++key) {
+    if (nodes_[*known].frame == frame && nodes_[*known].caller == caller) return *known;
+  }
+  if (!has_room(nodes_.size(), max_trie_nodes)) return std::nullopt;
+  nodes_.push_back({frame, caller});
+  return callees_[key] = static_cast<uint32_t>(nodes_.size() - 1);
 }
 
 void StackTable::add(const LaunchStack& taken) {
   const OptionalInt stack = taken.stack ? taken.stack : intern_released(taken);
   if (!stack) return;
   auto& uses = launches_[taken.symbol];
-  if (uses.size() >= max_per_kernel && !uses.contains(*stack)) forget_less_used_half(uses);
+  if (!uses.contains(*stack) && !has_room(launch_pairs_++, max_stacks)) return;
   ++uses[*stack];
-  if (stacks_.size() >= next_pruning_) prune();
-}
-
-/// Drops the definitions of stacks that no kernel remembers.
-void StackTable::prune() {
-  std::map<int64_t, CallStack> kept;
-  for (const auto& [symbol, uses] : launches_) {
-    for (const auto& [stack, count] : uses) kept.insert(stacks_.extract(stack));
-  }
-  stacks_ = std::move(kept);
-  next_pruning_ = std::max(next_pruning_, 2 * stacks_.size());
 }
 
 OptionalInt StackTable::intern_released(const LaunchStack& taken) {
@@ -68,36 +80,29 @@ OptionalInt StackTable::intern_released(const LaunchStack& taken) {
   return intern(stack, keep);
 }
 
-std::vector<StackTable::Address> StackTable::addresses_in(int64_t stack) const {
-  std::vector<Address> addresses;
-  const CallStack* known = defined_in(first_stacks_, stack);
-  if (known == nullptr) known = defined_in(stacks_, stack);
-  if (known == nullptr) return {};
-  for (const int64_t id : known->frames) {
-    const StackFrame* frame = defined_in(frames_, id);
-    const Module* module = frame != nullptr ? defined_in(modules_, frame->module) : nullptr;
-    if (frame == nullptr || (frame->module && module == nullptr)) return {};
-    addresses.push_back({frame, module});
-  }
-  return addresses;
+const Module* StackTable::module_of(const StackFrame& frame) const {
+  return defined_in(modules_, frame.module);
 }
 
-std::vector<StackTable::Counted> StackTable::stacks_of(std::string_view symbol) const {
+std::vector<const StackFrame*> StackTable::frames_of(int64_t stack) const {
+  std::vector<const StackFrame*> frames;
+  const uint32_t* innermost = stacks_.find(stack);
+  for (uint32_t at = innermost != nullptr ? *innermost : root; at != root; at = nodes_[at].caller) {
+    const StackFrame* frame = defined_in(frames_, nodes_[at].frame);
+    if (frame == nullptr || (frame->module && module_of(*frame) == nullptr)) return {};
+    frames.push_back(frame);
+  }
+  return frames;
+}
+
+std::vector<StackTable::Counted> StackTable::native_stacks_of(std::string_view symbol) const {
   std::vector<Counted> stacks;
   const auto uses = launches_.find(symbol);
   if (uses == launches_.end()) return stacks;
   for (const auto& [stack, count] : uses->second) {
-    if (auto addresses = addresses_in(stack); !addresses.empty())
-      stacks.push_back({std::move(addresses), count});
+    if (!frames_of(stack).empty()) stacks.push_back({stack, count});
   }
-  const auto place = [](const Address& address) {
-    return std::tuple(address.module != nullptr ? std::string_view(address.module->path) : "",
-                      address.frame->offset, address.frame->frame);
-  };
-  std::ranges::sort(stacks, [&](const Counted& one, const Counted& other) {
-    if (one.launches != other.launches) return one.launches > other.launches;
-    return std::ranges::lexicographical_compare(one.addresses, other.addresses, {}, place, place);
-  });
+  std::ranges::stable_sort(stacks, std::greater(), &Counted::launches);
   return stacks;
 }
 

@@ -15,6 +15,7 @@ constexpr std::array all_sections = {
     &sections::overview,   //
     &sections::steps,      //
     &sections::findings,   //
+    &sections::lines,      //
     &sections::idle,       //
     &sections::gaps,       //
     &sections::limits,     //
@@ -32,15 +33,17 @@ constexpr std::array all_sections = {
 };
 
 constexpr std::array view_table = {
-    View{"kernel", &views::kernel},    //
-    View{"range", &views::range},      //
-    View{"step", &views::step},        //
-    View{"gap", &views::gap},          //
-    View{"memory", &views::memory},    //
-    View{"rank", &views::rank},        //
-    View{"job", &views::job},          //
-    View{"user", &views::user},        //
-    View{"program", &views::program},  //
+    View{"kernel", &views::kernel},            //
+    View{"line", &views::line},                //
+    View{"operator", &views::torch_operator},  //
+    View{"range", &views::range},              //
+    View{"step", &views::step},                //
+    View{"gap", &views::gap},                  //
+    View{"memory", &views::memory},            //
+    View{"rank", &views::rank},                //
+    View{"job", &views::job},                  //
+    View{"user", &views::user},                //
+    View{"program", &views::program},          //
 };
 
 }  // namespace

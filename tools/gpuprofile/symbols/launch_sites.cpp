@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <tuple>
 
 #include "base/text.h"
@@ -45,31 +46,38 @@ bool is_hidden_host_stub(const std::string& function, const std::string& mangled
              function.substr(at + anonymous.size(), function.find('.') - at - anonymous.size()));
 }
 
-bool is_cudas(const Frame& frame, const std::string& mangled) {
-  return has_any(frame.function, runtime_functions) || has_any(frame.file, toolkit_files) ||
-         is_host_stub(frame.function, mangled) || is_hidden_host_stub(frame.function, mangled);
+/// Such as cudaMalloc, where the runtime is linked statically. It comes without debug information.
+bool is_runtime_call(const Frame& frame) {
+  constexpr std::string_view prefix = "cuda";
+  return frame.line == 0 && frame.function.starts_with(prefix) &&
+         std::isupper(static_cast<unsigned char>(frame.function[prefix.size()])) != 0;
 }
 
-int64_t offset_of(const StackTable::Address& address) { return address.frame->offset.value_or(0); }
+bool is_cudas(const Frame& frame, const std::string& mangled) {
+  return is_runtime_call(frame) || has_any(frame.function, runtime_functions) ||
+         has_any(frame.file, toolkit_files) || is_host_stub(frame.function, mangled) ||
+         is_hidden_host_stub(frame.function, mangled);
+}
+
+/// Unix time. Empty if no log says.
+OptionalInt first_epoch_ns(const Processes& processes) {
+  OptionalInt first_ns;
+  for (const ProcessSummary& each : processes.all()) {
+    if (const OptionalInt epoch_ns = each.process.epoch_ns)
+      first_ns = std::min(first_ns.value_or(*epoch_ns), *epoch_ns);
+  }
+  return first_ns;
+}
 
 }  // namespace
-
-void LaunchSites::add(ProcessId /*process*/, const Symbol& symbol) {
-  std::string& mangled = entry(mangled_, symbol.symbol);
-  mangled = std::max(mangled, symbol.mangled);
-}
-
-void LaunchSites::add(ProcessId /*process*/, const Process& record) {
-  if (record.epoch_ns)
-    first_epoch_ns_ = std::min(first_epoch_ns_.value_or(*record.epoch_ns), *record.epoch_ns);
-}
 
 std::pair<const ObjectFile*, NoLine> LaunchSites::open(const Module& module) const {
   const ObjectFile& file = files_.try_emplace(module.path, module.path).first->second;
   if (!file.is_open()) return {nullptr, NoLine::missing};
   // With no build id, only a file that is older than the run is known to be the same.
-  const bool same = file.build_id() == module.build_id &&
-                    (!module.build_id.empty() || file.modified_ns() < first_epoch_ns_);
+  const bool same =
+      file.build_id() == module.build_id &&
+      (!module.build_id.empty() || file.modified_ns() < first_epoch_ns(catalog_->processes));
   return same ? std::pair(&file, NoLine::none) : std::pair(nullptr, NoLine::changed);
 }
 
@@ -92,9 +100,8 @@ std::vector<Frame> LaunchSites::frames_between(const Address& callee, const Addr
   const bool same_file = callee.module == caller.module;
   // A stub is only ever called from its own file.
   if (callee_is_stub && !same_file) return {{{}, callee.module->path, NoLine::tail_call}};
-  const TailCalls calls =
-      tail_calls_at(*file, offset_of(caller),
-                    same_file ? std::optional<uint64_t>(offset_of(callee)) : std::nullopt);
+  const TailCalls calls = tail_calls_at(
+      *file, caller.offset, same_file ? std::optional<uint64_t>(callee.offset) : std::nullopt);
   if (!calls.lost_in.empty())
     return {{{.function = std::string(calls.lost_in)}, caller.module->path, NoLine::tail_call}};
   std::vector<Frame> frames;
@@ -104,20 +111,23 @@ std::vector<Frame> LaunchSites::frames_between(const Address& callee, const Addr
   return frames;
 }
 
-std::vector<Frame> LaunchSites::resolve(std::string_view symbol, const Addresses& stack,
-                                        bool whole) const {
-  const auto named = mangled_.find(symbol);
-  const std::string mangled = named != mangled_.end() ? named->second : "";
+std::vector<LaunchSites::Address> LaunchSites::addresses_in(int64_t stack) const {
+  std::vector<Address> addresses;
+  for (const StackFrame* frame : catalog_->stacks.frames_of(stack)) {
+    const Module* module = catalog_->stacks.module_of(*frame);
+    if (module == nullptr) return {};
+    addresses.push_back({module, frame->offset.value_or(0)});
+  }
+  return addresses;
+}
+
+std::vector<Frame> LaunchSites::resolve(int64_t stack, std::string_view symbol, bool whole) const {
+  const auto named = catalog_->mangled_names.find(symbol);
+  const std::string mangled = named != catalog_->mangled_names.end() ? named->second : "";
+  const std::vector<Address> addresses = addresses_in(stack);
   std::vector<Frame> frames;
   bool left_stub = false;
-  for (const Address& address : stack) {
-    if (address.module == nullptr) {
-      const StackFrame& frame = *address.frame;
-      frames.push_back(
-          {{frame.function, frame.source_file, static_cast<int>(frame.line.value_or(0))}});
-      if (whole) continue;
-      break;
-    }
+  for (const Address& address : addresses) {
     const std::string& path = address.module->path;
     if (frames.empty() && is_nvidias(path)) continue;
     const auto [file, why] = open(*address.module);
@@ -127,9 +137,9 @@ std::vector<Frame> LaunchSites::resolve(std::string_view symbol, const Addresses
       break;
     }
     std::vector<Frame> here;
-    if (frames.empty() && &address != stack.data())
+    if (frames.empty() && &address != addresses.data())
       here = frames_between(*std::prev(&address), address, left_stub);
-    std::ranges::copy(frames_at(*address.module, offset_of(address)), std::back_inserter(here));
+    std::ranges::copy(frames_at(*address.module, address.offset), std::back_inserter(here));
     left_stub = here.back().function.find(device_stub) != std::string::npos;
     // All that CUDA's own code calls is its own too, whether or not that has a name.
     for (const Frame& frame : here) {
@@ -144,13 +154,17 @@ std::vector<Frame> LaunchSites::resolve(std::string_view symbol, const Addresses
   return frames;
 }
 
+std::vector<StackTable::Counted> LaunchSites::stacks_of(std::string_view symbol) const {
+  std::vector stacks = catalog_->stacks.native_stacks_of(symbol);
+  stacks.resize(std::min(stacks.size(), max_stacks));
+  return stacks;
+}
+
 std::vector<LaunchSite> LaunchSites::sites_of(std::string_view symbol) const {
   std::vector<LaunchSite> sites;
-  std::vector stacks = stacks_.stacks_of(symbol);
-  stacks.resize(std::min(stacks.size(), max_stacks));
   const auto place = [](const Frame& f) { return std::tie(f.why, f.file, f.line, f.module); };
-  for (const auto& [stack, count] : stacks) {
-    const std::vector<Frame> frames = resolve(symbol, stack, false);
+  for (const auto& [stack, count] : stacks_of(symbol)) {
+    const std::vector<Frame> frames = resolve(stack, symbol, false);
     if (frames.empty()) continue;
     auto known = std::ranges::find(sites, place(frames[0]), place);
     if (known == sites.end()) known = sites.insert(known, {frames[0]});
@@ -159,11 +173,6 @@ std::vector<LaunchSite> LaunchSites::sites_of(std::string_view symbol) const {
   std::ranges::sort(sites, {},
                     [&](const LaunchSite& site) { return std::pair(-site.stacks, place(site)); });
   return sites;
-}
-
-std::vector<Frame> LaunchSites::stack_of(std::string_view symbol) const {
-  const std::vector stacks = stacks_.stacks_of(symbol);
-  return stacks.empty() ? std::vector<Frame>() : resolve(symbol, stacks.front().addresses, true);
 }
 
 }  // namespace gpuprofile::tool

@@ -130,6 +130,23 @@ std::span<const unsigned char> ObjectFile::code_before(uint64_t address, size_t 
   return {static_cast<const unsigned char*>(data->d_buf) + offset + 1 - count, count};
 }
 
+std::string_view ObjectFile::constants() const {
+  Dwarf_Addr bias = 0;
+  Elf* elf = dwfl_module_getelf(module_, &bias);
+  size_t section_names = 0;
+  if (elf_getshdrstrndx(elf, &section_names) != 0) return {};
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
+    GElf_Shdr header;
+    if (gelf_getshdr(section, &header) == nullptr ||
+        text_or_none(elf_strptr(elf, section_names, header.sh_name)) != ".rodata")
+      continue;
+    const Elf_Data* data = elf_rawdata(section, nullptr);
+    if (data != nullptr && data->d_buf != nullptr)
+      return {static_cast<const char*>(data->d_buf), data->d_size};
+  }
+  return {};
+}
+
 std::vector<uint64_t> ObjectFile::tail_jumps_in(uint64_t function) const {
   std::vector<uint64_t> ends;
   Dwarf_Addr bias = 0;

@@ -44,6 +44,8 @@ class ObjectFile {
   std::optional<FunctionSymbol> symbol_at(uint64_t address) const;
   /// Empty unless the file has that many bytes of code there.
   std::span<const unsigned char> code_before(uint64_t address, size_t count) const;
+  /// Its section .rodata, which holds its string literals. Empty if it has none.
+  std::string_view constants() const;
   /// Where each jump ends by which the function calls another as its last act.
   std::vector<uint64_t> tail_jumps_in(uint64_t function) const;
 

@@ -8,14 +8,16 @@ namespace gpuprofile::tool::rules {
 std::vector<Finding> pageable_copy(const Profile& profile) {
   const CopyHabits::Tally& copies = profile.get<CopyHabits>().pageable();
   if (copies.count == 0) return {};
+  const Total ns = copies.times.total_ns();
   // Pinned memory is taken to be twice as fast, which is at the low end.
   return if_it_matters(
-      profile, {.text = formatted("{} moved {} from or to pageable memory in {}, at {}. Pin that "
-                                  "memory, with cudaMallocHost (PyTorch: pin_memory=True).",
-                                  counted(copies.count, "copy", "copies"), bytes_text(copies.bytes),
-                                  time_text(copies.ns),
-                                  bandwidth_text(ratio(copies.bytes, copies.ns) * 1e9)),
-                .at_stake_ns = copies.ns / 2});
+      profile,
+      {.text = formatted("{} moved {} from or to pageable memory in {}, at {}. Pin that "
+                         "memory, with cudaMallocHost (PyTorch: pin_memory=True).",
+                         counted(copies.count, "copy", "copies"), bytes_text(copies.bytes),
+                         time_text(ns), bandwidth_text(ratio(copies.bytes, ns) * 1e9)),
+       .at_stake_ns = ns / 2},
+      "The copies are made at", copies.times);
 }
 
 std::vector<Finding> tiny_copies(const Profile& profile) {
@@ -23,10 +25,12 @@ std::vector<Finding> tiny_copies(const Profile& profile) {
   const CopyHabits::Tally& copies = profile.get<CopyHabits>().tiny();
   if (copies.count < fewest_copies) return {};
   return if_it_matters(
-      profile, {.text = formatted("{} copies moved {} each on average, so their time is nearly all "
-                                  "overhead. Gather the pieces, and copy them at once.",
-                                  grouped(copies.count), bytes_text(copies.bytes / copies.count)),
-                .at_stake_ns = copies.ns});
+      profile,
+      {.text = formatted("{} copies moved {} each on average, so their time is nearly all "
+                         "overhead. Gather the pieces, and copy them at once.",
+                         grouped(copies.count), bytes_text(copies.bytes / copies.count)),
+       .at_stake_ns = copies.times.total_ns()},
+      "The copies are made at", copies.times);
 }
 
 std::vector<Finding> no_overlap(const Profile& profile) {
@@ -39,7 +43,8 @@ std::vector<Finding> no_overlap(const Profile& profile) {
                          "for {}. Copy the next piece on a second stream, from pinned memory.",
                          time_text(overlap.transfer_ns), time_text(overlap.compute_ns),
                          grouped(overlap.turns), time_text(overlap.both_ns)),
-       .at_stake_ns = shorter_ns - overlap.both_ns});
+       .at_stake_ns = shorter_ns - overlap.both_ns},
+      "The copies are made at", profile.get<CopyHabits>().transfers());
 }
 
 }  // namespace gpuprofile::tool::rules

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/counters/limits.h"
+#include "analysis/rules/locating.h"
 #include "analysis/rules/rules.h"
 #include "text/formatted.h"
 
@@ -28,9 +29,12 @@ std::vector<Finding> kernels_with(Diagnosis* diagnose, const Profile& profile) {
     const std::optional fault = diagnose(kernel, Readings(kernel.counters));
     if (!fault) continue;
     const auto ns = static_cast<double>(kernel.times.total_ns());
-    findings.push_back({.text = formatted("{} {}", kernel.name, fault->text),
-                        .at_stake_ns = static_cast<Total>(ns * std::clamp(fault->waste, 0.0, 1.0)),
-                        .kernel = kernel.name});
+    findings.push_back(rules::located(
+        profile,
+        {.text = formatted("{} {}", kernel.name, fault->text),
+         .at_stake_ns = static_cast<Total>(ns * std::clamp(fault->waste, 0.0, 1.0)),
+         .kernel = kernel.name},
+        "It is launched at", lines_of_work(profile, kernel.base_name, kernel.symbol)));
   }
   return findings;
 }

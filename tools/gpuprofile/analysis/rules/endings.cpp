@@ -1,4 +1,5 @@
 // Processes that did not end well.
+#include "analysis/rules/locating.h"
 #include "analysis/rules/rules.h"
 #include "text/formatted.h"
 
@@ -25,10 +26,12 @@ std::vector<Finding> each_unfinished(const Profile& profile, UnfinishedReason re
     for (const Stuck& stuck : profile.get<UnfinishedWork>().of(summary->id)) {
       if (stuck.reason != reason) continue;
       const char* doubt = stuck.behind_untraced ? " To learn which, run it without sampling." : "";
-      found.push_back({.text = sentence(*summary, stuck) + doubt,
-                       .rank = summary->process.rank,
-                       .kernel = stuck.name,
-                       .job = summary->process.job});
+      found.push_back(located_at_launch(profile,
+                                        {.text = sentence(*summary, stuck) + doubt,
+                                         .rank = summary->process.rank,
+                                         .kernel = stuck.name,
+                                         .job = summary->process.job},
+                                        summary->id, stuck));
     }
   }
   return found;
@@ -76,9 +79,11 @@ std::vector<Finding> cut_off(const Profile& profile) {
   std::vector<Finding> found;
   for (const ProcessSummary* summary : profile.processes().sorted()) {
     if (summary->exited()) continue;
-    found.push_back({.text = how_cut_off(*summary),
-                     .rank = summary->process.rank,
-                     .job = summary->process.job});
+    const Finding finding{
+        .text = how_cut_off(*summary), .rank = summary->process.rank, .job = summary->process.job};
+    // The finding about a launch that did not end says where that process was.
+    const bool is_stuck = !profile.get<UnfinishedWork>().of(summary->id).empty();
+    found.push_back(is_stuck ? finding : located_after_last_work(profile, finding, summary->id));
   }
   return found;
 }

@@ -3,6 +3,7 @@
 #include "analysis/cluster/absentees.h"
 #include "analysis/cluster/runs.h"
 #include "analysis/cluster/stragglers.h"
+#include "analysis/rules/locating.h"
 #include "analysis/rules/rules.h"
 #include "text/formatted.h"
 
@@ -28,15 +29,17 @@ std::vector<Finding> in_each_run(const Profile& profile, auto&& find) {
 std::vector<Finding> slow_ranks(const Profile& profile, const Run& run) {
   std::vector<Finding> found;
   for (const Straggler& slow : stragglers_in(run, profile.get<RankWork>())) {
-    found.push_back({.text = formatted(
-                         "The kernels of {} take {:.1f}% longer than on the {} the same ones, and "
-                         "it loses most in {}. Check its GPU's clocks and temperature, what else "
-                         "runs on it, and whether it is given more data.",
-                         slow.summary->full_label(), 100 * slow.slowdown,
-                         counted(slow.peers, "rank that runs", "ranks that run"), slow.kernel),
-                     .at_stake_ns = slow.excess_ns,
-                     .rank = slow.summary->process.rank,
-                     .kernel = std::string(slow.kernel)});
+    const Finding finding{
+        .text = formatted("The kernels of {} take {:.1f}% longer than on the {} the same ones, and "
+                          "it loses most in {}. Check its GPU's clocks and temperature, what else "
+                          "runs on it, and whether it is given more data.",
+                          slow.summary->full_label(), 100 * slow.slowdown,
+                          counted(slow.peers, "rank that runs", "ranks that run"), slow.kernel),
+        .at_stake_ns = slow.excess_ns,
+        .rank = slow.summary->process.rank,
+        .kernel = std::string(slow.kernel)};
+    found.push_back(located(profile, finding, "That kernel is launched at",
+                            lines_of_work(profile, slow.kernel)));
   }
   return found;
 }
@@ -120,15 +123,19 @@ std::string last_act_of(const Profile& profile, const ProcessSummary& summary) {
 std::vector<Finding> absent_ranks(const Profile& profile, const Run& run) {
   std::vector<Finding> found;
   for (const Absentee& absent : absentees_in(run, profile)) {
-    found.push_back({.text = formatted(
-                         "{} in {}, which {} never started. {}{}",
-                         counted(absent.waiters, "rank waits", "ranks wait"), absent.collective,
-                         absent.summary->full_label(), last_act_of(profile, *absent.summary),
-                         absent.all_wait ? " Every rank is in a collective, so either they "
-                                           "launch them in different orders or the network failed."
-                                         : ""),
-                     .rank = absent.summary->process.rank,
-                     .kernel = std::string(absent.collective)});
+    const Finding finding{
+        .text = formatted("{} in {}, which {} never started. {}{}",
+                          counted(absent.waiters, "rank waits", "ranks wait"), absent.collective,
+                          absent.summary->full_label(), last_act_of(profile, *absent.summary),
+                          absent.all_wait ? " Every rank is in a collective, so either they "
+                                            "launch them in different orders or the network failed."
+                                          : ""),
+        .rank = absent.summary->process.rank,
+        .kernel = std::string(absent.collective)};
+    const ProcessId process = absent.summary->id;
+    const auto stuck = profile.get<UnfinishedWork>().of(process);
+    found.push_back(stuck.empty() ? located_after_last_work(profile, finding, process)
+                                  : located_at_launch(profile, finding, process, stuck.front()));
   }
   return found;
 }

@@ -1,4 +1,5 @@
 // What the driver or the GPU would not do.
+#include "analysis/rules/locating.h"
 #include "analysis/rules/rules.h"
 #include "analysis/rules/stakes.h"
 #include "text/formatted.h"
@@ -19,14 +20,17 @@ std::string request_text(const FailedLaunch& launch) {
 
 std::vector<Finding> failed_launch(const Profile& profile) {
   std::vector<Finding> found;
-  for (const auto& [launch, count] : profile.get<FailedLaunches>().counts()) {
-    found.push_back({.text = formatted(
-                         "{}{} failed {} with {}, and did not run. Check {}, and call "
-                         "cudaGetLastError after each launch.",
-                         launch.name, request_text(launch),
-                         count == 1 ? "once" : counted(count, "time"), launch.error,
-                         launch.is_kernel ? "its shape against the GPU's limits" : "its arguments"),
-                     .kernel = launch.is_kernel ? launch.name : ""});
+  for (const auto& [launch, origins] : profile.get<FailedLaunches>().counts()) {
+    const Total count = origins.total_ns();
+    const Finding finding{
+        .text =
+            formatted("{}{} failed {} with {}, and did not run. Check {}, and call "
+                      "cudaGetLastError after each launch.",
+                      launch.name, request_text(launch),
+                      count == 1 ? "once" : counted(count, "time"), launch.error,
+                      launch.is_kernel ? "its shape against the GPU's limits" : "its arguments"),
+        .kernel = launch.is_kernel ? launch.name : ""};
+    found.push_back(located(profile, finding, "It was launched at", origins));
   }
   return found;
 }
@@ -44,15 +48,17 @@ std::vector<Finding> failed_alloc(const Profile& profile) {
           ran_out ? formatted("Ask for less, or free something first{}.",
                               pool.partial ? "" : ": report --by memory lists the largest")
                   : "It had not run out: check the call's arguments.";
-      found.push_back(
-          {.text = formatted("{} could not get {} of {} memory ({}){}{}. {}", summary->label(),
-                             bytes_text(pool.failed.bytes), word_for(pool.kind), pool.error,
-                             pool.partial || !ran_out ? "" : held,
-                             pool.failures > 1
-                                 ? formatted(", the last of {} failures", grouped(pool.failures))
-                                 : "",
-                             advice),
-           .rank = summary->process.rank});
+      const Finding finding{
+          .text = formatted("{} could not get {} of {} memory ({}){}{}. {}", summary->label(),
+                            bytes_text(pool.failed.bytes), word_for(pool.kind), pool.error,
+                            pool.partial || !ran_out ? "" : held,
+                            pool.failures > 1
+                                ? formatted(", the last of {} failures", grouped(pool.failures))
+                                : "",
+                            advice),
+          .rank = summary->process.rank};
+      found.push_back(located(profile, finding, "It was asked for at",
+                              lines_of(profile.places(), pool.failed.origin)));
     }
   }
   return found;

@@ -1,6 +1,7 @@
 // Kernels that leave part of the GPU unused while they run.
 #include <array>
 
+#include "analysis/rules/locating.h"
 #include "analysis/rules/rules.h"
 #include "analysis/rules/stakes.h"
 #include "analysis/timeline/crowding.h"
@@ -27,11 +28,11 @@ std::vector<Finding> each_kernel(const Profile& profile, auto&& loss, auto&& des
   };
   const auto& launches = profile.get<LaunchShapes>();
   std::map<NameId, Lost> kernels;
-  for (const auto& [shape, tally] : launches.shapes()) {
+  for (const auto& [shape, times] : launches.shapes()) {
     const Name& name = profile.names()[shape.kernel];
     // Collectives leave the SMs to other work on purpose.
     if (name.role != Role::compute) continue;
-    const Total ns = part_of(tally.ns, loss(shape, name.text));
+    const Total ns = part_of(times.total_ns(), loss(shape, name.text));
     Lost& lost = kernels[shape.kernel];
     lost.ns += ns;
     if (ns > lost.worst_ns) lost = {lost.ns, ns, shape};
@@ -41,7 +42,9 @@ std::vector<Finding> each_kernel(const Profile& profile, auto&& loss, auto&& des
     const Total ns = lost.ns > 0 ? as_busy_time(profile, lost.ns) : 0;
     if (!matters(profile, ns)) continue;
     const std::string name = profile.get<KernelTotals>().name_of(profile.names()[id]);
-    found.push_back({.text = name + " " + describe(lost.worst), .at_stake_ns = ns, .kernel = name});
+    found.push_back(located(
+        profile, {.text = name + " " + describe(lost.worst), .at_stake_ns = ns, .kernel = name},
+        "It is launched in that shape at", launches.shapes().at(lost.worst)));
   }
   return found;
 }
@@ -64,8 +67,9 @@ std::string occupancy_text(const LaunchShape& shape) {
 std::vector<Finding> small_grid(const Profile& profile) {
   const auto& launches = profile.get<LaunchShapes>();
   std::map<NameId, Total> small_ns;
-  for (const auto& [shape, tally] : launches.shapes()) {
-    if (is_small_grid(shape.blocks, launches.sms_for(shape))) small_ns[shape.kernel] += tally.ns;
+  for (const auto& [shape, times] : launches.shapes()) {
+    if (is_small_grid(shape.blocks, launches.sms_for(shape)))
+      small_ns[shape.kernel] += times.total_ns();
   }
   const auto loss = [&](const LaunchShape& shape, std::string_view /*name*/) {
     const int64_t sms = launches.sms_for(shape);

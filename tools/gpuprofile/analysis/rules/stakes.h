@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/findings.h"
+#include "analysis/rules/locating.h"
 
 namespace gpuprofile::tool::rules {
 
@@ -21,9 +22,11 @@ inline bool matters(const Profile& profile, Total ns) {
   return matters(ns, std::max(span_ns - profile.get<Timeline>().idle().one_off_ns(), span_ns / 5));
 }
 
-inline std::vector<Finding> if_it_matters(const Profile& profile, Finding finding) {
+/// The last two are as for `located`.
+inline std::vector<Finding> if_it_matters(const Profile& profile, Finding finding,
+                                          std::string_view lead, const OriginTimes& times) {
   if (!matters(profile, finding.at_stake_ns.value_or(0))) return {};
-  return {std::move(finding)};
+  return {located(profile, std::move(finding), lead, times)};
 }
 
 /// What saving that much of some operations' own time would save of the GPU's: less, where

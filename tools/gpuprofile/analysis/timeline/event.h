@@ -1,6 +1,7 @@
 // What the timeline keeps of a record: little enough to sort millions.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <limits>
@@ -17,6 +18,8 @@ enum class EventKind : uint8_t {
   alloc,
   free,
   load,
+  /// Where a thread was in its Python code.
+  host_sample,
   // Work on the GPU.
   kernel,
   /// A graph, or a kernel in one.
@@ -52,6 +55,7 @@ struct Event {
   int32_t step = none;
   /// The 17 of "step_17", on that range and on its work.
   int32_t number = none;
+  OriginId origin = Origins::none;
   EventKind kind = EventKind::kernel;
   /// It is a kernel that moves data between ranks.
   bool communicates = false;
@@ -59,6 +63,10 @@ struct Event {
   uint16_t blocks = UINT16_MAX;
 
   Total end_ns() const { return Total{start_ns} + length_ns; }
+  /// How much of it lies between these times.
+  Total overlap_ns(Total from_ns, Total to_ns) const {
+    return std::max<Total>(std::min(end_ns(), to_ns) - std::max<Total>(start_ns, from_ns), 0);
+  }
   /// When the host asked for it, or failing that when it began.
   int64_t asked_ns() const { return launch_ns != never ? launch_ns : start_ns; }
   bool computes() const { return kind == EventKind::kernel || kind == EventKind::graphed; }

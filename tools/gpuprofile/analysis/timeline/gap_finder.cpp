@@ -13,11 +13,6 @@ constexpr int64_t launch_latency_ns = 20'000;
 /// By how much the host's clock and the GPU's may disagree.
 constexpr int64_t clock_slack_ns = 3'000;
 
-Total overlap(const Event& event, Total from_ns, Total to_ns) {
-  return std::max<Total>(std::min(event.end_ns(), to_ns) - std::max<Total>(event.start_ns, from_ns),
-                         0);
-}
-
 }  // namespace
 
 ByCause& ByCause::operator+=(const ByCause& other) {
@@ -33,7 +28,7 @@ Cause ByCause::largest() const {
 }
 
 void GapFinder::Calls::add(const Event& call, Total from_ns, Total to_ns) {
-  const Total part_ns = overlap(call, from_ns, to_ns);
+  const Total part_ns = call.overlap_ns(from_ns, to_ns);
   ns[std::ranges::find(all_causes, call.kind, &CauseRow::call)->cause] += part_ns;
   if (part_ns > longest_ns) {
     longest_ns = part_ns;
@@ -53,7 +48,7 @@ void GapFinder::Calls::add(const Event& call, Total from_ns, Total to_ns) {
     add_window(event.start_ns);
   } else if (event.kind == EventKind::range) {
     add_range(event);
-  } else {
+  } else if (event.kind != EventKind::host_sample) {
     add_call(event);
   }
 }
@@ -65,7 +60,7 @@ void GapFinder::add_range(const Event& range) {
     // One that has ended with less than half of the gap so far can never have most of it.
     const Total from_ns = last_ ? last_->end_ns() : range.start_ns;
     std::erase_if(ranges, [&](const Event& old) {
-      return old.end_ns() <= range.start_ns && 2 * overlap(old, from_ns, range.start_ns) <=
+      return old.end_ns() <= range.start_ns && 2 * old.overlap_ns(from_ns, range.start_ns) <=
                                                    std::max<Total>(range.start_ns - from_ns, 0);
     });
     if (ranges.size() > crowded / 2) ranges.erase(ranges.begin(), ranges.end() - (crowded / 2));
@@ -105,6 +100,7 @@ void GapFinder::begin_gap(const Event& work) {
   gap_->after = work;
   for (const CauseRow& row : all_causes) gap_->causes[row.cause] = 0;
   gap_->untraced_ns = gap_->unseen_ns = 0;
+  gap_->shares.clear();
   gap_->call.reset();
   gap_->wait.reset();
   gap_->range = RangeTree::root;
@@ -222,7 +218,7 @@ RangeId GapFinder::range_of(const Thread* thread) const {
   if (thread == nullptr) return RangeTree::root;
   const auto found =
       std::find_if(thread->ranges.rbegin(), thread->ranges.rend(), [&](const Event& range) {
-        return 2 * overlap(range, gap_->start_ns, gap_->after.start_ns) > gap_->length_ns;
+        return 2 * range.overlap_ns(gap_->start_ns, gap_->after.start_ns) > gap_->length_ns;
       });
   return found == thread->ranges.rend() ? RangeTree::root : found->range;
 }

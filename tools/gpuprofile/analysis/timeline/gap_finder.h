@@ -52,11 +52,21 @@ struct ByCause {
 /// A host that takes longer than this between two launches is doing something else.
 inline constexpr int64_t longest_launch_ns = 100'000;
 
+/// The part of a gap that one call, host sample or launch accounts for.
+struct GapShare {
+  Cause cause;
+  OriginId origin;
+  Total ns;
+};
+
 struct Gap {
   Total start_ns = 0;
   Total length_ns = 0;
   /// These add up to `length_ns`.
   ByCause causes;
+  /// These add up to all causes but `unknown` and `launch`, which is the next work's. The GapSharer
+  /// fills them in.
+  std::vector<GapShare> shares;
   /// Of the `unknown` cause: work that was launched while tracing was off may have run.
   Total untraced_ns = 0;
   /// Of the `unknown` cause: work of which CUPTI makes no record may have run.

@@ -30,12 +30,38 @@ void Recurrence::add(Total one_ns) {
   longest_ns = std::max(longest_ns, one_ns);
 }
 
+void PauseCost::add(const Gap& gap, Cause cause) {
+  const Total ns = gap.causes[cause];
+  GapOrigins origins;
+  for (const GapShare& share : gap.shares) {
+    if (share.cause == cause) origins.credited.add(share.origin, share.ns);
+  }
+  origins.before.add(gap.before.origin, ns);
+  origins.after.add(gap.after.origin, ns);
+  if (ns > times.longest_ns) std::swap(origins, longest);
+  for (const auto way : {&GapOrigins::credited, &GapOrigins::before, &GapOrigins::after})
+    (usual.*way).merge(origins.*way);
+  times.add(ns);
+}
+
+OriginTimes IdleTime::late_launches() const {
+  OriginTimes times;
+  for (const auto& [origin, ns] : late_launches_) times.add(origin, ns);
+  return times;
+}
+
 void IdleTime::add(const Gap& gap) {
   totals_ += gap.causes;
   untraced_ns_ += gap.untraced_ns;
   unseen_ns_ += gap.unseen_ns;
   if (gap.queued) queued_ns_ += gap.causes[Cause::launch];
-  if (graph_would_close(gap)) between_launches_.add(gap.length_ns);
+  if (gap.causes[Cause::launch] > 0)
+    by_origin_[gap.after.origin][Cause::launch] += gap.causes[Cause::launch];
+  for (const auto& [cause, origin, ns] : gap.shares) by_origin_[origin][cause] += ns;
+  if (graph_would_close(gap)) {
+    between_launches_.add(gap.length_ns);
+    late_launches_[gap.after.origin] += gap.length_ns;
+  }
   if (gap.causes[Cause::launch] != gap.length_ns) add_pauses(gap);
   add_wait(gap);
   keep_if_long(gap);
@@ -44,11 +70,11 @@ void IdleTime::add(const Gap& gap) {
 void IdleTime::add_pauses(const Gap& gap) {
   for (const Cause cause : {Cause::alloc, Cause::free, Cause::load, Cause::host}) {
     if (gap.causes[cause] == 0) continue;
-    Recurrence* pause = place_in(pauses_, {cause, gap.before.name, gap.after.name, gap.range});
+    PauseCost* pause = place_in(pauses_, {cause, gap.before.name, gap.after.name, gap.range});
     if (pause == nullptr) continue;
-    one_off_ns_ -= one_off_part(*pause);
-    pause->add(gap.causes[cause]);
-    one_off_ns_ += one_off_part(*pause);
+    one_off_ns_ -= one_off_part(pause->times);
+    pause->add(gap, cause);
+    one_off_ns_ += one_off_part(pause->times);
   }
 }
 
@@ -62,12 +88,15 @@ void IdleTime::add_wait(const Gap& gap) {
     if (lead_ns > lead_ns_) {
       lead_ns_ = lead_ns;
       waiter_ = cost;
+      waiter_origin_ = gap.wait->origin;
     }
   }
   if (gap.queued || gap.unseen_ns > 0 || lead_ns_ == 0) return;
   const Total hidden_ns = std::min(lead_ns_, gap.length_ns);
   lead_ns_ -= hidden_ns;
-  if (waiter_ != nullptr) waiter_->idle_ns += hidden_ns;
+  if (waiter_ == nullptr) return;
+  waiter_->idle_ns += hidden_ns;
+  waiter_->origins.add(waiter_origin_, hidden_ns);
 }
 
 void IdleTime::keep_if_long(const Gap& gap) {

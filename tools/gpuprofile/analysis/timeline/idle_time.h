@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/timeline/gap_finder.h"
+#include "model/origin_times.h"
 
 namespace gpuprofile::tool {
 
@@ -40,11 +41,31 @@ struct Recurrence {
   void add(Total one_ns);
 };
 
+/// The time of some gaps, divided in three ways.
+struct GapOrigins {
+  /// By what it is credited to.
+  OriginTimes credited;
+  /// By the work on either side.
+  OriginTimes before;
+  OriginTimes after;
+};
+
+struct PauseCost {
+  Recurrence times;
+  /// Of all but the longest gap, which may be a checkpoint or the program's start.
+  GapOrigins usual;
+  GapOrigins longest;
+
+  void add(const Gap& gap, Cause cause);
+};
+
 struct WaitCost {
   /// The time that the host was blocked.
   Recurrence blocked;
   /// Idle time that the host would have had work queued for, had it not waited.
   Total idle_ns = 0;
+  /// That time, by the waits' stacks.
+  OriginTimes origins;
 };
 
 class IdleTime {
@@ -74,7 +95,11 @@ class IdleTime {
   Total unseen_ns() const { return unseen_ns_; }
   /// Short gaps before kernels, which a graph would close.
   const Recurrence& between_launches() const { return between_launches_; }
-  const std::map<Pause, Recurrence>& pauses() const { return pauses_; }
+  /// The same time, by the kernels that ended those gaps.
+  OriginTimes late_launches() const;
+  /// All but the `unknown` cause.
+  const IdMap<OriginId, ByCause>& by_origin() const { return by_origin_; }
+  const std::map<Pause, PauseCost>& pauses() const { return pauses_; }
   const std::map<WaitSite, WaitCost>& waits() const { return waits_; }
   /// Of the pauses that do not recur, and the time in which tracing was off.
   Total one_off_ns() const { return one_off_ns_ + untraced_ns_; }
@@ -92,12 +117,15 @@ class IdleTime {
   Total unseen_ns_ = 0;
   Total one_off_ns_ = 0;
   Recurrence between_launches_;
-  std::map<Pause, Recurrence> pauses_;
+  IdMap<OriginId, Total> late_launches_;
+  IdMap<OriginId, ByCause> by_origin_;
+  std::map<Pause, PauseCost> pauses_;
   std::map<WaitSite, WaitCost> waits_;
   std::vector<Gap> longest_;
   /// How far ahead of the GPU the host would be, but for the wait that `waiter_` stands for.
   Total lead_ns_ = 0;
   WaitCost* waiter_ = nullptr;
+  OriginId waiter_origin_ = Origins::none;
 };
 
 }  // namespace gpuprofile::tool

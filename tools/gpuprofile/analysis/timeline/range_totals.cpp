@@ -67,7 +67,7 @@ RangeId RangeTotals::Walk::attribute(const Event& work) {
   RangeTotal& total = totals_.at(id);
   ++total.operations;
   total.gpu_ns += work.length_ns;
-  total.own_ns[work.name] += work.length_ns;
+  total.own_ns[work.origin] += work.length_ns;
   return id;
 }
 

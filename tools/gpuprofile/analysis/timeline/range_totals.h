@@ -17,8 +17,8 @@ struct RangeTotal {
   Total gpu_ns = 0;
   /// Of `gpu_ns`: launched by another thread while this range was open.
   Total inferred_ns = 0;
-  /// The GPU time of each kernel or copy that is in this range and in none inside it.
-  NameMap<Total> own_ns;
+  /// The GPU time of each origin's work that is in this range and in none inside it.
+  IdMap<OriginId, Total> own_ns;
 };
 
 class RangeTotals {

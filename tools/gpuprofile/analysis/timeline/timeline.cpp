@@ -42,6 +42,7 @@ Event on_host(const Ids& ids, const auto& record, EventKind kind) {
           .process = ids.process,
           .thread = static_cast<uint32_t>(record.thread.value_or(0)),
           .range = ids.range,
+          .origin = ids.origin,
           .kind = kind};
 }
 
@@ -71,6 +72,7 @@ void Timeline::add_work(const Ids& ids, const Operation& work, EventKind kind, b
                   .thread = static_cast<uint32_t>(work.thread.value_or(0)),
                   .name = ids.name->id,
                   .range = ids.range,
+                  .origin = ids.origin,
                   .kind = kind,
                   .communicates = communicates,
                   .blocks = blocks});
@@ -109,6 +111,17 @@ void Timeline::add(const Ids& ids, const Call& call) {
   by_launch_.add(event);
 }
 
+void Timeline::add(const Ids& ids, const HostSample& sample) {
+  facts_of(ids.process);
+  by_launch_.add({.start_ns = sample.start_ns,
+                  .length_ns = length_of(sample.span_ns),
+                  .launch_ns = sample.start_ns,
+                  .process = ids.process,
+                  .thread = static_cast<uint32_t>(sample.thread),
+                  .origin = ids.origin,
+                  .kind = EventKind::host_sample});
+}
+
 // Where a range that never ended was meant to end is not known, so nothing is inferred from it.
 void Timeline::add(const Ids& ids, const Range& range) {
   unended_ranges_ += range.cpu_ns ? 0 : 1;
@@ -140,6 +153,10 @@ Timeline::ProcessFacts& Timeline::facts_of(ProcessId process) {
 
 Overlap Timeline::communication_of(ProcessId process) const {
   return process < facts_.size() ? facts_[process].communication : Overlap{};
+}
+
+OriginTimes Timeline::last_samples_of(ProcessId process) const {
+  return process < facts_.size() ? facts_[process].last_samples : OriginTimes();
 }
 
 Total Timeline::crowded_ns(NameId kernel) const {

@@ -32,6 +32,7 @@ class Timeline {
   void add(const Ids& ids, const Interval& interval);
   void add(const Ids& ids, const Call& call);
   void add(const Ids& ids, const Range& range);
+  void add(const Ids& ids, const HostSample& sample);
   void add(ProcessId process, const WindowEdge& edge);
   void add(ProcessId process, const Unseen& unseen);
   void merge(Timeline&& other);
@@ -46,6 +47,8 @@ class Timeline {
   /// On the device that the process launched most on. Null if nothing repeats.
   const Steps* steps_of(ProcessId process) const;
 
+  /// The host samples after the last work on any of its devices.
+  OriginTimes last_samples_of(ProcessId process) const;
   /// The time in which that kernel had a small grid, but others filled the GPU.
   Total crowded_ns(NameId kernel) const;
 
@@ -84,8 +87,10 @@ class Timeline {
     int32_t main_device = 0;
     std::optional<RangeId> step_range;
     std::optional<Rhythm> rhythm;
-    // The second finds this.
+    // The second finds these.
     Overlap communication;
+    std::optional<Total> idle_from_ns;
+    OriginTimes last_samples;
   };
 
   class HostWalk;

@@ -5,6 +5,7 @@
 
 #include "analysis/logged_settings.h"
 #include "analysis/timeline/crowding.h"
+#include "analysis/timeline/gap_sharer.h"
 #include "analysis/timeline/launch_order.h"
 #include "analysis/timeline/timeline.h"
 #include "format/launch_row.h"
@@ -137,8 +138,14 @@ class Timeline::DeviceWalk {
       steps_.emplace(facts_.step_range, facts_.rhythm);
   }
 
-  void find_gaps(std::span<const Event> events, std::span<Gap> gaps) {
-    for (size_t at = 0; at < events.size(); ++at) gaps_.add(events[at], gaps[at]);
+  void find_gaps(std::span<const Event> events, std::span<Gap> gaps, bool are_last) {
+    for (size_t at = 0; at < events.size(); ++at) {
+      gaps_.add(events[at], gaps[at]);
+      sharer_.add(events[at], gaps[at]);
+    }
+    if (!are_last || sharer_.idle_from_ns() <= facts_.idle_from_ns) return;
+    facts_.idle_from_ns = sharer_.idle_from_ns();
+    facts_.last_samples = sharer_.last_samples();
   }
 
   void sum_busy_and_idle(std::span<const Event> events, std::span<const Gap> gaps, bool are_last) {
@@ -200,6 +207,7 @@ class Timeline::DeviceWalk {
   ProcessId process_;
 
   alignas(cache_line_bytes) GapFinder gaps_;
+  GapSharer sharer_;
 
   alignas(cache_line_bytes) BusyTime& busy_;
   IntervalUnion covered_;
@@ -251,7 +259,7 @@ void Timeline::walk_devices(const Processes& processes, BusyTime& busy) {
     gaps.resize(std::max(gaps.size(), events.size()));
     batch.in_order([&] {
       if (!walk) walk.emplace(*this, busy, processes[events[0].process], events[0].device);
-      walk->find_gaps(events, gaps);
+      walk->find_gaps(events, gaps, are_last);
     });
     batch.in_order([&] { walk->sum_busy_and_idle(events, gaps, are_last); });
     batch.in_order([&] { walk->find_overlaps(events, are_last); });

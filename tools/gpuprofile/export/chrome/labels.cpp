@@ -8,10 +8,6 @@
 namespace gpuprofile::tool::chrome {
 namespace {
 
-Members labelled(std::string_view category, std::string_view name, const Members& arguments) {
-  return Members().add("cat", category).add("name", name).add("args", arguments);
-}
-
 /// Having a stream is what marks an event as the GPU's, so there is one even if the log has none.
 Members arguments_of(const Operation& work) {
   return Members()

@@ -7,6 +7,12 @@
 
 namespace gpuprofile::tool::chrome {
 
+/// Its arguments come last, so that more can be put before its closing brace.
+inline Members labelled(std::string_view category, std::string_view name,
+                        const Members& arguments) {
+  return Members().add("cat", category).add("name", name).add("args", arguments);
+}
+
 Members label_of(const Kernel& kernel);
 Members label_of(const Copy& copy);
 Members label_of(const Memset& memset);

@@ -6,20 +6,22 @@
 #include <limits>
 #include <tuple>
 
+#include "model/origins.h"
 #include "model/processes.h"
 
 namespace gpuprofile::tool::chrome {
 
-enum class TrackKind : uint8_t { thread, stream, migrations, counters };
+enum class TrackKind : uint8_t { thread, host_samples, stream, migrations, counters };
 
 struct Track {
   ProcessId process{};
   TrackKind kind = TrackKind::thread;
-  /// For all but a thread.
+  /// For all that are not on the host.
   int64_t device = 0;
   /// Of the thread or the stream.
   int64_t number = 0;
 
+  bool is_on_host() const { return kind == TrackKind::thread || kind == TrackKind::host_samples; }
   auto operator<=>(const Track&) const = default;
 };
 
@@ -34,6 +36,8 @@ struct Slice {
   uint64_t arrow = 0;
   /// For a graph's launch, which each of its nodes tells of again: its id.
   OptionalInt shared_launch;
+  /// Its stack is looked up once all are defined.
+  OriginId origin = Origins::none;
   /// Where its label waits on disk.
   size_t label_offset = 0;
   size_t label_bytes = 0;

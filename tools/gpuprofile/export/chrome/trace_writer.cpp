@@ -36,10 +36,11 @@ std::string group_name(const ProcessSummary& summary, OptionalInt device) {
 
 std::string track_name(const Track& track, const ProcessSummary& process) {
   if (track.kind == TrackKind::migrations) return "unified memory";
-  if (track.kind != TrackKind::thread) return formatted("stream {}", track.number);
+  if (!track.is_on_host()) return formatted("stream {}", track.number);
   const auto named = process.thread_names.find(track.number);
-  return formatted("thread {}{}", track.number,
-                   named != process.thread_names.end() ? " (" + named->second + ")" : "");
+  return formatted("thread {}{}{}", track.number,
+                   named != process.thread_names.end() ? " (" + named->second + ")" : "",
+                   track.kind == TrackKind::host_samples ? ", host samples" : "");
 }
 
 }  // namespace
@@ -87,7 +88,7 @@ void TraceWriter::write(const Slice& slice, std::string_view label) {
 void TraceWriter::finish() { out_.write("\n]}\n"); }
 
 void TraceWriter::begin_track(const Track& track) {
-  const bool on_host = track.kind == TrackKind::thread;
+  const bool on_host = track.is_on_host();
   track_ = track;
   lanes_ = Lanes(on_host);
   tids_.clear();

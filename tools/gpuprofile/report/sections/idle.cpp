@@ -2,7 +2,9 @@
 #include <algorithm>
 
 #include "analysis/blind_spots.h"
+#include "analysis/lines/line_totals.h"
 #include "report/sections/causes.h"
+#include "report/sections/places.h"
 #include "report/sections/section.h"
 #include "report/sections/times.h"
 #include "report/views/view.h"
@@ -11,6 +13,8 @@
 
 namespace gpuprofile::tool {
 namespace {
+
+constexpr size_t most_lines = 3;
 
 void causes_text(const Report& report, TerminalText& out) {
   const IdleTime& idle = report.profile.get<Timeline>().idle();
@@ -31,6 +35,11 @@ void causes_text(const Report& report, TerminalText& out) {
                           .cells = {share_cell(ratio(idle.totals()[cause], all_ns)),
                                     {mark + time_text(idle.totals()[cause])},
                                     {meaning, Style::faint}}});
+    if (cause != Cause::launch && cause != Cause::unknown && 10 * idle.totals()[cause] >= all_ns) {
+      add_line_remarks(table.rows.back(), report.profile.places(),
+                       lines_of_cause(report.profile, cause),
+                       cause == Cause::host ? most_lines : 1);
+    }
   }
   if (const std::string_view doubt = doubt_about_gaps(report.profile); !doubt.empty())
     add_remark(table.rows.back(), formatted("{}, so not all of this is the program's own", doubt));
@@ -54,6 +63,18 @@ std::string call_in(const Gap& gap, const Names& names) {
   return row_of(cause).call && gap.call ? names[*gap.call].text : "";
 }
 
+/// The lines that caused the gap, or else those on either side of it.
+void add_gap_lines(Row& row, const Places& places, const Gap& gap) {
+  const size_t remarks = row.details.size();
+  add_line_remarks(row, places, lines_of_gap(places, gap), most_lines);
+  if (row.details.size() > remarks) return;
+  for (const auto& [word, work] :
+       {std::pair("after", &gap.before), std::pair("before", &gap.after)}) {
+    if (const std::string line = line_text_of(places, work->origin); !line.empty())
+      add_long_remark(row, formatted("{} the launch at {}", word, line));
+  }
+}
+
 Row gap_row(const Gap& gap, const Profile& profile) {
   const auto name = [&](const Event& work) { return Cell{profile.names()[work.name].text}; };
   Row row{.name = time_text(gap.length_ns),
@@ -67,6 +88,7 @@ Row gap_row(const Gap& gap, const Profile& profile) {
   if (gap.range != RangeTree::root) add("in range " + profile.ranges().path_text(gap.range));
   if (profile.processes().size() > 1) add(profile.processes()[gap.after.process].label());
   if (!remark.empty()) add_remark(row, remark);
+  add_gap_lines(row, profile.places(), gap);
   return row;
 }
 
@@ -100,6 +122,15 @@ void gaps_json(const Report& report, JsonWriter& out) {
     out.field("previous", names[gap.before.name].text);
     out.field("next", names[gap.after.name].text);
     write_path(out, report.profile.ranges(), gap.range);
+    const Places& places = report.profile.places();
+    write_line_of(out, "previous_line", places, gap.before.origin);
+    write_line_of(out, "next_line", places, gap.after.origin);
+    const Lines lines = lines_of_gap(places, gap);
+    out.key("lines").objects(lines.rows, [&](const LineCost& row) {
+      write_owned_line(out, row.line);
+      out.field("idle_ns", row.cost.ns);
+      out.field("share", ratio(row.cost.ns, lines.total.ns));
+    });
   });
 }
 

@@ -1,6 +1,9 @@
 // The kernels that took the most time, each with its counters. Also report --by kernel.
 #include <algorithm>
 
+#include "analysis/lines/line_text.h"
+#include "analysis/lines/line_totals.h"
+#include "report/sections/places.h"
 #include "report/sections/section.h"
 #include "report/sections/times.h"
 #include "report/views/view.h"
@@ -68,13 +71,26 @@ void add_counters(const KernelSummary& kernel, Row& row) {
 }
 
 std::vector<LaunchSite> known_lines(const Profile& profile, const KernelSummary& kernel) {
-  std::vector<LaunchSite> sites = profile.get<LaunchSites>().sites_of(kernel.symbol);
+  std::vector<LaunchSite> sites = profile.places().native().sites_of(kernel.symbol);
   std::erase_if(sites, [](const LaunchSite& site) { return site.why != NoLine::none; });
   return sites;
 }
 
+Lines python_lines(const Profile& profile, const KernelSummary& kernel) {
+  if (!profile.stacks().has_python_frames()) return {};
+  Lines lines = lines_of_work(profile, kernel.base_name, kernel.symbol);
+  std::erase_if(lines.rows, [](const LineCost& row) { return row.line.kind != FrameKind::python; });
+  return lines;
+}
+
 void add_launch_lines(Row& row, const Profile& profile, const KernelSummary& kernel) {
   constexpr size_t most = 3;
+  if (const Lines lines = python_lines(profile, kernel); !lines.rows.empty()) {
+    // Stacks are kept by name, and not by variant.
+    add_long_remark(row,
+                    formatted("{} at {}", kernel.build ? "its variants are launched" : "launched",
+                              lines_text(profile.places(), lines)));
+  }
   const std::vector<LaunchSite> sites = known_lines(profile, kernel);
   for (const LaunchSite& site : std::span(sites).first(std::min(sites.size(), most))) {
     add_remark(
@@ -136,7 +152,14 @@ void kernels_text(const Report& report, TerminalText& out) {
 }
 
 void write_launch_lines(JsonWriter& out, const Profile& profile, const KernelSummary& kernel) {
-  out.key("launched_at").objects(known_lines(profile, kernel), [&](const LaunchSite& site) {
+  std::vector<LaunchSite> sites;
+  for (const Lines lines = python_lines(profile, kernel); const LineCost& row : lines.rows) {
+    sites.push_back(
+        {{{.file = std::string(row.line.file), .line = static_cast<int>(row.line.line)}},
+         saturated(row.cost.count)});
+  }
+  std::ranges::move(known_lines(profile, kernel), std::back_inserter(sites));
+  out.key("launched_at").objects(sites, [&](const LaunchSite& site) {
     out.field("file", site.file);
     out.field("line", int64_t{site.line});
     out.field("stacks", site.stacks);

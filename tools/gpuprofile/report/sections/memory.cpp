@@ -2,7 +2,9 @@
 #include <algorithm>
 
 #include "analysis/blind_spots.h"
+#include "analysis/lines/line_totals.h"
 #include "report/sections/causes.h"
+#include "report/sections/places.h"
 #include "report/sections/section.h"
 #include "report/views/view.h"
 #include "text/formatted.h"
@@ -84,8 +86,33 @@ void memory_text(const Report& report, TerminalText& out) {
   draw_migrations(report, out);
 }
 
+void draw_by_line(const Report& report, const std::string& title, const MemoryInUse& use,
+                  TerminalText& out) {
+  constexpr size_t most_inside = 3;
+  const Places& places = report.profile.places();
+  const Lines lines = lines_of(places, use);
+  if (lines.rows.empty()) return;
+  const auto cells_of = [&](const Cost& cost) {
+    return std::vector<Cell>{
+        share_cell(ratio(cost.bytes, use.bytes)), {bytes_text(cost.bytes)}, {grouped(cost.count)}};
+  };
+  Table table{.title = title + ", by line",
+              .columns = {{"share", Align::left}, {"size"}, {"allocations"}}};
+  for (const LineCost& row : report.shown(lines.rows)) {
+    table.rows.push_back(row_for_line(places, row.line, cells_of(row.cost)));
+    for (size_t count = 0; const LineCost& inner : row.inside) {
+      if (count++ == most_inside || 50 * inner.cost.bytes < use.bytes) break;
+      table.rows.push_back(row_for_line_inside(places, inner.line, cells_of(inner.cost)));
+    }
+  }
+  if (lines.rest.count > 0) table.rows.push_back({"(no line)", cells_of(lines.rest)});
+  table.draw(out);
+  mention_rest(out, lines.rows.size(), report.top);
+}
+
 void draw_live(const Report& report, std::string title, const MemoryInUse& use, TerminalText& out) {
   if (use.largest.empty()) return;
+  draw_by_line(report, title, use, out);
   Table table{.title = std::move(title),
               .columns = {{"share", Align::left}, {"allocated at"}, {"range", Align::left, 40}}};
   Total rest_bytes = use.bytes;
@@ -120,7 +147,8 @@ void memory_view(const Report& report, TerminalText& out) {
   }
 }
 
-void write_use(JsonWriter& out, const MemoryInUse& use, const RangeTree& ranges, bool known) {
+void write_use(JsonWriter& out, const MemoryInUse& use, const Profile& profile, bool known) {
+  const RangeTree& ranges = profile.get<MemoryUse>().ranges();
   out.field("time_ns", use.time_ns);
   out.field("bytes", known ? std::optional(use.bytes) : std::nullopt);
   out.field("allocations", known ? OptionalInt(use.allocations) : std::nullopt);
@@ -129,10 +157,15 @@ void write_use(JsonWriter& out, const MemoryInUse& use, const RangeTree& ranges,
                                JSON_MEMBERS(out, allocation, bytes, time_ns);
                                write_path(out, ranges, allocation.range);
                              });
+  const Lines lines = known ? lines_of(profile.places(), use) : Lines();
+  out.key("lines").objects(lines.rows, [&](const LineCost& row) {
+    write_owned_line(out, row.line);
+    out.field("bytes", row.cost.bytes);
+    out.field("allocations", row.cost.count);
+  });
 }
 
 void memory_json(const Report& report, JsonWriter& out) {
-  const RangeTree& ranges = report.profile.get<MemoryUse>().ranges();
   out.key("memory").objects(all_pools(report.profile), [&](const OwnedPool& owned) {
     const MemoryPool& pool = *owned.second;
     write_whose(out, *owned.first);
@@ -142,13 +175,13 @@ void memory_json(const Report& report, JsonWriter& out) {
     out.key("history_bytes")
         .list(std::span(pool.history).first(pool.partial ? 0 : MemoryPool::slices));
     out.key("peak").object(
-        [&] { write_use(out, pool.peak, ranges, !pool.partial || pool.allocations > 0); });
+        [&] { write_use(out, pool.peak, report.profile, !pool.partial || pool.allocations > 0); });
     out.field("failures", pool.failures);
     if (pool.failures == 0) return;
     out.key("last_failure").object([&] {
       out.field("error", pool.error);
       out.field("requested_bytes", pool.failed.bytes);
-      write_use(out, pool.at_failure, ranges, !pool.partial);
+      write_use(out, pool.at_failure, report.profile, !pool.partial);
     });
   });
   out.key("migrations").objects(report.profile.get<Migrations>().totals(), [&](const auto& each) {

@@ -25,6 +25,7 @@ extern const Section findings;
 extern const Section warnings;
 extern const Section inputs;
 extern const Section steps;
+extern const Section lines;
 extern const Section idle;
 extern const Section gaps;
 extern const Section memory;

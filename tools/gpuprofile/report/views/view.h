@@ -21,6 +21,8 @@ inline void no_further_keys(const Report& /*report*/, JsonWriter& /*out*/) {}
 namespace views {
 
 extern const Section kernel;
+extern const Section line;
+extern const Section torch_operator;
 extern const Section range;
 extern const Section step;
 extern const Section gap;

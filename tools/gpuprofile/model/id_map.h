@@ -2,21 +2,19 @@
 // pointers.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
 namespace gpuprofile::tool {
 
-/// A hash, so that what is sorted by it does not depend on the order of the lines.
-enum NameId : uint32_t {};
-
 /// Its entries are in the order in which they were made, and move when another is.
-template <class T>
-class NameMap {
+template <class Id, class T>
+class IdMap {
  public:
   /// Made if it is not there.
-  T& operator[](NameId id) {
+  T& operator[](Id id) {
     if (2 * entries_.size() >= slots_.size()) grow();
     uint32_t& slot = slots_[slot_of(id)];
     if (slot == 0) slot = append(id);
@@ -24,7 +22,7 @@ class NameMap {
   }
 
   /// Null if it is not there.
-  const T* find(NameId id) const {
+  const T* find(Id id) const {
     const uint32_t slot = slots_.empty() ? 0 : slots_[slot_of(id)];
     return slot == 0 ? nullptr : &entries_[slot - 1].second;
   }
@@ -40,14 +38,14 @@ class NameMap {
 
  private:
   /// Open addressing: the first from the id's own place on that is free or has the id.
-  size_t slot_of(NameId id) const {
+  size_t slot_of(Id id) const {
     const size_t mask = slots_.size() - 1;
-    size_t at = id & mask;
+    size_t at = (static_cast<uint64_t>(id) * 0x9E37'79B9'7F4A'7C15) >> std::countl_zero(mask);
     while (slots_[at] != 0 && entries_[slots_[at] - 1].first != id) at = (at + 1) & mask;
     return at;
   }
 
-  uint32_t append(NameId id) {
+  uint32_t append(Id id) {
     entries_.emplace_back(id, T{});
     return static_cast<uint32_t>(entries_.size());
   }
@@ -57,7 +55,7 @@ class NameMap {
     for (uint32_t count = 0; const auto& entry : entries_) slots_[slot_of(entry.first)] = ++count;
   }
 
-  std::vector<std::pair<NameId, T>> entries_;
+  std::vector<std::pair<Id, T>> entries_;
   /// One more than an entry's index, or 0. Their number is a power of two.
   std::vector<uint32_t> slots_;
 };
