@@ -131,7 +131,7 @@ constexpr auto key_table = std::to_array<Key>({
      "Log the calls that wait, allocate, free or load, which explain idle time",
      [](const Value& v, Settings& s) { s.trace.calls = parse_switch(single(v)); }},
     {"trace", "stacks", "first",
-     "When to take a kernel's native stack: at its first launch, every N launches, or off",
+     "When to take a kernel's native stack: first, or every N launches. off takes no stack at all",
      [](const Value& v, Settings& s) { s.trace.stack_every = parse_stacks(single(v)); }},
     {"trace", "health", "true", "Log clocks, power, temperature and throttling once a second",
      [](const Value& v, Settings& s) { s.trace.health = parse_switch(single(v)); }},

@@ -69,7 +69,8 @@ struct TraceSettings {
   double sample = 1;
   bool copies = true;
   bool calls = true;
-  /// A kernel's stack is taken at its first launch, and then at every one of this many. 0: never.
+  /// A kernel's stack is taken at its first launch, and then at every one of this many.
+  /// With 0, no stack of any kind is.
   int64_t stack_every = INT64_MAX;
   bool health = true;
   bool migrations = false;

@@ -118,9 +118,9 @@ def test_stacks_are_taken_at_the_chosen_launches(lab, stacks, launches):
     log = lab.steps("launch=10 sync", env={"GPU_PROFILE_TRACE_STACKS": stacks}).finish().log
     assert [stack["id"] for stack in log.of("stack")] == [log.kernels[i]["id"] for i in launches]
     assert [i for i, kernel in enumerate(log.kernels) if "stack" in kernel] == launches
-    assert {line["stack"] for line in log.kernels + log.of("stack") if "stack" in line} == {
-        line["stack"] for line in log.of("call_stack")
-    }
+    assert {
+        line["stack"] for line in log.kernels + log.of("stack") + log.of("call") if "stack" in line
+    } == {line["stack"] for line in log.of("call_stack")}
     for kind, key in (("module", "module"), ("frame", "frame"), ("call_stack", "stack")):
         assert len({line[key] for line in log.of(kind)}) == len(log.of(kind))
 
@@ -130,8 +130,7 @@ def test_a_stacks_offsets_lead_to_the_functions_that_launched(lab):
     log = lab.steps("slow=1 sync").finish().log
     modules = {module["path"]: module for module in log.of("module")}
     program = modules[str(lab.program("steps"))]
-    defined = {frame["frame"]: frame for frame in log.of("frame")}
-    frames = [defined[frame] for frame in log.only("call_stack")["frames"]]
+    frames = log.frames(log.only("kernel"))
     offsets = [hex(frame["offset"] - 1) for frame in frames if frame["module"] == program["module"]]
     names = subprocess.check_output(
         ["addr2line", "-Cfe", lab.program("steps"), *offsets], text=True
@@ -142,6 +141,17 @@ def test_a_stacks_offsets_lead_to_the_functions_that_launched(lab):
         ["readelf", "-n", lab.program("steps")], text=True
     )
     assert not any("libgpuprofile" in module for module in modules)
+
+
+def test_native_waits_and_allocations_have_a_stack_for_each_place(lab):
+    steps = "alloc=4096 slow=1 sync slow=1 sync_stream slow=1 sync_or_abort to_host=4096 free "
+    log = lab.steps(steps * 3).finish().log
+    calls = [line for line in log.of("call") if line["kind"] != "load"]
+    stacks = [line["stack"] for line in sorted(calls, key=lambda line: line["start_ns"])]
+    assert (stacks, len(set(stacks))) == (stacks[:6] * 3, 6)
+    paths = {module["module"]: module["path"] for module in log.of("module")}
+    for line in calls:
+        assert str(lab.program("steps")) in [paths[frame["module"]] for frame in log.frames(line)]
 
 
 def test_a_graphs_nodes_carry_the_ranges_of_their_capture(lab):

@@ -34,6 +34,7 @@ def test_a_program_that_only_waits_for_input_gets_it_and_we_say_that_no_kernel_r
     run = lab.start("cases", "idle").wait_until_ready().answer("typed by the user").finish()
     assert run.stdout == "typed by the user\ndone\n"
     types = {line["type"] for line in run.log.lines} - {"call", "health"}
+    types -= {"call_stack", "frame", "module"}
     assert types == {"process", "device", "context", "end"}
     (message,) = run.messages
     assert "launched no kernel" in message

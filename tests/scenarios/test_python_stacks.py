@@ -84,8 +84,15 @@ def test_frames_say_whose_code_they_are(lab):
 
 @pytest.mark.unsanitized
 @pytest.mark.parametrize("python", [installed("pytorch-2.10"), installed("pytorch-2.14")])
-def test_backward_work_has_the_line_of_its_forward_operator(lab, python):
-    run = start_python(lab, python, WORKLOADS / "backward.py").finish(timeout=120)
+@pytest.mark.parametrize(
+    ("mode", "of_the_view"),
+    [
+        ("plain", (("backward", "inferred"), "loss = hidden.sum()")),
+        ("ranges", (("backward",), "hidden = hidden[:2]")),
+    ],
+)
+def test_backward_work_has_the_line_of_its_forward_operator(lab, python, mode, of_the_view):
+    run = start_python(lab, python, WORKLOADS / "backward.py", mode).finish(timeout=120)
     operators = json.loads(run.stdout)
     source = (WORKLOADS / "backward.py").read_text().splitlines()
     found = set()
@@ -101,8 +108,8 @@ def test_backward_work_has_the_line_of_its_forward_operator(lab, python):
         ("tanh_backward", ("backward",), "hidden = torch.tanh(weight)"),
         ("sigmoid", (), "hidden = torch.sigmoid(hidden)"),
         ("sigmoid_backward", ("backward",), "hidden = torch.sigmoid(hidden)"),
-        ("sum", (), "loss = hidden[:2].sum()"),
-        ("slice_backward", ("backward", "inferred"), "loss = hidden[:2].sum()"),
+        ("sum", (), "loss = hidden.sum()"),
+        ("slice_backward", *of_the_view),
         ("ones_like", (), "loss.backward()"),
         ("add_", (), "loss.backward()"),
     }

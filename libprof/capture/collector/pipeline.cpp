@@ -120,8 +120,7 @@ void Pipeline::drain() {
   for (const Record& record : mail.records) write_posted(record);
   session_.journals.drain(
       [&](int64_t thread, const HostEvent& event) {
-        if (const auto* stack = std::get_if<StackDefined>(&event.what))
-          return stacks.define(thread, *stack, event);
+        if (stacks.add(thread, event)) return;
         if (!estimator || !estimator->add(thread, event)) joiner.add(thread, event);
       },
       [&](int64_t thread) {

@@ -111,8 +111,9 @@ struct StreamCall {
 
 /// Stored as it is, with its text behind it.
 struct HostEvent {
-  using What = std::variant<CallEntered, CallLeft, CallIgnored, Polled, StackTaken, Annotated,
-                            WindowChanged, cupti::Fact, Launched, StreamCall, StackDefined>;
+  using What =
+      std::variant<CallEntered, CallLeft, CallIgnored, Polled, StackTaken, Annotated, WindowChanged,
+                   cupti::Fact, Launched, StreamCall, StackDefined, OperatorEnded>;
 
   int64_t time_ns = 0;
   What what;

@@ -34,6 +34,8 @@ void ProgramListener::annotate(const cupti::Annotation& annotation) {
   if (trigger_ && annotation.kind == cupti::Annotation::Kind::open)
     change_window([&] { trigger_->opened(journal.thread(), annotation.key, annotation.name); });
   note_annotation(journal, annotation, session_.window.phase());
+  if (session_.is_tracing() && session_.is_logging())
+    session_.stacks.follow_operators(journal, annotation);
   if (trigger_ && annotation.kind == cupti::Annotation::Kind::close)
     change_window([&] { trigger_->closed(journal.thread(), annotation.key); });
 }

@@ -13,6 +13,16 @@ bool runs_backward_pass(const StackFrame& frame) {
 
 }  // namespace
 
+bool CallStacks::add(int64_t thread, const HostEvent& event) {
+  if (const auto* defined = std::get_if<StackDefined>(&event.what)) {
+    define(thread, *defined, event);
+    return true;
+  }
+  const bool has_ended = std::holds_alternative<OperatorEnded>(event.what);
+  if (has_ended) noted_in(thread, event, /*is_operator=*/true);
+  return has_ended;
+}
+
 void CallStacks::define(int64_t thread, const StackDefined& defined, const HostEvent& event) {
   const auto stack = std::make_shared<Stack>();
   if (defined.is_native) {
@@ -26,14 +36,20 @@ void CallStacks::define(int64_t thread, const StackDefined& defined, const HostE
   threads_[thread].slots[defined.slot] = stack;
 }
 
-OptionalInt CallStacks::of(int64_t thread_id, const HostEvent& event, bool launches) {
+CallStacks::Shared CallStacks::noted_in(int64_t thread_id, const HostEvent& event,
+                                        bool is_operator) {
   const std::span notes = event.text_as<StackNote>();
   if (notes.empty()) return {};
   const StackNote& note = notes.front();
   Thread& thread = threads_[thread_id];
-  const Shared stack = stack_for(thread, note);
-  if (launches && std::exchange(thread.next_node, note.next_node) != note.next_node)
+  Shared stack = stack_for(thread, note);
+  if (is_operator && std::exchange(thread.next_node, note.next_node) != note.next_node)
     remember_forward(note.next_node, stack);
+  return stack;
+}
+
+OptionalInt CallStacks::of(int64_t thread, const HostEvent& event, bool launches) {
+  const Shared stack = noted_in(thread, event, launches);
   if (!stack) return {};
   if (!stack->id) stack->id = writer_.write(stack->frames);
   return stack->id;

@@ -16,7 +16,8 @@ class CallStacks {
  public:
   explicit CallStacks(StackWriter& writer) : writer_(writer) {}
 
-  void define(int64_t thread, const StackDefined& defined, const HostEvent& event);
+  /// False for an event that is about more than stacks.
+  bool add(int64_t thread, const HostEvent& event);
   /// The id of the stack that the event's text notes, if it notes one.
   OptionalInt of(int64_t thread, const HostEvent& event, bool launches);
   void end_thread(int64_t thread) { threads_.erase(thread); }
@@ -41,6 +42,8 @@ class CallStacks {
     bool is_inferred = false;
   };
 
+  void define(int64_t thread, const StackDefined& defined, const HostEvent& event);
+  Shared noted_in(int64_t thread, const HostEvent& event, bool is_operator);
   Shared stack_for(const Thread& thread, const StackNote& note);
   Outer forward_of(const AutogradNode& node) const;
   Shared join(const Shared& own, const Outer& outer);

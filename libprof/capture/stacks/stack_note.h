@@ -18,6 +18,10 @@ struct StackDefined {
   bool is_native = false;
 };
 
+/// An event, whose text is a StackNote. One of PyTorch's operators has made a node for the backward
+/// pass, and has launched nothing since.
+struct OperatorEnded {};
+
 /// The text of an event that has a stack.
 struct StackNote {
   StackSlot own = no_stack;

@@ -54,6 +54,7 @@ StackSlot slot_for(Journal& journal, uint64_t hash, bool is_native, const auto& 
   if (const Autograd* autograd = autograd_.load(std::memory_order_acquire)) {
     note.running_node = autograd->running_node().value_or(AutogradNode{});
     if (purpose != For::sampled_launch) note.next_node = autograd->next_node();
+    if (purpose == For::launch) mine.next_node = note.next_node;
     has_forward = purpose != For::sampled_launch && note.running_node.thread != 0 &&
                   note.running_node.sequence != Autograd::accumulates;
   }
@@ -67,6 +68,21 @@ StackSlot slot_for(Journal& journal, uint64_t hash, bool is_native, const auto& 
   }
   if (note.is_empty() && purpose == For::other_call) note.own = native_stack(journal);
   return note;
+}
+
+void StackTaker::follow_operators(Journal& journal, const cupti::Annotation& annotation) {
+  using Kind = cupti::Annotation::Kind;
+  const Autograd* const autograd = autograd_.load(std::memory_order_acquire);
+  if (autograd == nullptr || annotation.key != cupti::RangeKey()) return;
+  if (!journal.stacks) journal.stacks = std::make_shared<ThreadStacks>();
+  uint64_t& ranges = journal.stacks->operator_ranges;
+  if (annotation.kind == Kind::open)
+    ranges = ranges << 1U | uint64_t{annotation.name.starts_with("aten::")};
+  if (annotation.kind != Kind::close) return;
+  const bool was_operator = (std::exchange(ranges, ranges >> 1U) & 1U) != 0;
+  if (!was_operator || autograd->next_node() == journal.stacks->next_node) return;
+  const StackNote stack = take(journal, For::launch);
+  journal.add(monotonic_ns(), OperatorEnded{}, as_text(stack));
 }
 
 [[gnu::hot]] StackSlot StackTaker::own_python_stack(Journal& journal,

@@ -30,6 +30,9 @@ class StackTaker {
     return take_any(journal, purpose);
   }
 
+  /// A view launches nothing, so its line is only known if PyTorch emits a range for it.
+  void follow_operators(Journal& journal, const cupti::Annotation& annotation);
+
   /// Python and PyTorch may be loaded at any time. It costs little if no library has been.
   void look_for_runtimes();
   /// Null if there is none whose stacks can be read, or if no stacks are wanted.

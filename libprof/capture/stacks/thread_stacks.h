@@ -59,6 +59,10 @@ struct ThreadStacks {
   std::shared_ptr<CallingThread> calling;
   /// Its last stack had Python frames.
   bool is_in_python = false;
+  /// As it was at its last launch.
+  AutogradNode next_node;
+  /// A bit for each pushed NVTX range, the innermost lowest: whether it is a PyTorch operator's.
+  uint64_t operator_ranges = 0;
 
   /// The last stack that it read from another thread.
   struct Borrowed {

@@ -25,6 +25,7 @@ def run(bench: Bench) -> None:
     judge_off(bench, one_close)
     judge_launches(bench, many, many_close, "an empty launch from 8 threads")
     judge_nodes(bench, nodes, nodes_close)
+    judge_whole_processes(bench)
     print("Each full trace holds as many kernels as the floor counted.")
 
 
@@ -60,6 +61,15 @@ def judge_nodes(bench: Bench, results: Results, close: Results) -> None:
             met=rate > 1,
             measured=f"{rate:.3g} million; the floor, {1 / close.median('floor', KEY):.3g}",
         )
+
+
+def judge_whole_processes(bench: Bench) -> None:
+    """Work that a profiler puts off is done between turns, and so only this shows it."""
+    command = [bench.program("storm"), "graph", str(bench.size(1_000_000))]
+    results = bench.compare(command, [bench.floor(), bench.ours()])
+    results.show("a graph node, in processes that launch a million without a pause, us", KEY)
+    ratio = results.ratio("gpuprofile", "floor", KEY)
+    bench.at_most("a graph node without a pause, against the floor", ratio, FLOOR_GUARD, " x")
 
 
 def judge_launches(bench: Bench, results: Results, close: Results, what: str) -> None:

@@ -9,11 +9,10 @@ from dataclasses import dataclass, replace
 import accuracy
 import turns
 from harness import WORKLOADS, Bench, Profiler
+from intervals import interval_text, judge_mean
 from results import Results
 
 NO_WINDOW = {"GPU_PROFILE_TRACE_START": "off"}
-# Student's t for 95%, by degrees of freedom. Past the table, its last entry errs on the safe side.
-T_VALUES = (math.inf, 12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23, 2.20, 2.18, 2.16)
 # Each process is a few percent faster or slower for life, so an interval is taken over pairs of
 # them. Copies of PyTorch are too large to have many of.
 STORM_PAIRS = 12
@@ -120,24 +119,8 @@ def window_ratios(bench: Bench, match: turns.Match, work: Work) -> list[float]:
     return ratios
 
 
-def interval(ratios: list[float]) -> tuple[float, float, float]:
-    mean = statistics.mean(ratios)
-    t_value = T_VALUES[min(len(ratios), len(T_VALUES)) - 1]
-    margin = t_value * statistics.stdev(ratios) / math.sqrt(len(ratios))
-    return mean, mean - margin, mean + margin
-
-
-def interval_text(ratios: list[float]) -> str:
-    return "{:.4f} x, 95% from {:.4f} to {:.4f}".format(*interval(ratios))
-
-
 def judge(bench: Bench, work: Work, ratios: list[float]) -> None:
-    what = f"{work.title}, site at most {work.limit} x"
-    mean, low, high = interval(ratios)
-    if low <= work.limit < high:
-        bench.not_judged(what, f"{interval_text(ratios)}; more rounds would narrow that")
-    else:
-        bench.target(what, met=mean <= work.limit, measured=interval_text(ratios))
+    judge_mean(bench, f"{work.title}, site", ratios, work.limit)
 
 
 def judge_estimates(bench: Bench, match: turns.Match, work: Work) -> list[accuracy.Estimate]:

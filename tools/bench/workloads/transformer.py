@@ -24,6 +24,7 @@ def make_steps() -> dict[str, Callable[[], object]]:
     optimizer = torch.optim.AdamW(model.parameters(), fused=True)
     batch = torch.randn(32, 1024, WIDTH)
     prompt = torch.randn(1, 16, WIDTH)
+    counter = torch.zeros(1)
 
     def train(sequences: int = len(batch)) -> None:
         optimizer.zero_grad()
@@ -34,6 +35,14 @@ def make_steps() -> dict[str, Callable[[], object]]:
         with torch.no_grad():
             model(prompt)
 
+    def tiny(depth: int = 14) -> None:
+        """With the frames that call it, its 1,000 operators are 20 deep."""
+        if depth > 1:
+            tiny(depth - 1)
+            return
+        for _ in range(1000):
+            counter.add_(1)
+
     for _ in range(3):
         # A small batch, since many copies may be warming up on one GPU.
         train(1)
@@ -41,7 +50,7 @@ def make_steps() -> dict[str, Callable[[], object]]:
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         forward()
-    return {"train": train, "forward": forward, "graph": graph.replay}
+    return {"train": train, "forward": forward, "graph": graph.replay, "tiny": tiny}
 
 
 def block_ms(step: Callable[[], object], count: int) -> float:
@@ -91,6 +100,7 @@ def answer(steps: dict[str, Callable[[], object]], request: list[str]) -> dict[s
 
 def take_turns(steps: dict[str, Callable[[], object]]) -> None:
     """Answers each request, such as `train 10`, with the time of one step. See turns.py."""
+    _running = start_peer(os.environ.get("BENCH_PEER"))
     with Path("requests").open() as requests, Path("answers").open("w", buffering=1) as answers:
         print(json.dumps({"pid": os.getpid()}), file=answers)
         while (request := requests.readline().split()) != ["end"]:
@@ -106,7 +116,6 @@ def main() -> None:
 
     steps = make_steps()
     if options.turns:
-        _running = start_peer(os.environ.get("BENCH_PEER"))
         take_turns(steps)
         return
     block_ms(steps["train"], 1)

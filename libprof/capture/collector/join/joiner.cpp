@@ -39,6 +39,7 @@ void Joiner::add(int64_t thread, const HostEvent& event) {
                  },
                  [&](const cupti::Fact& fact) { observed(thread, event, fact); },
                  [](const StackDefined& /*for_call_stacks*/) {},
+                 [](const OperatorEnded& /*for_call_stacks*/) {},
                  [](const Launched& /*for_the_estimator*/) {},
                  [](const StreamCall& /*for_the_estimator*/) {},
              },
