@@ -6,6 +6,7 @@
 #include "fuzz/fuzzer.h"
 #include "fuzz/reading.h"
 #include "input/readers/read_log.h"
+#include "report/views/view.h"
 #include "text/columns.h"
 #include "text/terminal_text.h"
 
@@ -47,9 +48,12 @@ void test(std::string_view input) {
   }
   profile.finish();
 
-  const Report report{.profile = profile, .inputs = inputs};
-  check_text(report_text(report, false));
-  check_json(report_json(report));
+  Report report{.profile = profile, .inputs = inputs};
+  for (const std::string_view view : {"", "line", "operator", "memory"}) {
+    report.view = view_named(view);
+    check_text(report_text(report, false));
+    check_json(report_json(report));
+  }
 }
 
 }  // namespace gpuprofile::fuzz

@@ -83,6 +83,12 @@ def test_backward_work_counts_for_its_forward_line(at):
     }
 
 
+def test_asking_for_more_rows_shows_a_librarys_small_lines_too(at):
+    log = at.log(*(kernel(gpu_ns=ns, stack=at(library(ns), user(1))) for ns in (1, 999)))
+    assert "linear.py:1 " not in gpuprofile("report", "--by", "line", log).stdout
+    assert "linear.py:1 " in gpuprofile("report", "--by", "line", "--top", "16", log).stdout
+
+
 def test_processes_share_their_lines(at):
     stack = at(user(12))
     records = kernel(gpu_ns=5, stack=stack), process("q", pid=43), kernel(gpu_ns=6, stack=stack)

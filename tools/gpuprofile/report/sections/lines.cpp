@@ -48,22 +48,32 @@ std::vector<const LineCost*> ranked(const std::vector<LineCost>& rows, const Mea
   return list;
 }
 
+/// Of the libraries' lines inside a row, when the table has room for `top` rows.
+std::vector<const LineCost*> worth_showing_inside(const LineCost& row, const Cost& total,
+                                                  const Measure& measure, size_t top) {
+  constexpr size_t usual_most = 3;
+  // Asking for more rows is asking for the small ones too.
+  const bool wants_all = top > Report::default_top;
+  // A line that runs a whole framework has nearly all the time, and says little by itself.
+  const bool runs_all = ratio(measure.ns_of(row.cost), measure.ns_of(total)) > 0.9;
+  std::vector<const LineCost*> inside = ranked(row.inside, measure);
+  inside.resize(std::min(inside.size(), wants_all || runs_all ? top : usual_most));
+  std::erase_if(inside, [&](const LineCost* inner) {
+    const Total ns = measure.ns_of(inner->cost);
+    return !wants_all && 2 * ns <= measure.ns_of(row.cost) && 50 * ns < measure.ns_of(total);
+  });
+  return inside;
+}
+
 void draw_lines(const Report& report, TerminalText& out, Table table, const Lines& lines,
                 const Measure& measure, size_t most) {
-  constexpr size_t most_inside = 3;
   const Places& places = report.profile.places();
   const std::vector<const LineCost*> all = ranked(lines.rows, measure);
   if (all.empty()) return;
   const auto shown = std::span(all).first(std::min(all.size(), most));
   for (const LineCost* row : shown) {
     table.rows.push_back(row_for_line(places, row->line, measure.cells_of(row->cost, lines.total)));
-    // A line that runs a whole framework has all the time, so more of what is inside it is shown.
-    for (size_t count = 0; const LineCost* inner : ranked(row->inside, measure)) {
-      const Total ns = measure.ns_of(inner->cost);
-      const bool leads = count == 0 && 2 * ns > measure.ns_of(row->cost);
-      if (count++ == (all.size() == 1 ? most : most_inside) ||
-          (!leads && 50 * ns < measure.ns_of(lines.total)))
-        break;
+    for (const LineCost* inner : worth_showing_inside(*row, lines.total, measure, most)) {
       table.rows.push_back(
           row_for_line_inside(places, inner->line, measure.cells_of(inner->cost, lines.total)));
     }

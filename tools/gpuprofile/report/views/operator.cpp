@@ -33,10 +33,11 @@ void operators_text(const Report& report, TerminalText& out) {
   const Operators operators = operators_of(report.profile);
   if (operators.rows.empty()) {
     out.gap();
+    const bool is_summarised = report.profile.get<Timeline>().has_summaries();
     out.paragraph({formatted(
-        "No operators: the log has no ranges of PyTorch's, and no native stack that leads to an "
-        "operator in a libtorch_cpu.so that is here. {}, and with [log] detail = launches.",
-        how_to_get_operators)});
+        "No operators: the log has none of PyTorch's ranges, and they cannot be inferred without "
+        "the libtorch_cpu.so that ran. {}{}.",
+        how_to_get_operators, is_summarised ? ", and with [log] detail = launches" : "")});
     return;
   }
   Table table{.title = "Operators", .columns = {{"share", Align::left}, {"GPU time"}, {"count"}}};
