@@ -140,6 +140,7 @@ void disable_first_node(const Value& ms) {
   check(cudaGraphNodeSetEnabled(graph, nodes.front(), 0));
   cudaGraphExecUpdateResultInfo info{};
   check(cudaGraphExecUpdate(graph, source, &info));
+  check(cudaGraphDestroy(source));
 }
 
 const Steps gpu_steps{

@@ -1,4 +1,4 @@
-// Reading a thread's Python frames. `Memory` has `bool read(Address, void* to, size_t bytes)`.
+// Reading a thread's Python frames. `Memory` has the functions of `OwnMemory`.
 #pragma once
 
 #include <algorithm>
@@ -21,6 +21,12 @@ struct OwnMemory {
   static bool read(Address from, void* to, size_t bytes) {
     std::memcpy(to, std::bit_cast<const void*>(from), bytes);
     return true;
+  }
+
+  /// Shutting down frees a daemon thread's state at any moment. That small block stays mapped, and
+  /// the caller then throws away what it has read, which sanitizers cannot know.
+  [[gnu::no_sanitize("address", "thread")]] static Address word_of_thread_state(Address at) {
+    return *std::bit_cast<const volatile Address*>(at);
   }
 };
 
@@ -99,9 +105,9 @@ class FrameReader {
     // Shutting down frees the states of daemon threads, but not their frames. So a pointer holds if
     // that had not begun once it was read.
     if (interpreter_.is_finalizing()) return 0;
-    Address frame = at(thread + layout_.thread.frame);
+    Address frame = memory_.word_of_thread_state(thread + layout_.thread.frame);
     if (layout_.thread.in_cframe >= 0 && frame != 0 && !interpreter_.is_finalizing())
-      frame = at(frame + layout_.thread.in_cframe);
+      frame = memory_.word_of_thread_state(frame + layout_.thread.in_cframe);
     return interpreter_.is_finalizing() ? 0 : frame;
   }
 

@@ -39,6 +39,10 @@ class OtherThreads {
   class Memory {
    public:
     bool read(Address from, void* to, size_t bytes);
+    Address word_of_thread_state(Address at) {
+      Address word = 0;
+      return read(at, &word, sizeof word) ? word : 0;
+    }
     void forget() { starts_.clear(); }
 
     int refusal = 0;
