@@ -176,7 +176,8 @@ def test_ranges_end_with_the_thread_that_started_cuda(python):
 
 def test_the_programs_own_sitecustomize_still_runs_and_its_path_is_as_before(python):
     Path("packages/sitecustomize.py").write_text("print('theirs')\nMARK = 7")
-    program = "import sitecustomize, sys; print(sitecustomize.MARK, 'gpuprofile/operators' in str(sys.path))"
+    program = "import sitecustomize, sys\n"
+    program += "print(sitecustomize.MARK, 'gpuprofile/operators' in str(sys.path))"
     assert python(program) == ["theirs", "7", "False"]
 
 

@@ -152,8 +152,10 @@ void kernels_text(const Report& report, TerminalText& out) {
 }
 
 void write_launch_lines(JsonWriter& out, const Profile& profile, const KernelSummary& kernel) {
+  const Lines lines = python_lines(profile, kernel);
   std::vector<LaunchSite> sites;
-  for (const Lines lines = python_lines(profile, kernel); const LineCost& row : lines.rows) {
+  sites.reserve(lines.rows.size());
+  for (const LineCost& row : lines.rows) {
     sites.push_back(
         {{{.file = std::string(row.line.file), .line = static_cast<int>(row.line.line)}},
          saturated(row.cost.count)});

@@ -22,7 +22,8 @@ void add_operator_rows(Table& table, const OperatorTotal& total, Total all_ns) {
       {total.name,
        operator_cells(total.work, all_ns, total.inferred_ns + total.work.estimated_ns > 0)});
   for (size_t count = 0; const auto& [shapes, work] : total.shapes) {
-    if (count++ == most_shapes || (count > 1 && 100 * work.gpu_ns < all_ns)) break;
+    if (count == most_shapes || (count > 0 && 100 * work.gpu_ns < all_ns)) break;
+    ++count;
     Row& row = table.rows.emplace_back(
         Row{"  └ " + shortened(printable(shapes), shapes_width), operator_cells(work, all_ns)});
     for (Cell& cell : row.cells) cell.style = Style::faint;
