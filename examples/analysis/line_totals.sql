@@ -42,7 +42,10 @@ shares AS (
         *,
         sum(count) OVER so_far AS count_so_far, sum(count) OVER kernel AS stacks_count,
         sum(ns) OVER so_far AS ns_so_far, sum(ns) OVER kernel AS stacks_ns,
-        bool_or(estimated) OVER kernel OR stacks_count > all_count OR stacks_ns > all_ns AS scales
+        bool_or(estimated) OVER kernel OR stacks_count > all_count OR stacks_ns > all_ns AS scales,
+        -- A process that is killed has not logged the stacks of its last stretch.
+        if(5 * stacks_count < 4 * all_count, stacks_count, all_count) AS whole_count,
+        all_ns * whole_count // all_count AS whole_ns
     FROM stack_totals JOIN summaries USING (proc, name, symbol)
     WINDOW
         kernel AS (PARTITION BY proc, name, symbol),
@@ -55,9 +58,10 @@ work AS (
     SELECT
         stack,
         if(scales,
-           all_count * count_so_far // stacks_count - all_count * (count_so_far - count) // stacks_count,
+           whole_count * count_so_far // stacks_count
+               - whole_count * (count_so_far - count) // stacks_count,
            count),
-        if(scales, all_ns * ns_so_far // stacks_ns - all_ns * (ns_so_far - ns) // stacks_ns, ns)
+        if(scales, whole_ns * ns_so_far // stacks_ns - whole_ns * (ns_so_far - ns) // stacks_ns, ns)
     FROM shares
 )
 SELECT file, line, sum(count) AS count, coalesce(sum(gpu_ns), 0) AS gpu_ns

@@ -19,6 +19,7 @@ struct OpenRanges {
 };
 
 struct KnownKernel;
+struct Stack;
 
 /// What a call asked of the driver. Each of the last three is null where it does not apply.
 struct Request {
@@ -36,7 +37,7 @@ struct Origin : Request {
   /// 0 while the call has not returned.
   int64_t leave_ns = 0;
   std::shared_ptr<const OpenRanges> ranges;
-  OptionalInt stack;
+  std::shared_ptr<const Stack> stack;
   bool counted = false;
   /// False if CUPTI has no record of it that is wanted.
   bool recorded = true;

@@ -42,6 +42,10 @@ MESSAGE(warning, no_thread_stacks,
         "and stalls have no samples of it. Allow that system call in the container's seccomp "
         "profile.");
 
+MESSAGE(info, stacks_left_out,
+        "this summary has defined {} frames and stacks, so work from further stacks has no line of "
+        "code. A log with [log] detail = launches has them all.");
+
 MESSAGE(warning, too_many_ranges,
         "more than {} NVTX ranges are open on one thread, and further ones are left out. Check "
         "that each push has its pop.");

@@ -43,6 +43,7 @@ class Destination {
   bool write(std::string_view lines, std::string_view essential);
   bool write_end(std::string_view line);
   int64_t size_bytes() const { return size_bytes_; }
+  int files_begun() const { return files_; }
   OptionalInt free_bytes() const { return file_ ? file_->free_bytes() : std::nullopt; }
   std::string absolute_path() const { return absolute(name_); }
   void release_descriptor();

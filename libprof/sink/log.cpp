@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "base/mutex.h"
+#include "record/preamble.h"
 #include "sink/chunk_queue.h"
 #include "sink/destinations.h"
 #include "sink/disk_share.h"
@@ -69,8 +70,12 @@ struct Log::State {
   const std::string proc = random_id();
   ChunkQueue queue{patience_with_disk};
   std::atomic<int64_t> dropped = 0;
+  std::atomic<int64_t> breaks = 0;
   std::atomic<int64_t> gather_by_ns = 0;
   DiskShare disk;
+
+  /// The writer thread's own.
+  int files_begun = 0;
 
   // The collector thread's own.
   std::unique_ptr<Encoder> encoder;
@@ -153,12 +158,15 @@ bool Log::State::write_chunks(Destinations& files) {
     account_for(chunk, files);
     if (written) continue;
     dropped += chunk.droppable;
+    ++breaks;
     whole = whole && files.write(chunk.file, chunk.essential, chunk.essential);
   }
   return whole;
 }
 
 void Log::State::account_for(const Chunk& chunk, const Destinations& files) {
+  const int begun = files.any().files_begun();
+  if (std::exchange(files_begun, begun) != begun && begun > 1) ++breaks;
   disk.wrote(std::ssize(chunk.lines), files.size_bytes());
   const int64_t now_ns = monotonic_ns();
   if (!disk.wants_measuring(now_ns)) return;
@@ -218,11 +226,9 @@ void Log::write(const Record& record) {
   ++state.records;
   const OptionalInt dropped_launches =
       state.open_chunks.make_room() ? std::nullopt : state.encoder->launches_in(record);
-  if (!dropped_launches) {
-    state.encoder->write(record, state.open_chunks);
-  } else if (state.dropped.fetch_add(*dropped_launches) == 0) {
-    state.report(messages::log_overflow());
-  }
+  if (!dropped_launches) return state.encoder->write(record, state.open_chunks);
+  if (defines_stack(record)) ++state.breaks;
+  if (state.dropped.fetch_add(*dropped_launches) == 0) state.report(messages::log_overflow());
 }
 
 void Log::flush() {
@@ -281,6 +287,8 @@ std::optional<Note> Log::why_full() const {
 }
 
 int64_t Log::records() const { return state_->records; }
+
+int64_t Log::breaks() const { return state_->breaks; }
 
 int64_t Log::dropped() const { return state_->dropped; }
 

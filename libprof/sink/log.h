@@ -43,6 +43,8 @@ class Log {
   /// The file's name as the user would type it. Empty while there is no file.
   std::string path() const;
   int64_t dropped() const;
+  /// Rises when lines may have been dropped, or a new file is begun. Cheap.
+  int64_t breaks() const;
   /// Once the log should take only summaries: the note that says why. Cheap, and never waits.
   std::optional<Note> why_full() const;
   /// How many records `write` has taken.

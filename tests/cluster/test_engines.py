@@ -62,9 +62,14 @@ def write_python_stacks(path):
         ),
         summary | {"name": "exact", "total_ns": 1000, "min_ns": 1, "max_ns": 99},
         *(total | {"name": "exact", "stack": n, "count": 9, "total_ns": 70} for n in (0, 0, 2)),
-        summary | {"name": "sampled", "total_ns": 2**60, "estimated": 90, "min_ns": 1, "max_ns": 9},
         *(
-            total | {"name": "sampled", "stack": n, "count": n, "total_ns": 7**n, "estimated": True}
+            summary | {"name": name, "total_ns": 2**60, "estimated": 90, "min_ns": 1, "max_ns": 9}
+            for name in ("sampled", "killed")
+        ),
+        *(
+            total
+            | {"name": name, "stack": n, "count": each * n, "total_ns": 7**n, "estimated": True}
+            for name, each in (("sampled", 8), ("killed", 1))
             for n in (5, 1, 2, 3)
         ),
     ]

@@ -40,6 +40,20 @@ def test_nothing_is_logged_of_the_host_while_the_gpu_is_busy(lab):
     assert (spans[2], spans[4] > 200) == (0, True)
 
 
+@pytest.mark.parametrize(
+    ("before", "env"),
+    [
+        ("do(b'slow=4000'); time.sleep(4)", {}),
+        ("do(b'sync'); time.sleep(0.3); do(b'start launch=1')", {"GPU_PROFILE_TRACE_START": "off"}),
+    ],
+    ids=["long_kernel", "closed_window"],
+)
+def test_a_gap_that_follows_a_quiet_time_has_each_of_its_lines(lab, before, env):
+    source = before + "\ntime.sleep(0.1)" * 3 + "\ndo(b'launch=1 sync')"
+    spans = ms_by_line(run_source(lab, source, env=env).finish().log)
+    assert min(spans[line] for line in (2, 3, 4)) > 30
+
+
 def test_a_process_that_is_killed_where_it_sits_has_that_line(lab):
     run = run_source(lab, "do(b'launch=1 sync')\ntime.sleep(99)")
     run.wait_for_log(lambda log: ms_by_line(log)[2] > 1500)

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+from logs import Log
 from pythons import EACH_PYTHON, WORKLOADS, installed, run_source, start_python, users_line
 
 pytestmark = pytest.mark.fake_only
@@ -166,6 +167,41 @@ def test_a_python_that_cannot_be_read_is_named_once_and_the_rest_is_logged(lab, 
     assert ("free-threaded" in run.messages[0]) != ("Python 3.8." in run.messages[0])
     assert len(run.log.timed_kernels) == 4
     assert {frame["kind"] for frame in run.log.of("frame")} == {"native"}
+
+
+def test_a_spawned_worker_is_not_taken_for_python_dash_c(lab):
+    source = """import multiprocessing
+def work():
+    exec("do(b'launch=1 sync')")
+if __name__ == "__main__":
+    multiprocessing.get_context("spawn").Process(target=work).start()"""
+    run_source(lab, source).finish()
+    (log,) = lab.logs()
+    assert users_line(log, log.only("kernel")) == 3
+
+
+# Each has a frame and a stack of its own.
+MANY_STACKS = "[exec(compile('do(b\"launch=1\")', f'{n}.py', 'exec')) for n in range(4200)]\n"
+
+
+def test_a_hang_has_its_stacks_in_a_summary_that_has_no_room_for_others(lab):
+    env = {"GPU_PROFILE_LOG_DETAIL": "summary"}
+    run = run_source(lab, MANY_STACKS + "do(b'hang')\ndo(b'sync')", env=env)
+    log = run.wait_for_log(lambda log: log.of("thread_stack"))
+    assert [users_line(log, log.only(kind)) for kind in ("unfinished", "thread_stack")] == [2, 3]
+    assert "stacks_left_out" in log.note_codes
+
+
+def test_a_log_that_is_begun_again_defines_its_latest_stacks_again(lab):
+    source = MANY_STACKS + "for _ in range(3): do(b'slow=1 sync ask')"
+    run = run_source(lab, source, env={"GPU_PROFILE_LOG": "log.jsonl"}).wait_until_ready()
+    lab.wait_for_kernels("log.jsonl", 4201)
+    (lab.folder / "log.jsonl").unlink()
+    run.answer().wait_until_ready()
+    lab.wait_for_kernels("log.jsonl", 1)
+    run.answer().wait_until_ready().answer().finish()
+    log = Log(lab.folder / "log.jsonl")
+    assert [users_line(log, kernel) for kernel in log.kernels] == [2, 2]
 
 
 def test_stacks_can_be_turned_off(lab):

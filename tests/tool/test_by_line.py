@@ -201,8 +201,8 @@ def test_a_summary_is_divided_among_its_stacks_and_what_is_left_has_no_line(at):
 def test_estimated_stacks_are_scaled_to_their_own_processs_summary(at):
     records = (
         summary("k", 400, 1000, estimated=390),
-        stack_total("k", at(user(1)), 3, 30, estimated=True),
-        stack_total("k", at(user(2)), 1, 10, estimated=True),
+        stack_total("k", at(user(1)), 270, 30, estimated=True),
+        stack_total("k", at(user(2)), 90, 10, estimated=True),
         process("native", pid=43),
         summary("k", 7, 9000, estimated=5),
     )
@@ -215,8 +215,15 @@ def test_estimated_stacks_are_scaled_to_their_own_processs_summary(at):
     assert "~750 ns" in at.text(*records, by="line")
 
 
+def test_the_stacks_of_a_killed_jobs_first_stretch_do_not_stand_for_the_rest(at):
+    first = stack_total("k", at(user(1)), 100, 70, estimated=True)
+    result = at.report(summary("k", 400, 1000, estimated=390), first)
+    assert by_number(result["lines"], "gpu_ns", "count") == {1: (250, 100)}
+    assert result["no_line"]["gpu_ns"] == 750
+
+
 def test_scaled_stacks_add_up_to_the_nanosecond(at):
-    thirds = (stack_total("k", at(user(line)), 1, 1, estimated=True) for line in (1, 2, 3))
+    thirds = (stack_total("k", at(user(line)), 30, 1, estimated=True) for line in (1, 2, 3))
     rows = at.report(summary("k", 100, 1000, estimated=97), *thirds)["lines"]
     assert [row["gpu_ns"] for row in rows] == [334, 333, 333]
 

@@ -39,9 +39,15 @@ def _summarised(lines: DataFrame) -> DataFrame:
     def exceeds(name: str) -> Column:
         return f.sum(name).over(kernel) > f.col("all_" + name)
 
+    def covered(name: str) -> Column:
+        """A process that is killed has not logged the stacks of its last stretch."""
+        total, count = f.col("all_" + name).cast("decimal(38)"), f.sum("count").over(kernel)
+        part = f.call_function("div", total * count, f.col("all_count"))
+        return f.when(5 * count < 4 * f.col("all_count"), part).otherwise(total)
+
     def share(name: str) -> Column:
         """Rounding the running sum makes the shares add up."""
-        total, whole = f.col("all_" + name).cast("decimal(38)"), f.sum(name).over(kernel)
+        total, whole = covered(name).cast("decimal(38)"), f.sum(name).over(kernel)
         so_far = f.sum(name).over(kernel.orderBy("stack"))
         to, before = (
             f.call_function("div", total * part, f.nullif(whole, f.lit(0)))

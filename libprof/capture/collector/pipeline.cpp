@@ -10,11 +10,9 @@ using Kind = cupti::Activity::Kind;
 
 Pipeline::Pipeline(SessionState& session, const Sources& sources, Log& log,
                    RangeTracker open_ranges)
-    : lines(log, session.kernels, session.epoch.monotonic_ns),
-      recorder(session.settings, log, lines, session.notifier(),
-               [&session] { return session.stacks.python() != nullptr; }),
+    : lines(log, session.kernels, session.epoch.monotonic_ns, session.notifier()),
+      recorder(session.settings, log, lines, session.notifier()),
       ranges(std::move(open_ranges)),
-      stack_writer(log, [this] { return recorder.is_detailed(); }),
       joiner(ranges, joiner_output()),
       stalls(joiner, recorder, lines),
       session_(session),
@@ -22,7 +20,7 @@ Pipeline::Pipeline(SessionState& session, const Sources& sources, Log& log,
       log_(log),
       calls_(session.settings.trace, log, lines, recorder, session.driver.get(),
              session.notifier()),
-      thread_dump_(session.stacks, stack_writer, log, session.notifier()) {
+      thread_dump_(session.stacks, lines.stacks, log, session.notifier()) {
   ranges.write_to([this](Record record) {
     if (auto* range = std::get_if<Range>(&record))
       range->start_ns = lines.since_epoch(range->start_ns);
@@ -60,13 +58,14 @@ Joiner::Output Pipeline::joiner_output() {
   };
 }
 
-OptionalInt Pipeline::write_stack(const StackTaken& taken, std::span<const uintptr_t> addresses) {
+SharedStack Pipeline::write_stack(const StackTaken& taken, std::span<const uintptr_t> addresses) {
   // Past the size limit, or in a summary, each kernel still gets its first.
-  if (!recorder.is_detailed() && !taken.first) return std::nullopt;
-  const OptionalInt stack = stack_writer.write(stack_writer.write_frames(addresses));
-  if (!stack) return std::nullopt;
+  if (!recorder.is_detailed() && !taken.first) return nullptr;
+  SharedStack stack = StackWriter::stack_of(lines.stacks.frames_of(addresses));
+  if (!stack) return nullptr;
   log_.write(LaunchStack{std::string(lines.symbol_of(*taken.kernel)),
-                         estimator ? OptionalInt() : lines.id_of(taken.correlation), stack});
+                         estimator ? OptionalInt() : lines.id_of(taken.correlation),
+                         lines.stacks.write_vital(stack)});
   return stack;
 }
 

@@ -23,7 +23,7 @@ class Pipeline {
   void drain();
   /// The same after a forced flush. Returns the launches that it left without times.
   std::vector<Launch> drain_forced();
-  SourceOutput source_output() { return {log_, stack_writer, recorder.is_full(), monotonic_ns()}; }
+  SourceOutput source_output() { return {log_, lines.stacks, recorder.is_full(), monotonic_ns()}; }
   /// After a flush. No work is still to come that started before `settled_ns`.
   void settle(int64_t settled_ns);
   /// Writes what was being kept for later.
@@ -40,8 +40,7 @@ class Pipeline {
   LaunchLines lines;
   Recorder recorder;
   RangeTracker ranges;
-  StackWriter stack_writer;
-  CallStacks stacks{stack_writer};
+  CallStacks stacks{lines.stacks};
   Joiner joiner;
   StallWatch stalls;
   /// Only under launch sampling, where it takes the launches in the joiner's place.
@@ -51,7 +50,7 @@ class Pipeline {
   Joiner::Output joiner_output();
   void count_unrecorded(const Origin& call);
   void count_missing(const Request& request);
-  OptionalInt write_stack(const StackTaken& taken, std::span<const uintptr_t> addresses);
+  SharedStack write_stack(const StackTaken& taken, std::span<const uintptr_t> addresses);
   void observed(const cupti::Fact& fact, const Origin& when);
   void count_conditional(const cupti::Activity& kernel);
   void list_devices();

@@ -8,7 +8,7 @@
 
 namespace gpuprofile::capture {
 
-Places::Places(SessionState& session) : session_(session) {
+Places::Places(SessionState& session, Errands& errands) : session_(session), errands_(errands) {
   start_quiet_thread("gpuprofile-hold", [this] { release_overdue_holds(); });
 }
 
@@ -31,6 +31,12 @@ const Place* Places::of(cupti::Context context) {
   const auto [entry, is_new] = places_.try_emplace(context, made);
   const Place* place = entry->second;
   lock.unlock();
+  if (is_new) {
+    errands_.post(*place, [place] {
+      if (!place->has_ended) place->stopwatch.prepare();
+    });
+  }
+  errands_.wait();
   if (!is_new) return place;
   session_.mailbox.post(*line);
   if (session_.contexts.add(context, line->device)) session_.loading.register_exit_handler();

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/mutex.h"
-#include "capture/sampling/launcher.h"
+#include "capture/sampling/errands.h"
 
 namespace gpuprofile::capture {
 
@@ -15,7 +15,7 @@ struct SessionState;
 /// bracket has held for too long.
 class Places {
  public:
-  explicit Places(SessionState& session);
+  Places(SessionState& session, Errands& errands);
 
   /// For the calling thread's current context. Null if it has none.
   const Place* of(cupti::Context context);
@@ -26,6 +26,7 @@ class Places {
   void release_overdue_holds();
 
   SessionState& session_;
+  Errands& errands_;
   /// No call to the driver is made under it, since the thread that releases holds takes it.
   Mutex mutex_;
   std::map<cupti::Context, const Place*> places_ GUARDED_BY(mutex_);

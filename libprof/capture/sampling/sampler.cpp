@@ -67,7 +67,7 @@ StreamCall awaited_by(const cupti::Call& call, StreamCall::Kind kind) {
 
 Sampler::Sampler(SessionState& session)
     : session_(session),
-      places_(session),
+      places_(session, errands_),
       launchers_(session.kernels, [this](cupti::Context context) { return places_.of(context); }),
       graphs_(launchers_, errands_, session.settings.trace.graphs != GraphDetail::whole) {}
 

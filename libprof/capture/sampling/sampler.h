@@ -57,8 +57,8 @@ class Sampler {
   SessionState& session_;
   /// How many streams are being captured.
   std::atomic<int> captures_ = 0;
-  Places places_;
   Errands errands_;
+  Places places_;
   Launchers launchers_;
   SampledGraphs graphs_;
   Allowance allowance_{std::chrono::milliseconds(100)};

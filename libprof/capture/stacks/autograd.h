@@ -4,8 +4,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string_view>
 
 namespace gpuprofile::capture {
+
+/// It has the functions by which Python code starts a backward pass.
+inline constexpr std::string_view backward_pass_file = "/torch/autograd/__init__.py";
 
 /// Each forward operator makes a node for the backward pass, and each thread numbers its nodes.
 struct AutogradNode {

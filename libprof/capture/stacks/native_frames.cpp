@@ -71,28 +71,25 @@ std::string absolute(const std::string& path) {
 
 }  // namespace
 
-std::vector<int64_t> intern_native_frames(std::span<const uintptr_t> addresses,
-                                          const Define& define) {
+void intern_native_frames(std::span<const uintptr_t> addresses, const Define& define) {
   std::vector<Location> locations;
   for (const uintptr_t address : addresses) locations.push_back({address});
   dl_iterate_phdr(fill_locations, &locations);
 
-  std::vector<int64_t> frames;
   std::map<std::string_view, int64_t> modules;
   for (const Location& location : locations) {
     const bool ours = location.module == locations.front().module;
-    if (location.module.empty() || (frames.empty() && (ours || is_below_the_program(location))))
+    if (location.module.empty() || (modules.empty() && (ours || is_below_the_program(location))))
       continue;
     const auto [module, is_new] = modules.try_emplace(location.module);
     if (is_new)
       module->second =
           intern(Module{.path = absolute(location.module), .build_id = location.build_id}, define);
-    frames.push_back(intern(StackFrame{.kind = FrameKind::native,
-                                       .module = module->second,
-                                       .offset = static_cast<int64_t>(location.offset)},
-                            define));
+    intern(StackFrame{.kind = FrameKind::native,
+                      .module = module->second,
+                      .offset = static_cast<int64_t>(location.offset)},
+           define);
   }
-  return frames;
 }
 
 }  // namespace gpuprofile::capture

@@ -3,15 +3,13 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "record/interning.h"
 
 namespace gpuprofile::capture {
 
-/// Returns the frames' ids. Leaves out the innermost, which are ours, CUPTI's and the driver's, and
-/// those in code that belongs to no file.
-std::vector<int64_t> intern_native_frames(std::span<const uintptr_t> addresses,
-                                          const Define& define);
+/// Gives `define` the frames in order, each after its module. Leaves out the innermost, which are
+/// ours, CUPTI's and the driver's, and those in code that belongs to no file.
+void intern_native_frames(std::span<const uintptr_t> addresses, const Define& define);
 
 }  // namespace gpuprofile::capture

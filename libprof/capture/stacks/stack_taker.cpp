@@ -2,7 +2,10 @@
 
 #include <dlfcn.h>
 
+#include <ranges>
+
 #include "base/clock.h"
+#include "base/text.h"
 #include "capture/messages.h"
 #include "capture/stacks/loaded_code.h"
 #include "capture/stacks/thread_stacks.h"
@@ -63,8 +66,7 @@ StackSlot slot_for(Journal& journal, uint64_t hash, bool is_native, const auto& 
     if (last_python_thread_.load(relaxed) != journal.thread())
       last_python_thread_ = journal.thread();
   } else if (!has_forward) {
-    mine.slots.keep(note.own);
-    note.borrowed = borrowed_stack(journal, *interpreter);
+    note.borrowed = borrowed_stack(journal, *interpreter, note.running_node.thread != 0);
   }
   if (note.is_empty() && purpose == For::other_call) note.own = native_stack(journal);
   return note;
@@ -105,20 +107,30 @@ void StackTaker::follow_operators(Journal& journal, const cupti::Annotation& ann
 }
 
 /// A thread with no Python code of its own, such as PyTorch's for the backward pass, mostly works
-/// for a Python thread that waits for it.
+/// for a Python thread that waits for it: the one that called `backward`, or the last to call CUDA.
 [[gnu::noinline]] StackSlot StackTaker::borrowed_stack(Journal& journal,
-                                                       const python::Interpreter& interpreter) {
+                                                       const python::Interpreter& interpreter,
+                                                       bool is_backward) {
   // Reading takes about 10 us, and this keeps that to a hundredth of the thread's time.
   constexpr Duration fresh = std::chrono::milliseconds(1);
   ThreadStacks& mine = *journal.stacks;
+  constexpr size_t max_lenders = 8;
   ThreadStacks::Borrowed& borrowed = mine.borrowed;
-  const int64_t lender = last_python_thread_;
-  if (lender == 0 || lender == journal.thread()) return no_stack;
   if (Duration(monotonic_ns() - borrowed.read_ns) > fresh) {
     if (!mine.others) mine.others.emplace(interpreter);
+    std::vector lenders = threads.all();
+    const int64_t likeliest =
+        is_backward && borrowed.thread != 0 ? borrowed.thread : last_python_thread_.load();
+    std::ranges::partition(lenders, [&](const auto& thread) { return thread->id == likeliest; });
     borrowed = {};
-    for (const auto& thread : threads.all()) {
-      if (thread->id == lender) borrowed.frames = mine.others->stack_of(thread->in_python());
+    for (const auto& thread : lenders | std::views::take(max_lenders)) {
+      if (thread->id == journal.thread() || thread->state == 0 ||
+          (!is_backward && thread->id != likeliest))
+        continue;
+      std::string frames = mine.others->stack_of(thread->in_python());
+      if (is_backward && !contains(frames, backward_pass_file)) continue;
+      borrowed = {.frames = std::move(frames), .thread = thread->id};
+      break;
     }
     borrowed.hash = std::hash<std::string>()(borrowed.frames);
     borrowed.read_ns = monotonic_ns();

@@ -47,7 +47,8 @@ class StackTaker {
  private:
   StackNote take_any(Journal& journal, For purpose);
   StackSlot own_python_stack(Journal& journal, const python::Interpreter& interpreter);
-  StackSlot borrowed_stack(Journal& journal, const python::Interpreter& interpreter);
+  StackSlot borrowed_stack(Journal& journal, const python::Interpreter& interpreter,
+                           bool is_backward);
   StackSlot native_stack(Journal& journal);
 
   const bool is_on_;

@@ -14,7 +14,8 @@ void ThreadDump::write(int64_t time_ns) {
       if (!thread.id && caller->state == thread.state) thread.id = caller->id;
     }
     const std::vector<StackFrame> frames = python::unpack_frames(others.stack_of(thread));
-    if (const OptionalInt stack = writer_.write(writer_.write_frames(frames)))
+    if (const OptionalInt stack =
+            writer_.write_vital(StackWriter::stack_of(writer_.frames_of(frames))))
       log_.write(ThreadStack{time_ns, thread.id, *stack});
   }
   if (others.refusal() != 0) notify_(messages::no_thread_stacks({error_text(others.refusal())}));

@@ -74,14 +74,16 @@ bool look_for(CUevent event, BracketReading::Moment& moment) {
 Stopwatch::Stopwatch(int64_t device) : overhead_error_ns_(overhead_error_on(device)) {
   const auto page_bytes = static_cast<size_t>(getpagesize());
   released_ = new (operator new(page_bytes, std::align_val_t{page_bytes})) std::atomic<uint32_t>;
+}
+
+void Stopwatch::prepare() {
+  const auto page_bytes = static_cast<size_t>(getpagesize());
   const SamplingApi& api = sampling_api();
-  const CapturesSpared spared;
   CUdeviceptr address = 0;
   if (api.cuMemHostRegister_v2(released_, page_bytes, unsigned{CU_MEMHOSTREGISTER_DEVICEMAP})
           .ok() &&
       api.cuMemHostGetDevicePointer_v2(&address, released_, 0U).ok())
     released_address_ = address;
-  const Lock lock(mutex_);
   make_brackets(timed_brackets, /*timed=*/true);
   make_brackets(watched_brackets, /*timed=*/false);
 }
@@ -93,6 +95,7 @@ void Stopwatch::make_brackets(size_t count, bool timed) {
     if (!make_event(bracket->start, timed) || !make_event(bracket->end, timed) ||
         (timed && !make_event(bracket->lead, timed)))
       return;
+    const Lock lock(mutex_);
     (timed ? spare_timed_ : spare_watched_)
         .push_back(brackets_.emplace_back(std::move(bracket)).get());
   }

@@ -56,10 +56,12 @@ class Stopwatch {
  public:
   struct Bracket;
 
-  /// With its context current, and before that runs anything that registering memory or creating
-  /// events could wait for. No later call creates one.
   explicit Stopwatch(int64_t device);
   ~Stopwatch() = delete;
+
+  /// There are no brackets until this has been called, with its context current. It waits for as
+  /// long as any stream is full. No later call creates an event.
+  void prepare();
 
   /// Just before the launch. Null if there can be no bracket just now. Else `close` must follow.
   /// A stream keeps some room for a kernel's first launch, which is the likeliest to hang.
@@ -86,7 +88,7 @@ class Stopwatch {
   void release_all() { release(holds_); }
 
  private:
-  void make_brackets(size_t count, bool timed) REQUIRES(mutex_);
+  void make_brackets(size_t count, bool timed);
   Bracket* take_bracket(Stream stream, bool timed, int most_in_stream);
   void give_back(Bracket& bracket) REQUIRES(mutex_);
   void look_at(Bracket& bracket) REQUIRES(mutex_);

@@ -35,8 +35,8 @@ class Stalling : public ScriptedCalls {
   Notify ignore = [](const Note& /*note*/) {};
   Log log{{.path = path}, {}, {}, ignore};
   KnownKernels kernels{settings.trace.kernels};
-  LaunchLines lines{log, kernels, 0};
-  Recorder recorder{settings, log, lines, ignore, [] { return false; }};
+  LaunchLines lines{log, kernels, 0, ignore};
+  Recorder recorder{settings, log, lines, ignore};
   StallWatch watch{joiner, recorder, lines};
 };
 

@@ -128,11 +128,10 @@ Subject Estimator::subject_of(const Work& work, int64_t device) {
 void Estimator::add_to_stack_totals(const Bracketed& timed) {
   if (!timed.launch.stack) return;
   const Launcher& launcher = timed.model->launcher;
-  const auto add = [&, stack = *timed.launch.stack](const Work& work, int64_t ns) {
+  const auto add = [&](const Work& work, int64_t ns) {
     if (!is_wanted(work)) return;
-    const Subject subject = subject_of(work, launcher.device);
-    recorder_.stack_totals().add({work.kind, subject.name, subject.symbol, stack, true},
-                                 timed.stands_for, timed.stands_for * ns);
+    recorder_.add_stack_total(subject_of(work, launcher.device), timed.launch.stack,
+                              timed.stands_for, timed.stands_for * ns, /*estimated=*/true);
   };
   const std::vector<int64_t>& nodes_ns = timed.timing->nodes_ns;
   for (size_t node = 0; node < nodes_ns.size(); ++node) add(launcher.work[node], nodes_ns[node]);

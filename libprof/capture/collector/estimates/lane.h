@@ -19,7 +19,7 @@ struct Sighting {
   int64_t enter_ns = 0;
   std::shared_ptr<const OpenRanges> ranges;
   /// Only a launch in a bracket has one.
-  OptionalInt stack;
+  std::shared_ptr<const Stack> stack;
 };
 
 class Lane;

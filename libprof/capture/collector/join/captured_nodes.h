@@ -20,7 +20,7 @@ class CapturedNodes {
 
   struct Capture {
     Ranges ranges;
-    OptionalInt stack;
+    std::shared_ptr<const Stack> stack;
 
     bool operator==(const Capture& other) const {
       return stack == other.stack && (ranges && other.ranges ? ranges->names == other.ranges->names

@@ -51,7 +51,7 @@ Origin Joiner::origin_of(int64_t thread, int64_t enter_ns, const Request& reques
 }
 
 void Joiner::took_stack(const StackTaken& taken, std::span<const uintptr_t> addresses) {
-  const OptionalInt stack = output_.stack(taken, addresses);
+  const std::shared_ptr stack = output_.stack(taken, addresses);
   Origin* const origin = calls_.find(taken.correlation);
   if (origin != nullptr && !origin->stack) origin->stack = stack;
 }

@@ -27,10 +27,13 @@ class Joiner {
     std::function<void(const Origin&)> unrecorded;
     /// A launch for which CUPTI should have had a record, and had none.
     OpenCalls::Missing missing;
-    /// A kernel's native stack. Returns its id, if it is logged.
-    std::function<OptionalInt(const StackTaken&, std::span<const uintptr_t> addresses)> stack;
-    /// The id of the stack that an event notes, if any.
-    std::function<OptionalInt(int64_t thread, const HostEvent&, bool launches)> stack_of;
+    /// A kernel's native stack. Returns it, if it is logged.
+    std::function<std::shared_ptr<const Stack>(const StackTaken&,
+                                               std::span<const uintptr_t> addresses)>
+        stack;
+    /// The stack that an event notes, or null.
+    std::function<std::shared_ptr<const Stack>(int64_t thread, const HostEvent&, bool launches)>
+        stack_of;
     /// The facts that joining has no use for, with the thread, time and ranges of each.
     std::function<void(const cupti::Fact&, const Origin&)> fact;
   };

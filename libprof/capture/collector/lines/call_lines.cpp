@@ -57,7 +57,8 @@ void CallLines::add(const Origin& call, int result, const CallLeft::Details* det
       !cupti::Call{.result = result}.reports_fault()) {
     add_failed_launch(written, call, details->launch);
   }
-  log_.write(written);
+  if (alarming) lines_.stacks.write_vital(call.stack);
+  write(written, call);
 }
 
 bool CallLines::follow_mappings(const Origin& call, int result,
@@ -68,7 +69,7 @@ bool CallLines::follow_mappings(const Origin& call, int result,
   for (const cupti::Allocation& freed : mappings_.apply(step, allocation)) {
     Call written = line(call, CallType::free);
     add_memory(written, call, freed);
-    if (is_wanted()) log_.write(written);
+    if (is_wanted()) write(written, call);
   }
   return step == cupti::VmmStep::create;
 }
@@ -81,7 +82,7 @@ void CallLines::add_graph_memory(Origin call, const cupti::GraphMemoryChanged& c
   written.memory = Memory::device;
   written.device = change.device;
   written.bytes = std::abs(change.bytes);
-  log_.write(written);
+  write(written, call);
 }
 
 void CallLines::add_memory(Call& line, const Origin& call, const cupti::Allocation& allocation) {
@@ -120,7 +121,7 @@ void CallLines::add_polls(const Origin& run, int64_t count) {
   if (!is_wanted()) return;
   Call written = line(run, CallType::wait);
   written.count = count;
-  log_.write(written);
+  write(written, run);
 }
 
 void CallLines::add_copy(const Launch& copy) {
@@ -134,7 +135,7 @@ void CallLines::add_copy(const Launch& copy) {
     return memory != Memory::device && memory != Memory::array;
   };
   const bool blocks = to == Memory::pageable || (!activity.async && (on_host(from) || on_host(to)));
-  if (blocks) log_.write(line(*copy.origin, CallType::wait));
+  if (blocks) write(line(*copy.origin, CallType::wait), *copy.origin);
 }
 
 void CallLines::close() {
@@ -143,14 +144,18 @@ void CallLines::close() {
       {std::to_string(failed_launches_ + failed_allocations_), std::to_string(max_failures)}));
 }
 
+void CallLines::write(Call written, const Origin& call) {
+  written.stack = lines_.stacks.write(call.stack);
+  log_.write(written);
+}
+
 Call CallLines::line(const Origin& call, CallType kind) const {
   return {.name = call.function->name,
           .kind = kind,
           .start_ns = lines_.since_epoch(call.enter_ns),
           .cpu_ns = call.leave_ns - call.enter_ns,
           .thread = call.thread,
-          .ranges = call.ranges ? RangePath(call.ranges->names) : RangePath(),
-          .stack = call.stack};
+          .ranges = call.ranges ? RangePath(call.ranges->names) : RangePath()};
 }
 
 }  // namespace gpuprofile::capture

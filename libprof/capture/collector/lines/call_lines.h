@@ -36,6 +36,8 @@ class CallLines {
  private:
   bool is_wanted() const { return settings_.calls && recorder_.is_detailed(); }
   Call line(const Origin& call, CallType kind) const;
+  /// With the call's stack.
+  void write(Call written, const Origin& call);
   /// False if the call gets no line, or has had its lines.
   bool follow_mappings(const Origin& call, int result, const cupti::Allocation& allocation);
   void add_memory(Call& line, const Origin& call, const cupti::Allocation& allocation);

@@ -90,6 +90,7 @@ void LaunchLines::write_recent(const Launch& launch) {
 }
 
 void LaunchLines::write_unfinished(const Launch& launch, UnfinishedReason reason, bool untraced) {
+  if (launch.origin) stacks.write_vital(launch.origin->stack);
   Unfinished unfinished{operation(launch), symbol_of(launch.activity), reason, untraced};
   unfinished.start_ns = unfinished.gpu_ns = std::nullopt;
   log_.write(unfinished);
@@ -160,7 +161,7 @@ Operation LaunchLines::operation(const Launch& launch) {
     operation.launch_ns = since_epoch(origin->enter_ns);
     if (origin->leave_ns != 0) operation.cpu_ns = origin->leave_ns - origin->enter_ns;
     operation.thread = origin->thread;
-    operation.stack = origin->stack;
+    operation.stack = stacks.write(origin->stack);
     if (origin->ranges) operation.ranges = origin->ranges->names;
   }
   return operation;

@@ -8,6 +8,7 @@
 
 #include "capture/launch.h"
 #include "capture/program/known_kernels.h"
+#include "capture/stacks/stack_writer.h"
 #include "cupti/driver.h"
 #include "sink/log.h"
 
@@ -16,8 +17,8 @@ namespace gpuprofile::capture {
 /// Used by the collector alone. Takes times on the monotonic clock, and logs them from the epoch.
 class LaunchLines {
  public:
-  LaunchLines(Log& log, KnownKernels& kernels, int64_t epoch_ns)
-      : log_(log), kernels_(kernels), epoch_ns_(epoch_ns) {}
+  LaunchLines(Log& log, KnownKernels& kernels, int64_t epoch_ns, Notify notify)
+      : stacks(log, std::move(notify)), log_(log), kernels_(kernels), epoch_ns_(epoch_ns) {}
 
   void write(const cupti::Gpu& gpu);
   void write(const Launch& launch, const Counts& counts);
@@ -43,6 +44,8 @@ class LaunchLines {
   /// CUPTI counts from 1 again if another profiler has shut it down.
   void restart_ids();
   int64_t since_epoch(int64_t time_ns) const { return time_ns - epoch_ns_; }
+
+  StackWriter stacks;
 
  private:
   struct Seen {

@@ -4,14 +4,14 @@ namespace gpuprofile::capture {
 
 using Kind = cupti::Activity::Kind;
 
-Recorder::Recorder(const Settings& settings, Log& log, LaunchLines& lines, Notify notify,
-                   std::function<bool()> has_python_stacks)
+Recorder::Recorder(const Settings& settings, Log& log, LaunchLines& lines, Notify notify)
     : log_(log),
       lines_(lines),
       notify_(std::move(notify)),
-      has_python_stacks_(std::move(has_python_stacks)),
       summariser_(settings, log, -lines.since_epoch(0)),
-      detailed_(settings.logs_each_launch()) {}
+      detailed_(settings.logs_each_launch()) {
+  if (!detailed_) lines_.stacks.keep_small();
+}
 
 bool Recorder::add(const Launch& launch, const Counts& counts) {
   const cupti::Activity& activity = launch.activity;
@@ -33,10 +33,9 @@ bool Recorder::add(const Launch& launch, const Counts& counts) {
   if (activity.kind != Kind::migration) {
     const Subject subject = subject_of(launch);
     summariser_.add(subject, activity);
-    if (launch.origin && launch.origin->stack && has_python_stacks_()) {
-      stack_totals_.add({subject.kind, subject.name, subject.symbol, *launch.origin->stack}, 1,
-                        activity.gpu_ns().value_or(0));
-    }
+    if (launch.origin)
+      add_stack_total(subject, launch.origin->stack, 1, activity.gpu_ns().value_or(0),
+                      /*estimated=*/false);
     if (recent_.size() == max_recent) recent_.pop_front();
     recent_.push_back(launch);
   }
@@ -46,6 +45,15 @@ bool Recorder::add(const Launch& launch, const Counts& counts) {
 void Recorder::add_totals(const Subject& subject, const Tally& tally) {
   if (subject.kind != Kind::kernel) totals_.others += tally.count();
   summariser_.add(subject, tally);
+}
+
+void Recorder::add_stack_total(const Subject& subject, const SharedStack& stack, int64_t count,
+                               int64_t total_ns, bool estimated) {
+  // Only a kernel's first launch has a native stack, which says nothing of its total.
+  if (!stack || stack->frames.front()->frame.kind == FrameKind::native) return;
+  if (const OptionalInt id = lines_.stacks.write(stack))
+    stack_totals_.add({subject.kind, subject.name, subject.symbol, *id, estimated}, count,
+                      total_ns);
 }
 
 void Recorder::add_left_out(OperationKind kind, int64_t count) {
@@ -73,6 +81,7 @@ void Recorder::check_room() {
   if (full_) return;
   const std::optional<Note> why_full = log_.why_full();
   full_ = why_full.has_value();
+  if (full_) lines_.stacks.keep_small();
   if (why_full && std::exchange(detailed_, false)) notify_(*why_full);
 }
 

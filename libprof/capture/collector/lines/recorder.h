@@ -24,15 +24,15 @@ class Recorder {
     int64_t others = 0;
   };
 
-  Recorder(const Settings& settings, Log& log, LaunchLines& lines, Notify notify,
-           std::function<bool()> has_python_stacks);
+  Recorder(const Settings& settings, Log& log, LaunchLines& lines, Notify notify);
 
   /// False if it got no line of its own.
   bool add(const Launch& launch, const Counts& counts = {});
 
   // For launch sampling.
   Summariser& summariser() { return summariser_; }
-  StackTotals& stack_totals() { return stack_totals_; }
+  void add_stack_total(const Subject& subject, const SharedStack& stack, int64_t count,
+                       int64_t total_ns, bool estimated);
   void add_totals(const Subject& subject, const Tally& tally);
   void add_left_out(OperationKind kind, int64_t count);
 
@@ -56,8 +56,6 @@ class Recorder {
   Log& log_;
   LaunchLines& lines_;
   Notify notify_;
-  /// Otherwise only a kernel's first launch has a stack, which says nothing of its total.
-  std::function<bool()> has_python_stacks_;
   Summariser summariser_;
   StackTotals stack_totals_{log_};
   bool detailed_;

@@ -33,15 +33,15 @@ class StackTotals {
     ns += total_ns;
   }
 
-  /// They are written after 4 s, and then each time that the run has grown eightfold, or by an
-  /// hour. There are several for each kernel, and shares change little.
+  /// They are written after 4 s, and then each time that the run has grown threefold, or by ten
+  /// minutes. There are several for each kernel, and shares change little.
   void tick(int64_t now_ns) {
     using namespace std::chrono_literals;
     if (totals_.empty()) return;
     if (first_ns_ == 0) first_ns_ = now_ns;
     const Duration age(now_ns - first_ns_);
     if (age < due_) return;
-    due_ = std::min<Duration>(8 * age, age + 1h);
+    due_ = std::min<Duration>(3 * age, age + 10min);
     write();
   }
 

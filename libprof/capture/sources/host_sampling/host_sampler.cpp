@@ -10,7 +10,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration shortest_period = 1ms;
-constexpr Duration longest_period = 1s;
+/// The GPU may be busy meanwhile, so a gap may begin at any time.
+constexpr Duration longest_period = 10ms;
 /// A program that launches as fast as it can pauses for less than this.
 constexpr Duration shortest_pause = 100us;
 
@@ -41,20 +42,21 @@ void HostSampler::run() {
 }
 
 Duration HostSampler::look(int64_t now_ns) {
-  // A call that returns wakes us.
-  if (!session_.is_logging()) return longest_period;
+  if (!session_.is_logging()) {
+    closed_ns_ = now_ns;
+    return longest_period;
+  }
   const Threads threads = session_.stacks.threads.all();
-  int64_t left_ns = 0;
+  int64_t left_ns = closed_ns_;
   int64_t entered_ns = 0;
   for (const auto& thread : threads) {
     left_ns = std::max<int64_t>(left_ns, thread->left_ns);
     entered_ns = std::max<int64_t>(entered_ns, thread->entered_ns);
   }
   const Duration quiet(now_ns - std::max(left_ns, entered_ns));
-  // The call's own line tells of that time.
+  // The call's own line tells of that time, and its return wakes us.
   if (entered_ns != 0) return quiet > 10ms ? 100ms : shortest_period;
   if (quiet >= shortest_pause) sample(threads, std::max(left_ns, last_look_ns_), now_ns);
-  // A gap of 10 s gets about 200 samples.
   return std::clamp(quiet / 32, shortest_period, longest_period);
 }
 

@@ -35,7 +35,9 @@ class HostSampler {
 
   SessionState& session_;
   python::OtherThreads others_;
-  int64_t last_look_ns_ = 0;
+  int64_t last_look_ns_ = monotonic_ns();
+  /// When the tracing window was last seen closed.
+  int64_t closed_ns_ = 0;
   std::map<int64_t, std::shared_ptr<const std::string>> last_frames_;
 
   Mutex mutex_;

@@ -7,6 +7,8 @@
 namespace gpuprofile::capture {
 namespace {
 
+using namespace std::chrono_literals;
+
 class HostSampling final : public Source {
  public:
   explicit HostSampling(SessionState& session) : session_(session) {}
@@ -29,28 +31,38 @@ class HostSampling final : public Source {
     for (auto entry = runs_.begin(); entry != runs_.end();) {
       Run& run = entry->second;
       const bool is_over = run.last.end_ns + 2 * (run.last.end_ns - run.last.start_ns) < settled_ns;
-      // A thread that sits still gets ever fewer lines, and one that is killed there has had one.
-      const bool is_due = run.last.end_ns - run.written_ns >=
-                          std::max<int64_t>(run.written_ns - run.start_ns, 200'000'000);
+      // So that a thread which is killed where it sits has had a line.
+      const bool is_due = Duration(run.last.end_ns - run.written_ns) >= 1s;
       if (is_over || is_due) write(out, run);
       entry = is_over ? runs_.erase(entry) : std::next(entry);
     }
   }
 
  private:
-  /// Samples of one thread, one after the other and with the same stack.
+  /// Samples of one thread, one after the other.
   struct Run {
     HostSampler::Sample last;
-    int64_t start_ns = 0;
-    /// Up to here, it has lines.
+    /// They stand for the time since `written_ns`, and the earlier ones have their lines.
+    std::shared_ptr<const std::string> frames;
     int64_t written_ns = 0;
+    int64_t start_ns = 0;
+    /// Until then, further samples are taken to be like the last that was chosen.
+    int64_t next_choice_ns = 0;
   };
 
   void add(const SourceOutput& out, const HostSampler::Sample& sample) {
     Run& run = runs_[sample.thread];
-    if (run.last.frames != sample.frames || run.last.end_ns != sample.start_ns) {
+    if (run.last.end_ns != sample.start_ns) {
       write(out, run);
-      run.start_ns = run.written_ns = sample.start_ns;
+      run = {.written_ns = sample.start_ns, .start_ns = sample.start_ns};
+    }
+    if (sample.end_ns >= run.next_choice_ns) {
+      if (run.frames && run.frames != sample.frames) write(out, run);
+      run.frames = sample.frames;
+      // A gap of 10 s gets about 200 choices, and one of an hour gets one a second.
+      run.next_choice_ns =
+          sample.end_ns +
+          std::min<Duration>(Duration(sample.end_ns - run.start_ns) / 32, 1s).count();
     }
     run.last = sample;
   }
@@ -58,26 +70,27 @@ class HostSampling final : public Source {
   void write(const SourceOutput& out, Run& run) {
     const int64_t start_ns = std::exchange(run.written_ns, run.last.end_ns);
     if (start_ns == run.last.end_ns) return;
-    if (const OptionalInt stack = id_of(out, run.last)) {
+    if (const OptionalInt stack =
+            out.stacks.write(stack_of(out.stacks, *run.frames, run.last.end_ns))) {
       out.log.write(HostSample{start_ns - session_.epoch.monotonic_ns, run.last.end_ns - start_ns,
                                run.last.thread, *stack});
     }
   }
 
-  OptionalInt id_of(const SourceOutput& out, const HostSampler::Sample& sample) {
-    constexpr size_t max_known = 1U << 13U;
-    const size_t hash = std::hash<std::string>()(*sample.frames);
-    if (const auto known = ids_.find(hash); known != ids_.end()) return known->second;
-    std::vector<StackFrame> frames = python::unpack_frames(*sample.frames);
-    const bool is_whole = may_write_new_stack(sample.end_ns);
+  SharedStack stack_of(StackWriter& writer, const std::string& packed, int64_t now_ns) {
+    constexpr size_t max_known = 1U << 11U;
+    const size_t hash = std::hash<std::string>()(packed);
+    if (const auto known = known_.find(hash); known != known_.end()) return known->second;
+    std::vector<StackFrame> frames = python::unpack_frames(packed);
+    const bool is_whole = may_write_new_stack(now_ns);
     if (!is_whole) {
       const auto users = std::ranges::find(frames, FrameOwner::user, &StackFrame::owner);
       if (users != frames.begin()) frames.erase(frames.begin(), users - 1);
     }
-    const OptionalInt id = out.stacks.write(out.stacks.write_frames(frames));
-    if (ids_.size() == max_known) ids_.clear();
-    if (is_whole) ids_[hash] = id;
-    return id;
+    SharedStack stack = StackWriter::stack_of(writer.frames_of(frames));
+    if (known_.size() == max_known) known_.clear();
+    if (is_whole) known_[hash] = stack;
+    return stack;
   }
 
   /// While a program imports or compiles, nearly every sample is new, and has a hundred frames.
@@ -98,7 +111,7 @@ class HostSampling final : public Source {
   /// By thread.
   std::map<int64_t, Run> runs_;
   /// By the hash of their packed frames.
-  std::unordered_map<size_t, OptionalInt> ids_;
+  std::unordered_map<size_t, SharedStack> known_;
   int64_t spent_until_ns_ = 0;
 };
 

@@ -10,7 +10,7 @@ namespace gpuprofile::capture::python {
 struct Program {
   /// The interpreter, as it was called.
   std::string_view python;
-  /// The file of the stack's outermost frame.
+  /// The file of the stack's outermost frame, if the user started that.
   std::string_view main_file;
 };
 

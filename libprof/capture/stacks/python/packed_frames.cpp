@@ -24,8 +24,13 @@ std::vector<StackFrame> unpack_frames(std::string_view packed) {
                       .source_file = std::string(parts[place + 1]),
                       .line = parse_natural(parts[place + 2])});
   }
-  for (StackFrame& frame : frames)
-    frame.owner = owner_of(frame.source_file, {program_invocation_name, frames.back().source_file});
+  // multiprocessing starts its children with `python -c`.
+  const bool is_worker =
+      frames.size() > 1 && contains(frames[frames.size() - 2].source_file, "/multiprocessing/");
+  const Program program{program_invocation_name, frames.empty() || is_worker
+                                                     ? std::string_view()
+                                                     : frames.back().source_file};
+  for (StackFrame& frame : frames) frame.owner = owner_of(frame.source_file, program);
   return frames;
 }
 

@@ -33,6 +33,12 @@ class WorkByOrigin::Division {
     // Stacks hold more than the summaries do where an export has cut some of those away.
     const bool scales = is_sample_ || in_stacks_.gpu_ns > summarised_.gpu_ns ||
                         in_stacks_.count > summarised_.count;
+    // A process that is killed has not logged the stacks of its last stretch, which may differ.
+    OriginWork covered = summarised_;
+    if (is_sample_ && 5 * in_stacks_.count < 4 * summarised_.count) {
+      const Portion part = Portion::start_of(summarised_.count).next(in_stacks_.count);
+      covered = {.count = in_stacks_.count, .gpu_ns = part.of(summarised_.gpu_ns)};
+    }
     OriginWork rest = summarised_;
     Portion of_count = Portion::start_of(in_stacks_.count);
     Portion of_time = Portion::start_of(in_stacks_.gpu_ns);
@@ -40,8 +46,8 @@ class WorkByOrigin::Division {
       of_count = of_count.next(work.count);
       of_time = of_time.next(work.gpu_ns);
       if (scales) {
-        const Total ns = of_time.of(summarised_.gpu_ns);
-        work = {.count = of_count.of(summarised_.count), .gpu_ns = ns, .estimated_ns = ns};
+        const Total ns = of_time.of(covered.gpu_ns);
+        work = {.count = of_count.of(covered.count), .gpu_ns = ns, .estimated_ns = ns};
       }
       totals[origin] += work;
       rest.count -= work.count;
