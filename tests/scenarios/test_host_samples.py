@@ -54,6 +54,18 @@ def test_a_gap_that_follows_a_quiet_time_has_each_of_its_lines(lab, before, env)
     assert min(spans[line] for line in (2, 3, 4)) > 30
 
 
+def test_a_helper_that_waits_its_turn_is_not_sampled_beside_the_thread_that_works(lab):
+    source = """import gpu, queue, threading
+def prefetch():
+    while True: gpu.launch_blocks(1); batches.put(0)
+batches = queue.Queue(1); threading.Thread(target=prefetch, daemon=True).start()
+for _ in range(5):
+    batches.get(); gpu.launch_blocks(1)
+    time.sleep(0.1)"""
+    spans = ms_by_line(run_source(lab, source).finish().log)
+    assert spans[7] > 3 * spans[3]
+
+
 def test_a_process_that_is_killed_where_it_sits_has_that_line(lab):
     run = run_source(lab, "do(b'launch=1 sync')\ntime.sleep(99)")
     run.wait_for_log(lambda log: ms_by_line(log)[2] > 1500)

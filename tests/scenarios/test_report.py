@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import pytest
 from logs import parse_json
 
 DEMO_KERNELS = {"saxpy": 100, "smooth": 300, "clamp": 100, "sum_of_squares": 10}
@@ -28,6 +29,7 @@ def test_the_reports_totals_are_those_of_the_log(lab):
     assert {kernel["name"]: kernel["total_ns"] for kernel in kernels} == totals
 
 
+@pytest.mark.alone
 def test_idle_time_that_counting_caused_is_not_blamed_on_the_program(lab):
     run = lab.tool("run", "--metrics", "sm_cta_launched", "--", lab.program("demo"))
     assert "Counting held launches back, so not all of this is the program's own" in run.stderr

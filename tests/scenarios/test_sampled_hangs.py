@@ -32,6 +32,7 @@ def test_an_untimed_launch_that_hangs_is_named_or_one_behind_it(lab, then):
     assert line["name"] == "wait_for_flag" or line["behind_untraced"]
 
 
+@pytest.mark.alone
 def test_a_long_kernel_raises_no_alarm_and_the_next_gets_no_line(lab):
     run = sampled(lab, "launch=300 slow=1900 sync slow=1900 sync").finish()
     assert unfinished(run.log) == [("wait_ns", "stalled")]

@@ -15,6 +15,10 @@ constexpr Duration longest_period = 10ms;
 /// A program that launches as fast as it can pauses for less than this.
 constexpr Duration shortest_pause = 100us;
 
+bool waits_for_a_thread(const std::pair<const int64_t, std::string>& stack) {
+  return python::innermost_file(stack.second).ends_with("/threading.py");
+}
+
 }  // namespace
 
 HostSampler::HostSampler(SessionState& session, const python::Interpreter& interpreter)
@@ -71,11 +75,19 @@ void HostSampler::sample(const Threads& threads, int64_t start_ns, int64_t now_n
   std::ranges::sort(launchers, std::greater(), [](const auto& launcher) { return launcher.first; });
   launchers.resize(std::min(launchers.size(), max_threads));
 
-  const std::map before = std::exchange(last_frames_, {});
+  std::map<int64_t, std::string> stacks;
   for (const auto& [launched_ns, thread] : launchers) {
-    std::string frames = others_.stack_of(thread);
-    if (frames.empty()) continue;
-    const int64_t id = thread.id.value_or(0);
+    if (std::string frames = others_.stack_of(thread); !frames.empty())
+      stacks[thread.id.value_or(0)] = std::move(frames);
+  }
+  // A helper that waits its turn, as a prefetcher does, is not why the GPU is idle.
+  if (!std::ranges::all_of(stacks, waits_for_a_thread))
+    std::erase_if(stacks, [](const auto& each) {
+      return each.first != getpid() && waits_for_a_thread(each);
+    });
+
+  const std::map before = std::exchange(last_frames_, {});
+  for (auto& [id, frames] : stacks) {
     const auto last = before.find(id);
     last_frames_[id] = last != before.end() && *last->second == frames
                            ? last->second

@@ -13,6 +13,11 @@ void pack_frame(const SourceLine& frame, std::string& packed) {
     packed.append(part.substr(0, part.find('\0'))) += '\0';
 }
 
+std::string_view innermost_file(std::string_view packed) {
+  packed.remove_prefix(packed.find('\0') + 1);
+  return packed.substr(0, packed.find('\0'));
+}
+
 std::vector<StackFrame> unpack_frames(std::string_view packed) {
   packed = packed.substr(0, max_packed_bytes);
   // Without a part that the limit has cut.

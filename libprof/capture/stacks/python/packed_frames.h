@@ -22,6 +22,8 @@ struct SourceLine {
 
 void pack_frame(const SourceLine& frame, std::string& packed);
 
+std::string_view innermost_file(std::string_view packed);
+
 /// Each has its `owner`.
 std::vector<StackFrame> unpack_frames(std::string_view packed);
 

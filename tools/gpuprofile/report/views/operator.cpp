@@ -58,12 +58,16 @@ void operators_text(const Report& report, TerminalText& out) {
   Total inferred_ns = 0;
   for (const OperatorTotal& total : operators.rows) inferred_ns += total.inferred_ns;
   if (inferred_ns == 0) return;
-  out.paragraph(
-      {formatted("includes {} inferred from each kernel's first launch, though several "
-                 "operators may share a kernel. {} to read each launch's own, with shapes.",
-                 time_text(inferred_ns), how_to_get_operators),
-       Style::faint},
-      {"  ~ ", Style::faint});
+  const std::string remedy =
+      report.profile.get<OperatorRanges>().operators().empty()
+          ? formatted("{} to read each launch's own, with shapes.", how_to_get_operators)
+          : "Those launches have no ranges: gpuprofile run --operators covers only the thread that "
+            "starts CUDA, and its backward passes.";
+  out.paragraph({formatted("includes {} inferred from each kernel's first launch, though several "
+                           "operators may share a kernel. {}",
+                           time_text(inferred_ns), remedy),
+                 Style::faint},
+                {"  ~ ", Style::faint});
 }
 
 void operators_json(const Report& report, JsonWriter& out) {
