@@ -3,6 +3,8 @@
 #include <utility>
 #include <variant>
 
+#include "analysis/cluster/helpers.h"
+
 namespace gpuprofile::tool {
 namespace {
 
@@ -68,6 +70,8 @@ void Profile::finish() {
     part.reset();
   }
   std::apply([](auto&... analysis) { (conclude(analysis), ...); }, analyses_);
+  find_helpers(catalog_->processes, get<RankWork>());
+  std::get<Warnings>(analyses_).count(processes());
   std::get<Timeline>(analyses_).walk(*catalog_, std::get<BusyTime>(analyses_));
   std::get<MemoryUse>(analyses_).walk(processes());
   std::get<WorkByOrigin>(analyses_).divide_summaries(origins());

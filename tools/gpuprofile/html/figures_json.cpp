@@ -46,7 +46,7 @@ void write_totals(const Profile& profile, JsonWriter& out) {
   out.field("kernel_ns", kernels.total_ns());
   out.field("graph_ns", profile.get<GraphTotals>().total_ns());
   out.field("kernel_count", std::ssize(kernels.sorted()));
-  out.field("process_count", Total{profile.processes().size()});
+  out.field("process_count", Total{profile.processes().without_helpers()});
   out.field("device_count", profile.get<BusyTime>().total().devices);
   out.field("lost", profile.processes().lost_records());
 }

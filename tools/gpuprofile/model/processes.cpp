@@ -85,7 +85,18 @@ ProcessId Processes::add(std::string_view proc, const Record& record) {
   return id;
 }
 
+void Processes::set_helper(ProcessId helper, ProcessId helped) {
+  all_[helper].helped = helped;
+  ++helpers_;
+}
+
 std::vector<const ProcessSummary*> Processes::sorted() const {
+  std::vector<const ProcessSummary*> list = sorted_with_helpers();
+  std::erase_if(list, [](const ProcessSummary* summary) { return summary->helped.has_value(); });
+  return list;
+}
+
+std::vector<const ProcessSummary*> Processes::sorted_with_helpers() const {
   std::vector<const ProcessSummary*> list;
   list.reserve(all_.size());
   for (const ProcessSummary& summary : all_) list.push_back(&summary);

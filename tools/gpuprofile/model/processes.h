@@ -31,6 +31,9 @@ struct ProcessSummary {
   /// As its threads were named with NVTX.
   std::map<int64_t, std::string> thread_names;
 
+  /// If it only helped, as a launcher or a compiler's worker does: the process that did the work.
+  std::optional<ProcessId> helped;
+
   /// Whether it came to its own end, and was not stopped from outside.
   bool exited() const { return end && end->signal.empty(); }
   /// As much as is known of "rank 3 (pid 4242 on n17)".
@@ -52,7 +55,13 @@ class Processes {
   /// In the order of their ids.
   const std::vector<ProcessSummary>& all() const { return all_; }
   /// By job, rank, host, start and pid.
+  std::vector<const ProcessSummary*> sorted_with_helpers() const;
   std::vector<const ProcessSummary*> sorted() const;
+
+  /// After the last record.
+  void set_helper(ProcessId helper, ProcessId helped);
+  size_t helpers() const { return helpers_; }
+  size_t without_helpers() const { return size() - helpers_; }
 
   bool any(auto&& is_such) const { return std::ranges::any_of(all_, is_such); }
   Total lost_records() const;
@@ -63,6 +72,7 @@ class Processes {
   std::vector<ProcessSummary> all_;
   ByName<ProcessId> ids_;
   ProcessId last_{};
+  size_t helpers_ = 0;
 };
 
 }  // namespace gpuprofile::tool

@@ -24,7 +24,7 @@ struct Run {
   std::string label() const;
 };
 
-/// Every process is in one. By job, step, restart and start.
+/// Every process but a helper is in one. By job, step, restart and start.
 std::vector<Run> runs_of(const Processes& processes);
 
 /// The user's name, or else "uid 1000". Empty if the log has neither.

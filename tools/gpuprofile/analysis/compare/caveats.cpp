@@ -94,7 +94,8 @@ constexpr std::array blemishes = {
             [](const Profile& run) { return run.processes().lost_records() > 0; }},
     Blemish{"cut_off", "a process has no end line: it was killed, crashed or is still running.",
             [](const Profile& run) {
-              return run.processes().any(std::not_fn(&ProcessSummary::exited));
+              return run.processes().any(
+                  [](const ProcessSummary& each) { return !each.exited() && !each.helped; });
             }},
     Blemish{"simulated", "the figures are simulated. No real GPU ran the program.",
             [](const Profile& run) { return run.processes().simulated(); }},

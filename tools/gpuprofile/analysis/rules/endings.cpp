@@ -19,12 +19,31 @@ std::string described(const Stuck& stuck) {
          (stuck.behind_untraced ? " or an untraced launch before it" : "");
 }
 
+/// A stream that waits for a collective has an oldest launch too, which is only queued.
+bool is_behind(const Stuck& later, const Stuck& collective) {
+  return later.reason == UnfinishedReason::stalled && collective.reason == later.reason &&
+         role_of(later.name) == Role::compute && role_of(collective.name) != Role::compute &&
+         later.device == collective.device && collective.launch_ns &&
+         later.launch_ns > collective.launch_ns;
+}
+
+std::string queued_behind(const Stuck& collective, std::span<const Stuck> all) {
+  const auto behind = [&](const Stuck& each) { return is_behind(each, collective); };
+  const auto first = std::ranges::find_if(all, behind);
+  if (first == all.end()) return "";
+  const int64_t more = std::ranges::count_if(all, behind) - 1;
+  return formatted(" {}{} came later and had not ended either, as when work is queued behind it.",
+                   first->name, more > 0 ? formatted(" and {} more", more) : "");
+}
+
 std::vector<Finding> each_unfinished(const Profile& profile, UnfinishedReason reason,
                                      auto&& sentence) {
   std::vector<Finding> found;
   for (const ProcessSummary* summary : profile.processes().sorted()) {
-    for (const Stuck& stuck : profile.get<UnfinishedWork>().of(summary->id)) {
-      if (stuck.reason != reason) continue;
+    const std::span all = profile.get<UnfinishedWork>().of(summary->id);
+    for (const Stuck& stuck : all) {
+      const auto holds_it_up = [&](const Stuck& each) { return is_behind(stuck, each); };
+      if (stuck.reason != reason || std::ranges::any_of(all, holds_it_up)) continue;
       const char* doubt = stuck.behind_untraced ? " To learn which, run it without sampling." : "";
       found.push_back(located_at_launch(profile,
                                         {.text = sentence(*summary, stuck) + doubt,
@@ -32,6 +51,7 @@ std::vector<Finding> each_unfinished(const Profile& profile, UnfinishedReason re
                                          .kernel = stuck.name,
                                          .job = summary->process.job},
                                         summary->id, stuck));
+      found.back().text += queued_behind(stuck, all);
     }
   }
   return found;

@@ -14,7 +14,7 @@ namespace {
 int64_t base_time_ns(const Processes& processes) {
   constexpr int64_t unit_ns = 1'000'000'000'000'000;
   OptionalInt first_ns;
-  for (const ProcessSummary* summary : processes.sorted()) {
+  for (const ProcessSummary* summary : processes.sorted_with_helpers()) {
     if (const OptionalInt epoch_ns = summary->process.epoch_ns)
       first_ns = std::min(first_ns.value_or(*epoch_ns), *epoch_ns);
   }
@@ -48,7 +48,7 @@ std::string track_name(const Track& track, const ProcessSummary& process) {
 TraceWriter::TraceWriter(OutputFile& out, const Processes& processes)
     : out_(out), processes_(processes), base_ns_(base_time_ns(processes)) {
   std::set<int64_t> ranks;
-  for (int64_t place = 0; const ProcessSummary* summary : processes.sorted()) {
+  for (int64_t place = 0; const ProcessSummary* summary : processes.sorted_with_helpers()) {
     places_[summary->id] = place++;
     ranks.insert(summary->process.rank.value_or(0));
   }

@@ -86,7 +86,8 @@ Row gap_row(const Gap& gap, const Profile& profile) {
   const auto add = [&](const std::string& part) { remark += (remark.empty() ? "" : ", ") + part; };
   if (gap.queued) add("already queued");
   if (gap.range != RangeTree::root) add("in range " + profile.ranges().path_text(gap.range));
-  if (profile.processes().size() > 1) add(profile.processes()[gap.after.process].label());
+  if (profile.processes().without_helpers() > 1)
+    add(profile.processes()[gap.after.process].label());
   if (!remark.empty()) add_remark(row, remark);
   add_gap_lines(row, profile.places(), gap);
   return row;

@@ -34,7 +34,7 @@ std::string pool_name(const Profile& profile, const OwnedPool& owned) {
   std::string name(word_for(pool->kind));
   if (pool->device)
     name += formatted("{} {}", pool->kind == Memory::device ? "" : " on", *pool->device);
-  if (profile.processes().size() == 1) return name;
+  if (profile.processes().without_helpers() == 1) return name;
   return name + ", " +
          (process->process.rank ? formatted("rank {}", *process->process.rank) : process->label());
 }

@@ -86,7 +86,7 @@ std::string subject(const Processes& processes) {
 std::string extent_of_work(const Profile& profile) {
   const auto& kernels = profile.get<KernelTotals>();
   const int64_t devices = profile.get<BusyTime>().total().devices;
-  const size_t processes = profile.processes().size();
+  const size_t processes = profile.processes().without_helpers();
   std::string text = kernels.launches() == 0
                          ? "The log has no kernel launches"
                          : formatted("{} of {}", counted(kernels.launches(), "launch", "launches"),
@@ -94,6 +94,9 @@ std::string extent_of_work(const Profile& profile) {
   if (processes > 1) text += formatted(" in {} processes", grouped(processes));
   if (devices > 1)
     text += processes > 1 ? "; times are summed over them" : "; times are summed over devices";
+  if (const size_t helpers = profile.processes().helpers(); helpers > 0)
+    text +=
+        formatted("; {} launched nothing", counted(helpers, "other process", "other processes"));
   return text;
 }
 

@@ -58,37 +58,42 @@ std::vector<int64_t> run_numbers(const Processes& processes) {
     for (const ProcessSummary* member : run.members) numbers[member->id] = number;
     ++number;
   }
+  for (const ProcessSummary& each : processes.all()) {
+    if (each.helped) numbers[each.id] = numbers[*each.helped];
+  }
   return numbers;
 }
 
 void processes_json(const Report& report, JsonWriter& out) {
   const std::vector<int64_t> runs = run_numbers(report.profile.processes());
-  out.key("processes").objects(report.profile.processes().sorted(), [&](const auto* summary) {
-    const Process& process = summary->process;
-    write_whose(out, *summary);
-    out.field("world_size", process.world_size);
-    out.text_or_null("rank_source", process.rank_source);
-    out.text_or_null("job", process.job);
-    out.text_or_null("job_step", process.job_step);
-    out.field("restarts", process.restarts);
-    out.field("run", runs[summary->id]);
-    out.text_or_null("user", process.user);
-    out.key("command").list(process.command);
-    out.field("complete", summary->exited());
-    out.text_or_null("signal", summary->end ? summary->end->signal : "");
-    out.field("lost", summary->end ? OptionalInt(summary->end->lost) : std::nullopt);
-    out.field("epoch_ns", process.epoch_ns);
-    out.field("last_seen_ns", summary->last_seen_ns);
-    out.key("unfinished")
-        .objects(report.profile.get<UnfinishedWork>().of(summary->id), [&](const Stuck& stuck) {
-          out.field("name", stuck.name);
-          out.field("reason", word_for(stuck.reason));
-          JSON_MEMBERS(out, stuck, id, launch_ns, device, stream, graph, node);
-        });
-    write_work(report.profile, summary->id, out);
-    out.key("devices").objects(summary->devices,
-                               [&](const auto& numbered) { write_device(numbered.second, out); });
-  });
+  out.key("processes")
+      .objects(report.profile.processes().sorted_with_helpers(), [&](const auto* summary) {
+        const Process& process = summary->process;
+        write_whose(out, *summary);
+        out.field("world_size", process.world_size);
+        out.text_or_null("rank_source", process.rank_source);
+        out.text_or_null("job", process.job);
+        out.text_or_null("job_step", process.job_step);
+        out.field("restarts", process.restarts);
+        out.field("run", runs[summary->id]);
+        out.field("helper", summary->helped.has_value());
+        out.text_or_null("user", process.user);
+        out.key("command").list(process.command);
+        out.field("complete", summary->exited());
+        out.text_or_null("signal", summary->end ? summary->end->signal : "");
+        out.field("lost", summary->end ? OptionalInt(summary->end->lost) : std::nullopt);
+        out.field("epoch_ns", process.epoch_ns);
+        out.field("last_seen_ns", summary->last_seen_ns);
+        out.key("unfinished")
+            .objects(report.profile.get<UnfinishedWork>().of(summary->id), [&](const Stuck& stuck) {
+              out.field("name", stuck.name);
+              out.field("reason", word_for(stuck.reason));
+              JSON_MEMBERS(out, stuck, id, launch_ns, device, stream, graph, node);
+            });
+        write_work(report.profile, summary->id, out);
+        out.key("devices").objects(
+            summary->devices, [&](const auto& numbered) { write_device(numbered.second, out); });
+      });
 }
 
 }  // namespace

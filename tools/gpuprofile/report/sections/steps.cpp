@@ -29,9 +29,9 @@ std::string steps_title(const Profile& profile, const ProcessSteps& of) {
     return each.stride == 1 ? formatted("each from one {} to the next", anchor)
                             : formatted("each with {} launches of {}", each.stride, anchor);
   };
-  return formatted("{} steps{}{}, {}", grouped(steps->count),
-                   steps->side_by_side ? " side by side" : "",
-                   profile.processes().size() > 1 ? " in " + process->label() : "", marks(*steps));
+  return formatted(
+      "{} steps{}{}, {}", grouped(steps->count), steps->side_by_side ? " side by side" : "",
+      profile.processes().without_helpers() > 1 ? " in " + process->label() : "", marks(*steps));
 }
 
 void steps_line(const Report& report, TerminalText& out) {
