@@ -62,7 +62,7 @@ def test_each_launch_is_on_its_own_python_stack(at):
         kernel("gemm", 0, 5, stack=at(BACKWARD, *forward)),
         kernel("gemm", 0, 2, stack=at(user(41))),
         summary("gemm", 10, 100, estimated=9),
-        stack_total("gemm", at(user(41)), 1, 3, estimated=True),
+        stack_total("gemm", at(user(41)), 9, 3, estimated=True),
     )
     callers = r"<module> (train.py:40);step\x3b (train.py:12);forward (torch/nn/linear.py:134)"
     assert folded(*at.definitions.values(), *records) == [
