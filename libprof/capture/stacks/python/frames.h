@@ -25,7 +25,8 @@ struct OwnMemory {
 
   /// Shutting down frees a daemon thread's state at any moment. That small block stays mapped, and
   /// the caller then throws away what it has read, which sanitizers cannot know.
-  [[gnu::no_sanitize("address", "thread")]] static Address word_of_thread_state(Address at) {
+  [[gnu::no_sanitize_address, gnu::no_sanitize_thread]] static Address word_of_thread_state(
+      Address at) {
     return *std::bit_cast<const volatile Address*>(at);
   }
 };
