@@ -29,7 +29,7 @@ class ScriptedCalls : public testing::Test {
   Joiner joiner{ranges,
                 {.launch = [this](Launch&& launch) { launches.push_back(std::move(launch)); },
                  .missing = [this](const Request& /*call*/) { ++missing; },
- .stack_of = [](auto&&... /*event*/) { return nullptr; }}};
+                 .stack_of = [](auto&&... /*event*/) { return nullptr; }}};
 };
 
 }  // namespace gpuprofile::capture

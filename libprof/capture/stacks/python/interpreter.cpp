@@ -34,12 +34,13 @@ const Layout* layout_of(std::string_view version) {
 }  // namespace
 
 const Interpreter* Interpreter::find(std::string& obstacle) {
-  void* library = RTLD_DEFAULT;
-  const char* (*get_version)() = nullptr;
   // A program that embeds Python may have opened it for itself alone.
-  if (!look_up(library, "Py_GetVersion", get_version) &&
-      ((library = loaded_library("libpython3.")) == nullptr ||
-       !look_up(library, "Py_GetVersion", get_version))) {
+  void* library = RTLD_DEFAULT;
+  if (dlsym(library, "Py_GetVersion") == nullptr) {
+    if (void* opened = loaded_library("libpython3.")) library = opened;
+  }
+  const char* (*get_version)() = nullptr;
+  if (!look_up(library, "Py_GetVersion", get_version)) {
     const std::string_view program = program_invocation_short_name;
     if (program.starts_with("python") || program.starts_with("pypy"))
       obstacle = "this Python does not export CPython's functions";
