@@ -42,7 +42,9 @@ enum class CallKind : uint8_t {
   profiler_stop,
   /// Changes or destroys an executable graph.
   graph_change,
-  /// Makes a stream wait for the host, or for another process or GPU.
+  /// Makes a stream run a function on the host, and wait for it.
+  host_function,
+  /// Makes a stream wait for a value in memory, or for another process or GPU.
   stream_hold,
   /// Makes a stream wait for an event.
   stream_join,
@@ -131,7 +133,8 @@ struct DriverFunction {
     return is<CallKind::kernel_launch, CallKind::graph_launch>() || copies_or_sets();
   }
   bool only_explains_idle() const {
-    return is<CallKind::poll, CallKind::alloc, CallKind::free, CallKind::load>();
+    return is<CallKind::poll, CallKind::alloc, CallKind::free, CallKind::load,
+              CallKind::host_function>();
   }
   bool only_concerns_counting() const {
     return is<CallKind::graph_change, CallKind::stream_hold, CallKind::stream_join>();
@@ -145,10 +148,12 @@ struct DriverFunction {
            (all_calls || !only_explains_idle());
   }
   bool instantiates() const { return effect == Effect::instantiates_graph; }
-  bool concerns_counting() const { return only_concerns_counting() || instantiates(); }
+  bool concerns_counting() const {
+    return only_concerns_counting() || instantiates() || is<CallKind::host_function>();
+  }
   bool concerns_sampling() const {
     using enum CallKind;
-    return instantiates() || !is<free, load, stream_hold, other>();
+    return instantiates() || !is<free, load, host_function, stream_hold, other>();
   }
 };
 

@@ -21,8 +21,9 @@ WORD_ENUM(UnfinishedReason, stalled, fault, exit)
 
 WORD_ENUM(UnseenReason, device_launch, conditional_limit, counted_only)
 
-/// `launch` is one that failed, and `window` is where the program starts or stops tracing.
-WORD_ENUM(CallType, wait, alloc, free, load, launch, window)
+/// `launch` is one that failed, `window` is where the program starts or stops tracing, and
+/// `callback` queues a host function in a stream.
+WORD_ENUM(CallType, wait, alloc, free, load, launch, window, callback)
 
 WORD_ENUM(MigrationKind, to_device, to_host, gpu_fault, cpu_fault)
 constexpr bool is_fault(MigrationKind kind) {

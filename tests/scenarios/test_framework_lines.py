@@ -25,6 +25,11 @@ def gpu_ns_by_line(log):
     return total_ns
 
 
+def table_of(pairs):
+    cells = (f"{line}: {a / 1e6:.2f}/{b / 1e6:.2f}" for line, (a, b) in pairs.items())
+    return f"Lines, our ms/theirs: {', '.join(cells)}"
+
+
 @pytest.mark.alone
 def test_a_models_lines_agree_with_torch_profiler(lab, figure):
     _, answer = run_workload(
@@ -54,23 +59,27 @@ def test_a_models_lines_agree_with_torch_profiler(lab, figure):
             line: (ours["inferred" if line == views and not flags else line], total_ns)
             for line, total_ns in theirs.most_common(10)
         }
-        table = ", ".join(f"{line}: {a / 1e6:.2f}/{b / 1e6:.2f}" for line, (a, b) in pairs.items())
         figure(
             f"{name}: {1 - ours[None] / ours.total():.1%} of GPU time has a user's line, "
-            f"{ours['inferred'] / ours.total():.1%} inferred. Lines, our ms/theirs: {table}"
+            f"{ours['inferred'] / ours.total():.1%} inferred. {table_of(pairs)}"
         )
         assert ours[None] < 0.05 * ours.total()
         for our_ns, their_ns in pairs.values():
             assert our_ns == pytest.approx(their_ns, rel=0.1)
 
 
+@pytest.mark.alone
 def test_compiled_work_leads_to_the_line_that_called_the_model(lab, figure):
     env = WINDOW | {"TORCHINDUCTOR_CACHE_DIR": lab.folder / "cache"}
+    _, theirs = run_workload(
+        lab, "torch_lines", "compiled", "torch.profiler", needs=["torch"], env=env, loading=None
+    )
     run, _ = run_workload(lab, "torch_lines", "compiled", "window", needs=["torch"], env=env)
     ours = gpu_ns_by_line(run.log)
-    figure(
-        f"compiled: {1 - ours[None] / ours.total():.2%} has a user's line; {ours.most_common(4)}"
-    )
+    pairs = {line: (ours[line], total_ns) for line, total_ns in theirs.items() if total_ns > 0}
+    figure(f"compiled: {1 - ours[None] / ours.total():.2%} has a user's line. {table_of(pairs)}")
+    for our_ns, their_ns in pairs.values():
+        assert our_ns == pytest.approx(their_ns, rel=0.1, abs=5000)
     assert ours[None] < 0.05 * ours.total()
     users_files = {
         frame["source_file"] for frame in run.log.of("frame") if frame.get("owner") == "user"

@@ -75,6 +75,9 @@ struct alignas(64) Launcher {
   /// One, but for a graph. None if the graph's work is not known.
   std::vector<Work> work;
 
+  /// What a bracket round it times.
+  Work whole() const { return is_graph ? Work{OperationKind::graph, "graph"} : work.front(); }
+
   /// `count` goes up with each launch. The ranks of a job count alike, so they mostly time the same
   /// launches, and do not each make the others wait in turn.
   bool is_drawn(uint64_t count) const {

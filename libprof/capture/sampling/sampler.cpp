@@ -238,9 +238,12 @@ void Sampler::enter_transfer(const cupti::Call& call) {
   if (launch.bracket != nullptr) close_bracket();
   // Its bracket still has to be read, to be used again.
   if (call.result != 0) launch.launcher = nullptr;
-  mine.journal->end_launch(mine.enter_ns, launch,
-                           launch.bracket != nullptr ? mine.stack : StackNote());
-  if (launch.bracket != nullptr && mine.is_watched) session_.mailbox.wakeup.raise();
+  if (launch.bracket == nullptr) {
+    mine.journal->end_launch(mine.enter_ns, launch);
+  } else {
+    mine.journal->end_launch(mine.enter_ns, launch, mine.stack);
+    if (mine.is_watched) session_.mailbox.wakeup.raise();
+  }
   const bool waits = std::exchange(mine.waits, false);
   if (!(std::exchange(mine.may_wait, false) || waits) || call.result != 0) return;
 

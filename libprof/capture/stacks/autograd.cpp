@@ -53,18 +53,15 @@ struct Autograd::IntrusivePointer {
 const Autograd* Autograd::find() {
   void* const torch = loaded_library("libtorch_cpu.so");
   if (torch == nullptr) return nullptr;
-  const auto look_up = [&]<class Function>(const char* name, Function*& function) {
-    function = reinterpret_cast<Function*>(dlsym(torch, name));
-    return function != nullptr;
-  };
   constexpr const char* current_node = "_ZN5torch8autograd16get_current_nodeEv";
   Autograd found;
-  const bool is_known = look_up("_ZN2at14RecordFunction15currentThreadIdEv", found.thread_id_) &&
-                        look_up("_ZN2at15sequence_number4peekEv", found.next_sequence_) &&
-                        (dlsym(torch, takes_shared_node) != nullptr
-                             ? look_up(current_node, found.shared_node_)
-                             : dlsym(torch, takes_intrusive_node) != nullptr &&
-                                   look_up(current_node, found.intrusive_node_));
+  const bool is_known =
+      look_up(torch, "_ZN2at14RecordFunction15currentThreadIdEv", found.thread_id_) &&
+      look_up(torch, "_ZN2at15sequence_number4peekEv", found.next_sequence_) &&
+      (dlsym(torch, takes_shared_node) != nullptr
+           ? look_up(torch, current_node, found.shared_node_)
+           : dlsym(torch, takes_intrusive_node) != nullptr &&
+                 look_up(torch, current_node, found.intrusive_node_));
   return is_known ? new Autograd(found) : nullptr;
 }
 

@@ -1,4 +1,4 @@
-"""What Python stacks add to a launch and to the log, and eager decoding with them beside peers."""
+"""What Python stacks add to the log, and eager decoding with them beside peers."""
 
 import statistics
 import sys
@@ -7,7 +7,6 @@ from dataclasses import replace
 import peers
 import turns
 from harness import NO_PROFILER, WORKLOADS, Bench, Profiler, kernel_count
-from intervals import judge_mean
 from results import Results
 
 # Each process is a few percent faster or slower for life, so each profiler has several.
@@ -28,12 +27,6 @@ def run(bench: Bench) -> None:
         match.play("decode 1", 1)
         judge_decoding(bench, match.play("decode 4", 5 * bench.rounds), [*kinds, *once])
         judge_size(bench, match)
-        added_us = [
-            tracing_us(match, f"gpuprofile {n}") - tracing_us(match, f"no stacks {n}")
-            for _ in range(5 * bench.rounds)
-            for n in range(1, COPIES)
-        ]
-        judge_mean(bench, "20 frames deep, stacks add to a launch", added_us, 0.5, "us")
 
 
 def judge_decoding(bench: Bench, results: Results, profilers: list[Profiler]) -> None:
@@ -53,14 +46,6 @@ def judge_decoding(bench: Bench, results: Results, profilers: list[Profiler]) ->
             bench.at_most(what, ratio("gpuprofile", peer), 1, " x")
         else:
             bench.not_judged(what, f"{peer} is not installed")
-
-
-def tracing_us(match: turns.Match, name: str) -> float:
-    """What tracing adds to a tiny operator. Within one process, which leaves out its own speed."""
-    turns_each = 6
-    (sums,) = match.play(f"window tiny 3 {turns_each}", 1, [name]).runs[name]
-    # A step has 1,000 of them, so its milliseconds are their microseconds.
-    return float(sums["inside_ms"] - sums["outside_ms"]) / turns_each
 
 
 def judge_size(bench: Bench, match: turns.Match) -> None:

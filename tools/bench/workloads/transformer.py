@@ -4,6 +4,7 @@ cannot launch fast enough to. Gives the mean time of a step as JSON."""
 import argparse
 import json
 import os
+import statistics
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -36,11 +37,11 @@ def make_steps() -> dict[str, Callable[[], object]]:
             model(prompt)
 
     def tiny(depth: int = 14) -> None:
-        """With the frames that call it, its 1,000 operators are 20 deep."""
+        """With the frames that call it, its 200 operators are 20 deep."""
         if depth > 1:
             tiny(depth - 1)
             return
-        for _ in range(1000):
+        for _ in range(200):
             counter.add_(1)
 
     for _ in range(3):
@@ -73,14 +74,16 @@ def start_peer(peer: str | None) -> object:
 
 
 def in_and_out_of_window(step: Callable[[], object], count: int, turns: int) -> dict[str, float]:
-    """Sums the times of that many turns of each kind, in the order in, out, out, in."""
-    sums = {"inside_ms": 0.0, "outside_ms": 0.0}
+    """Times that many turns of each kind, in the order in, out, out, in."""
+    inside_ms: list[float] = []
+    outside_ms: list[float] = []
     for turn in range(2 * turns):
         inside = turn % 4 in (0, 3)
         (torch.cuda.profiler.start if inside else torch.cuda.profiler.stop)()
-        sums["inside_ms" if inside else "outside_ms"] += block_ms(step, count)
+        (inside_ms if inside else outside_ms).append(block_ms(step, count))
     torch.cuda.profiler.start()
-    return sums
+    added_ms = statistics.median(a - b for a, b in zip(inside_ms, outside_ms, strict=True))
+    return {"inside_ms": sum(inside_ms), "outside_ms": sum(outside_ms), "median_added_ms": added_ms}
 
 
 def answer(steps: dict[str, Callable[[], object]], request: list[str]) -> dict[str, float]:

@@ -135,9 +135,7 @@ void Estimator::add_to_stack_totals(const Bracketed& timed) {
   };
   const std::vector<int64_t>& nodes_ns = timed.timing->nodes_ns;
   for (size_t node = 0; node < nodes_ns.size(); ++node) add(launcher.work[node], nodes_ns[node]);
-  if (nodes_ns.empty())
-    add(launcher.is_graph ? Work{OperationKind::graph, "graph"} : launcher.work.front(),
-        timed.timing->ns);
+  if (nodes_ns.empty()) add(launcher.whole(), timed.timing->ns);
 }
 
 bool Estimator::has_open_brackets() const {

@@ -8,8 +8,7 @@ namespace {
 using namespace std::chrono_literals;
 
 Launch launch_of(const Sighting& seen) {
-  const Launcher& launcher = *seen.launcher;
-  const Work work = launcher.is_graph ? Work{OperationKind::graph, "graph"} : launcher.work.front();
+  const Work work = seen.launcher->whole();
   Origin origin{{.kernel = work.kernel}, seen.thread, seen.enter_ns, 0, seen.ranges, seen.stack};
   origin.recorded = false;
   return {{.kind = work.kind, .correlation = seen.id, .name = work.name}, origin};

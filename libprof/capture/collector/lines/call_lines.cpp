@@ -21,6 +21,8 @@ CallType type_of(const cupti::DriverFunction& function) {
       return CallType::free;
     case CallKind::load:
       return CallType::load;
+    case CallKind::host_function:
+      return CallType::callback;
     default:
       return function.launches() ? CallType::launch : CallType::none;
   }

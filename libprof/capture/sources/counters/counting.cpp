@@ -147,6 +147,7 @@ bool Counting::enter(const cupti::Call& call, const KnownKernel* kernel, bool wa
       if (!cupti::counts_copies(state_->shared.library, context->counter.replays())) return false;
       break;
     // Closing the batch later would wait for as long as the stream does.
+    case CallKind::host_function:
     case CallKind::stream_hold:
       break;
     case CallKind::stream_join:

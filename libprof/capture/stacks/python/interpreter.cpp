@@ -15,12 +15,6 @@ namespace {
 
 using Dealloc = void (*)(Address);
 
-template <class Function>
-bool look_up(void* library, const char* name, Function*& function) {
-  function = reinterpret_cast<Function*>(dlsym(library, name));
-  return function != nullptr;
-}
-
 /// Null for a release that we do not know. An alpha's or a beta's layout may yet have changed.
 const Layout* layout_of(std::string_view version) {
   const std::vector<std::string_view> parts = split(version, '.');
