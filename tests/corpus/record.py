@@ -31,7 +31,7 @@ def command_for(program, scratch):
 def start(command, folder):
     """Each run compiles for itself, whatever ran before."""
     folder.mkdir()
-    caches = ("TRITON_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR", "CUPY_CACHE_DIR")
+    caches = ("TRITON_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR", "CUPY_CACHE_DIR", "CUDA_CACHE_PATH")
     with (folder / "errors").open("w") as errors:
         return subprocess.Popen(
             [*command, "--turns"],

@@ -56,7 +56,7 @@ int64_t overhead_error_on(int64_t device) {
   int major = 0;
   sampling_api().cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
                                       static_cast<CUdevice>(device));
-  return major == hopper ? 250 : most_overhead_ns;
+  return major == hopper ? 400 : most_overhead_ns;
 }
 
 /// False if the driver can no longer tell.
