@@ -36,7 +36,8 @@ void check_json(const std::string& json) {
 }  // namespace
 
 void test(std::string_view input) {
-  Profile profile;
+  Study study;
+  Profile& profile = study.whole;
   Inputs inputs{.files = {path_with(input)}};
   try {
     const Damage damage = read_log(
@@ -48,8 +49,17 @@ void test(std::string_view input) {
   }
   profile.finish();
 
-  Report report{.profile = profile, .inputs = inputs};
-  for (const std::string_view view : {"", "line", "operator", "memory"}) {
+  if (std::optional<TimeCut> cut = study.steady_cut()) {
+    study.steady = std::make_unique<Profile>();
+    study.steady->begin_part_of(profile, std::bind_front(&TimeCut::period_of, &*cut));
+    read_log(inputs.files.front(), [&](auto proc, const Record& record) {
+      if (cut->keeps(proc, record)) study.steady->add(proc, record);
+    });
+    study.steady->finish();
+  }
+
+  Report report{.study = study, .inputs = inputs};
+  for (const std::string_view view : {"", "line", "operator", "memory", "step", "finding"}) {
     report.view = view_named(view);
     check_text(report_text(report, false));
     check_json(report_json(report));

@@ -22,11 +22,13 @@ bool left_work_out(const ProcessSummary& each) {
 
 std::string about_gaps(const Profile& profile) {
   const std::string_view doubt = doubt_about_gaps(profile);
-  if (profile.get<Timeline>().idle().totals().total() == 0) return "";
-  if (doubt.empty()) {
-    return profile.get<Timeline>().idle().untraced_ns() > 0
-               ? "Tracing stopped and started again. The time between counts as a gap of unknown "
-                 "cause, though the GPU may have been busy."
+  const IdleTime& idle = profile.get<Timeline>().idle();
+  if (doubt.empty() || idle.totals().total() == 0) {
+    return idle.untraced_ns() > 0
+               ? formatted(
+                     "Tracing was off for {} between the first operation and the last. That "
+                     "time is in no figure.",
+                     time_text(idle.untraced_ns()))
                : "";
   }
   return formatted("{}, so the gaps are not all the program's own, and no finding rests on them.",

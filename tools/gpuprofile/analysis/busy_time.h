@@ -15,7 +15,7 @@ namespace gpuprofile::tool {
 /// Of one device, or summed over several.
 struct Usage {
   Total busy_ns = 0;
-  /// From the start of the first operation to the end of the last.
+  /// From the start of the first operation to the end of the last, while tracing was on.
   Total span_ns = 0;
   int64_t devices = 0;
 
@@ -35,9 +35,10 @@ class BusyTime {
     }
   }
 
-  /// These two count from the first operation on the device.
+  /// These three count from the first operation on the device.
   void add_work(Total from_ns, Total to_ns, Total busy_ns) { busy_.add(from_ns, to_ns, busy_ns); }
   void add_life(Total to_ns) { alive_.add(0, to_ns, to_ns); }
+  void add_untraced(Total from_ns, Total to_ns) { untraced_.add(from_ns, to_ns, to_ns - from_ns); }
 
   Usage of(ProcessId process) const {
     const auto found = processes_.find(process);
@@ -47,12 +48,17 @@ class BusyTime {
 
   /// From the first operation to the last, on the device where that is longest.
   Total longest_ns() const { return alive_.end_ns(); }
-  /// For each of that many equal parts of it, the busy share of the devices still in use.
+  /// For each of that many equal parts of it, the busy share of the devices still in use. It is
+  /// negative where tracing was off.
   std::vector<double> over_time(size_t parts) const {
     std::vector<double> shares = busy_.in_parts(parts, longest_ns());
     const std::vector<double> alive = alive_.in_parts(parts, longest_ns());
-    for (size_t part = 0; part < parts; ++part)
-      shares[part] = alive[part] > 0 ? shares[part] / alive[part] : 0;
+    const std::vector<double> untraced = untraced_.in_parts(parts, longest_ns());
+    for (size_t part = 0; part < parts; ++part) {
+      const double traced = alive[part] - untraced[part];
+      shares[part] = traced > 0 ? shares[part] / traced : 0;
+      if (shares[part] == 0 && untraced[part] > traced) shares[part] = -1;
+    }
     return shares;
   }
 
@@ -61,6 +67,7 @@ class BusyTime {
   Usage total_;
   TimeBins busy_;
   TimeBins alive_;
+  TimeBins untraced_;
 };
 
 }  // namespace gpuprofile::tool

@@ -5,7 +5,7 @@
 
 #include "model/catalog.h"
 #include "model/durations.h"
-#include "model/origin_times.h"
+#include "model/instances.h"
 
 namespace gpuprofile::tool {
 
@@ -21,20 +21,16 @@ inline bool crosses_the_bus(const Copy& copy) {
 
 class CopyHabits {
  public:
-  struct Tally {
-    int64_t count = 0;
+  struct Tally : Occurrences {
     Total bytes = 0;
-    OriginTimes times;
 
-    void add(OriginId origin, int64_t copy_bytes, int64_t ns) {
-      ++count;
-      bytes += copy_bytes;
-      times.add(origin, ns);
+    void add(const Ids& ids, const Copy& copy, int64_t ns) {
+      Occurrences::add(instance_of(ids.process, copy), ns, ids.origin);
+      bytes += copy.bytes.value_or(0);
     }
     void merge(const Tally& more) {
-      count += more.count;
+      Occurrences::merge(more);
       bytes += more.bytes;
-      times.merge(more.times);
     }
   };
 
@@ -45,11 +41,11 @@ class CopyHabits {
       // The call for a copy to pageable memory also waits for all that is queued before it.
       constexpr int64_t longest_call_ns = 10'000;
       const int64_t call_ns = std::min(copy.cpu_ns.value_or(0), longest_call_ns);
-      if (!copy.graph) tiny_.add(ids.origin, *copy.bytes, std::max(*gpu_ns, call_ns));
+      if (!copy.graph) tiny_.add(ids, copy, std::max(*gpu_ns, call_ns));
     } else if (crosses_the_bus(copy)) {
-      transfers_.add(ids.origin, *gpu_ns);
+      transfers_.add(ids, copy, *gpu_ns);
       if (copy.from == Memory::pageable || copy.to == Memory::pageable)
-        pageable_.add(ids.origin, *copy.bytes, *gpu_ns);
+        pageable_.add(ids, copy, *gpu_ns);
     }
   }
 
@@ -64,12 +60,12 @@ class CopyHabits {
   /// All but the tiny, which pinning would not help.
   const Tally& pageable() const { return pageable_; }
   /// All copies between host and device but the tiny.
-  const OriginTimes& transfers() const { return transfers_; }
+  const Tally& transfers() const { return transfers_; }
 
  private:
   Tally tiny_;
   Tally pageable_;
-  OriginTimes transfers_;
+  Tally transfers_;
 };
 
 }  // namespace gpuprofile::tool

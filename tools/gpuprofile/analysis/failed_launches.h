@@ -6,7 +6,7 @@
 #include <string>
 
 #include "model/catalog.h"
-#include "model/origin_times.h"
+#include "model/instances.h"
 
 namespace gpuprofile::tool {
 
@@ -33,15 +33,15 @@ class FailedLaunches {
              .block = call.block,
              .smem_dynamic = call.smem_dynamic,
              .is_kernel = !call.kernel.empty()}]
-        .add(ids.origin, 1);
+        .add(Instance{call.start_ns, length_of(call.cpu_ns), ids.process}, 1, ids.origin);
     if (counts_.size() > max_distinct) counts_.erase(std::prev(counts_.end()));
   }
 
   /// Each failure weighs 1, so a total is a count.
-  const std::map<FailedLaunch, OriginTimes>& counts() const { return counts_; }
+  const std::map<FailedLaunch, Occurrences>& counts() const { return counts_; }
 
  private:
-  std::map<FailedLaunch, OriginTimes> counts_;
+  std::map<FailedLaunch, Occurrences> counts_;
 };
 
 }  // namespace gpuprofile::tool

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/profile.h"
+#include "analysis/study.h"
 
 namespace gpuprofile::tool {
 
@@ -26,10 +26,16 @@ struct Finding {
   /// How much time acting on it could save. Empty for a failure, which comes before any saving.
   std::optional<Total> at_stake_ns;
   OptionalInt rank;
+  /// If it is about several: all of them, of which `rank` is the first to be affected.
+  std::vector<int64_t> ranks;
   std::string kernel;
   std::string job;
   /// The line that the text names first.
   std::optional<Place> where;
+  /// One typical instance.
+  std::optional<Instance> example;
+  /// The code of the finding of which this one is only a consequence.
+  std::string_view follows_from;
   /// For a hang or a fault: the stack that leads to `where`, innermost first.
   std::vector<CodeLine> stack;
   /// Where the process's threads were then. Those that run the user's code come first.
@@ -37,6 +43,6 @@ struct Finding {
 };
 
 /// Failures first, in the order of their rules, and then by the time at stake.
-std::vector<Finding> findings_of(const Profile& profile);
+std::vector<Finding> findings_of(const Study& study);
 
 }  // namespace gpuprofile::tool

@@ -50,7 +50,7 @@ void LaunchShapes::add(const Ids& ids, const Kernel& kernel) {
     shape.blocks = countless_blocks;
   }
   shape.kernel = ids.name->id;
-  shapes_[shape].add(ids.origin, *kernel.gpu_ns);
+  shapes_[shape].add(instance_of(ids.process, kernel), *kernel.gpu_ns, ids.origin);
   keep_within_limit();
 }
 

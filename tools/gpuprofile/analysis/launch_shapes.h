@@ -5,7 +5,7 @@
 #include <map>
 
 #include "model/catalog.h"
-#include "model/origin_times.h"
+#include "model/instances.h"
 #include "text/units.h"
 
 namespace gpuprofile::tool {
@@ -39,7 +39,7 @@ class LaunchShapes {
   void add(ProcessId process, const Device& device);
   void merge(const LaunchShapes& other);
 
-  const std::map<Shape, OriginTimes>& shapes() const { return shapes_; }
+  const std::map<Shape, Occurrences>& shapes() const { return shapes_; }
   /// Of the smallest device, and whether all have as many.
   OptionalInt sms() const { return fewest_sms_; }
   /// Those that a launch could use. 0 if that is not known.
@@ -56,7 +56,7 @@ class LaunchShapes {
  private:
   void keep_within_limit();
 
-  std::map<Shape, OriginTimes> shapes_;
+  std::map<Shape, Occurrences> shapes_;
   OptionalInt fewest_sms_;
   OptionalInt most_sms_;
 };

@@ -72,6 +72,8 @@ struct LivePool {
   size_t slice = 0;
   /// What the driver keeps for the allocations inside graphs, which has no address.
   std::optional<Allocation> for_graphs;
+  /// In use at each of the steps' milestones so far.
+  std::vector<Total> milestone_bytes;
 
   /// The refusals since the last allocation that succeeded, and the last of them.
   struct Refusals {
@@ -158,17 +160,44 @@ struct LivePool {
   }
 };
 
+/// At the last milestone. An allocator's cache grows for some steps, but not in each quarter of
+/// them.
+std::optional<Growth> growth_of(const LivePool& live, const Steps& steps) {
+  constexpr size_t quarters = 4;
+  const std::vector<Total>& bytes = live.milestone_bytes;
+  const size_t last = bytes.size() - 1;
+  for (size_t part = 0; part < quarters; ++part) {
+    if (bytes[last * (part + 1) / quarters] <= bytes[last * part / quarters]) return std::nullopt;
+  }
+  Growth growth{.steps = static_cast<int64_t>(last) * steps.milestone_steps,
+                .bytes = bytes.back() - bytes.front(),
+                .final_bytes = bytes.back()};
+  std::map<int64_t, std::vector<Allocation>> by_size;
+  for (const Allocation& kept : live.live) {
+    if (kept.time_ns < steps.milestones_ns.front()) continue;
+    by_size[kept.bytes].push_back(kept);
+    growth.origins.add(kept.origin, kept.bytes);
+  }
+  for (const auto& [size, blocks] : by_size) {
+    if (Total{size} * std::ssize(blocks) < Total{growth.block.bytes} * growth.blocks) continue;
+    growth.block = blocks[blocks.size() / 2];
+    growth.blocks = std::ssize(blocks);
+  }
+  return growth;
+}
+
 }  // namespace
 
 /// One process's changes, in order.
 class MemoryUse::Walk {
  public:
-  Walk(const ProcessSummary& process, const Names& errors, bool partial)
-      : process_(process), errors_(errors), partial_(partial) {}
+  Walk(const ProcessSummary& process, const Steps* steps, const Names& errors, bool partial)
+      : process_(process), steps_(steps), errors_(errors), partial_(partial) {}
 
   ProcessId process() const { return process_.id; }
 
   void add(const Change& change) {
+    pass_milestones(change.time_ns);
     if (change.action == Action::unseen || change.action == Action::reset)
       return release_all(change);
     if (change.action == Action::resize_for_graphs)
@@ -187,6 +216,7 @@ class MemoryUse::Walk {
   }
 
   std::vector<MemoryPool> finish() {
+    pass_milestones(INT64_MAX);
     std::vector<MemoryPool> pools;
     for (auto& [key, live] : pools_) {
       live.advance_to(live.pool.to_ns);
@@ -206,6 +236,18 @@ class MemoryUse::Walk {
     int32_t device;
     bool outlives_context;
   };
+
+  void pass_milestones(int64_t time_ns) {
+    if (steps_ == nullptr) return;
+    const std::vector<int64_t>& all_ns = steps_->milestones_ns;
+    for (; milestones_ < all_ns.size() && all_ns[milestones_] <= time_ns; ++milestones_) {
+      for (auto& [key, live] : pools_) {
+        live.milestone_bytes.resize(milestones_);
+        live.milestone_bytes.push_back(live.bytes);
+        if (milestones_ + 1 == all_ns.size()) live.pool.growth = growth_of(live, *steps_);
+      }
+    }
+  }
 
   void release_all(const Change& change) {
     const bool reset = change.action == Action::reset;
@@ -244,6 +286,8 @@ class MemoryUse::Walk {
   }
 
   const ProcessSummary& process_;
+  const Steps* steps_;
+  size_t milestones_ = 0;
   const Names& errors_;
   bool partial_;
   std::map<std::pair<uint8_t, OptionalInt>, LivePool> pools_;
@@ -296,7 +340,7 @@ void MemoryUse::add(ProcessId process, const WindowEdge& edge) {
     changes_.add({.process = process, .time_ns = *edge.time_ns, .action = Action::unseen});
 }
 
-void MemoryUse::walk(const Processes& processes) {
+void MemoryUse::walk(const Processes& processes, const Timeline& timeline) {
   std::optional<Walk> walk;
   const auto finish = [&] {
     if (walk) pools_[walk->process()] = walk->finish();
@@ -305,7 +349,7 @@ void MemoryUse::walk(const Processes& processes) {
     if (!walk || walk->process() != change.process) {
       finish();
       const ProcessSummary& summary = processes[change.process];
-      walk.emplace(summary, errors_,
+      walk.emplace(summary, timeline.steps_of(summary.id), errors_,
                    partial_.contains(summary.id) || was_set_to_skip_calls(summary.process));
     }
     walk->add(change);

@@ -8,6 +8,7 @@
 #include <set>
 #include <vector>
 
+#include "analysis/timeline/timeline.h"
 #include "model/catalog.h"
 #include "model/spill/spilling_sorter.h"
 #include "text/units.h"
@@ -43,6 +44,18 @@ struct MemoryInUse {
   std::vector<std::pair<OriginId, Held>> by_origin;
 };
 
+/// Memory that kept growing all through a process's steady loop.
+struct Growth {
+  int64_t steps = 0;
+  /// Over those steps, and in use after them.
+  Total bytes = 0;
+  Total final_bytes = 0;
+  /// What was allocated in those steps and outlasted them, of the size that adds up to the most.
+  Allocation block;
+  int64_t blocks = 0;
+  OriginTimes origins;
+};
+
 /// One kind of memory, of one process on one device. Pinned memory is on no device.
 struct MemoryPool {
   static constexpr size_t slices = 24;
@@ -69,6 +82,7 @@ struct MemoryPool {
   Allocation failed;
   std::string error;
   MemoryInUse at_failure;
+  std::optional<Growth> growth;
 };
 
 class MemoryUse {
@@ -77,8 +91,9 @@ class MemoryUse {
   void add(ProcessId process, const Note& note);
   void add(ProcessId process, const WindowEdge& edge);
   void add(ProcessId process, const Summary& /*summary*/) { partial_.insert(process); }
+  void add(ProcessId process, const Period& /*cut*/) { partial_.insert(process); }
   /// Once, after the last record.
-  void walk(const Processes& processes);
+  void walk(const Processes& processes, const Timeline& timeline);
 
   /// By kind and device.
   std::span<const MemoryPool> of(ProcessId process) const;

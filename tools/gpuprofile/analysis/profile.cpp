@@ -44,6 +44,15 @@ void conclude(auto& analysis) {
 
 }  // namespace
 
+void Profile::begin_part_of(const Profile& whole,
+                            const std::function<const Period*(std::string_view)>& period_of) {
+  for (const ProcessSummary& each : whole.processes().all()) {
+    const Ids ids{.process = catalog_->processes.id_of(each.proc)};
+    if (const Period* period = period_of(each.proc))
+      std::apply([&](auto&... analysis) { (offer(analysis, ids, *period), ...); }, analyses_);
+  }
+}
+
 Ids Profile::add(std::string_view proc, const Record& record, std::optional<size_t> worker) {
   const Ids ids = catalog_->add(proc, record);
   if (worker && may_be_added_in_any_order(record)) {
@@ -73,7 +82,7 @@ void Profile::finish() {
   find_helpers(catalog_->processes, get<RankWork>());
   std::get<Warnings>(analyses_).count(processes());
   std::get<Timeline>(analyses_).walk(*catalog_, std::get<BusyTime>(analyses_));
-  std::get<MemoryUse>(analyses_).walk(processes());
+  std::get<MemoryUse>(analyses_).walk(processes(), get<Timeline>());
   std::get<WorkByOrigin>(analyses_).divide_summaries(origins());
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -24,6 +25,7 @@
 #include "analysis/memory_use.h"
 #include "analysis/migrations.h"
 #include "analysis/timeline/timeline.h"
+#include "analysis/typical_work.h"
 #include "analysis/unfinished_work.h"
 #include "analysis/warnings.h"
 #include "model/catalog.h"
@@ -42,12 +44,20 @@ namespace gpuprofile::tool {
 /// its memory must not grow with their number.
 class Profile {
  public:
+  /// Before the first record. Its processes get the ids that they have in `whole`.
+  void begin_part_of(const Profile& whole,
+                     const std::function<const Period*(std::string_view)>& period_of);
+  void keep_all_steps() { std::get<Timeline>(analyses_).keep_all_steps(); }
   /// Takes the records in order. With a `worker`, it may keep one for that thread's `catch_up`.
   Ids add(std::string_view proc, const Record& record, std::optional<size_t> worker = {});
   /// Adds the records that were kept for this worker. Other workers may be in either function.
   void catch_up(size_t worker);
   /// Once, after the last record and before any result is read.
   void finish();
+  /// After `finish`, for a part of `whole`, which has kept all its steps.
+  void renumber_steps(const Profile& whole) {
+    std::get<Timeline>(analyses_).renumber_steps(whole.get<Timeline>());
+  }
 
   const Processes& processes() const { return catalog_->processes; }
   const Names& names() const { return catalog_->names; }
@@ -69,6 +79,7 @@ class Profile {
       Timeline,                 //
       CopyHabits,               //
       LaunchShapes,             //
+      TypicalWork,              //
       FailedLaunches,           //
       MemoryUse,                //
       Migrations,               //

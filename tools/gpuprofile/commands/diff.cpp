@@ -5,7 +5,7 @@
 
 #include "cli/output.h"
 #include "commands/all_commands.h"
-#include "input/read_logs.h"
+#include "commands/run_reader.h"
 #include "report/report.h"
 #include "settings/values.h"
 #include "text/formatted.h"
@@ -24,13 +24,12 @@ std::optional<double> limit_of_gate(const Arguments& arguments) {
 }
 
 /// Half of a run would pass for a shorter one, so every file must be read.
-void read_run(const std::string& operand, Profile& profile, std::vector<Caveat>& caveats) {
+void read_run(const std::string& operand, const Choice& choice, Profile& profile,
+              std::vector<Caveat>& caveats) {
   const std::vector<FoundLog> logs = find_logs({operand});
-  const Reading reading = read_logs(logs, {std::bind_front(&Profile::add, &profile),
-                                           std::bind_front(&Profile::catch_up, &profile)});
+  const Reading reading = RunReader(logs, choice).read(profile);
   if (reading.inputs.files.size() < logs.size())
     throw Refusal(formatted("nothing is compared, since not all of {} can be read.", operand));
-  profile.finish();
   for (const std::string& problem : reading.inputs.problems)
     caveats.push_back({"read_problem", problem});
   if (const int64_t skipped = reading.inputs.skipped_lines; skipped > 0) {
@@ -60,11 +59,12 @@ int diff(const Arguments& arguments) {
   const std::optional<double> limit = limit_of_gate(arguments);
   const size_t top = arguments.count("--top").value_or(Report::default_top);
 
+  const Choice choice = choice_in(arguments);
   Profile before;
   Profile after;
   std::vector<Caveat> damage;
-  read_run(runs[0], before, damage);
-  read_run(runs[1], after, damage);
+  read_run(runs[0], choice, before, damage);
+  read_run(runs[1], choice, after, damage);
   const Comparison comparison = compare_runs(before, after);
   require_work(comparison, &Match::before, runs[0]);
   require_work(comparison, &Match::after, runs[1]);
@@ -84,7 +84,7 @@ int diff(const Arguments& arguments) {
 }  // namespace
 
 Command diff_command() {
-  return {
+  Command command{
       .name = "diff",
       .summary = "Say what got slower between two runs",
       .options = {{.name = "--fail-above",
@@ -98,6 +98,8 @@ Command diff_command() {
                    "gpuprofile diff --fail-above 5% baseline/ logs/"},
       .run = diff,
   };
+  std::ranges::move(choice_options(), std::back_inserter(command.options));
+  return command;
 }
 
 }  // namespace gpuprofile::tool

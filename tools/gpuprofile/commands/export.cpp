@@ -2,12 +2,12 @@
 #include <algorithm>
 
 #include "commands/all_commands.h"
+#include "commands/run_reader.h"
 #include "export/cut.h"
 #include "export/exporter.h"
 #include "export/omissions.h"
 #include "export/output_file.h"
 #include "export/replacing.h"
-#include "input/read_logs.h"
 
 namespace gpuprofile::tool {
 namespace {
@@ -21,11 +21,14 @@ Option format_option() {
 int export_logs(const Arguments& arguments) {
   const ExportFormat& format = *std::ranges::find(
       export_formats, arguments.value("--format").value_or("csv"), &ExportFormat::name);
+  const Choice choice = choice_in(arguments);
   Cut cut(arguments);
   const std::vector<FoundLog> logs = find_logs(arguments.operands);
   const std::string path = arguments.value("--output").value_or("");
   refuse_to_replace(logs, path, "-o");
 
+  RunReader reader(logs, choice);
+  cut.time = reader.cut();
   OutputFile out(path);
   if (format.holds_command) out.keep_as_private_as(logs);
   remove_on_signal(out.draft());
@@ -36,8 +39,12 @@ int export_logs(const Arguments& arguments) {
     omissions.add(proc, record, is_kept);
     if (is_kept) exporter->add(proc, record);
   };
-  const Reading reading = read_logs(logs, {take});
+  const Reading reading = reader.read(SharedSink{take});
   if (reading.status != status_fine) return reading.status;
+  if (Study* study = exporter->study()) {
+    study->whole.finish();
+    reader.read_steady(*study, std::bind_front(&Cut::keeps, std::make_shared<Cut>(cut)));
+  }
   exporter->finish();
   out.commit();
   omissions.explain(cut, reading.inputs);
@@ -62,7 +69,8 @@ Command export_command() {
                    "gpuprofile export --from 60s --to 61s --rank 0-3 --kernel '*gemm*' logs/"},
       .run = export_logs,
   };
-  for (Option& option : cut_options()) command.options.push_back(std::move(option));
+  std::ranges::move(choice_options(), std::back_inserter(command.options));
+  std::ranges::move(cut_options(), std::back_inserter(command.options));
   return command;
 }
 

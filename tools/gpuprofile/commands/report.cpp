@@ -5,8 +5,8 @@
 
 #include "cli/output.h"
 #include "commands/all_commands.h"
+#include "commands/run_reader.h"
 #include "html/html_output.h"
-#include "input/read_logs.h"
 #include "report/views/view.h"
 #include "text/terminal_text.h"
 
@@ -21,27 +21,29 @@ Option by_option() {
 
 int report(const Arguments& arguments) {
   const size_t top = arguments.count("--top").value_or(Report::default_top);
+  const Choice choice = choice_in(arguments);
   const std::vector<FoundLog> logs = find_logs(arguments.operands);
   std::optional<HtmlOutput> page;
   if (const auto path = arguments.value("--html")) page.emplace(*path, logs);
   if (page && page->is_stdout() && arguments.has("--json"))
     throw Refusal("the page and the JSON cannot both go to stdout. Give --html a file.");
 
-  Profile profile;
-  const auto take = [&](std::string_view proc, const Record& record, auto worker) {
-    const Ids ids = profile.add(proc, record, worker);
-    if (page) page->add(ids.process, record);
-  };
-  const SharedSink sink{take, std::bind_front(&Profile::catch_up, &profile)};
-  const bool blank_page = page && are_all_empty(logs);
-  const Reading reading = blank_page ? Reading{} : read_logs(logs, sink);
-  if (reading.inputs.files.empty() && !blank_page) return reading.status;
-  profile.finish();
+  const View* const view = view_named(arguments.value("--by").value_or(""));
+  Study study;
+  Reading reading;
+  if (page && are_all_empty(logs)) {
+    study.whole.finish();
+  } else {
+    RunReader reader(logs, choice);
+    reading = reader.read(study.whole, {},
+                          page ? std::bind_front(&HtmlOutput::add, &*page) : RunReader::Observer());
+    if (reading.inputs.files.empty()) return reading.status;
+    // The text of the other views is of the whole run.
+    if (view == nullptr || view == view_named("finding") || page || arguments.has("--json"))
+      reader.read_steady(study);
+  }
 
-  const Report report{.profile = profile,
-                      .inputs = reading.inputs,
-                      .top = top,
-                      .view = view_named(arguments.value("--by").value_or(""))};
+  const Report report{.study = study, .inputs = reading.inputs, .top = top, .view = view};
   if (page) page->write(report);
   if (page && page->is_stdout()) return reading.status;
   print(arguments.has("--json") ? report_json(report)
@@ -52,7 +54,7 @@ int report(const Arguments& arguments) {
 }  // namespace
 
 Command report_command() {
-  return {
+  Command command{
       .name = "report",
       .summary = "Say where the GPU's time went",
       .options = {{.name = "--json", .help = "Print all figures as JSON, in nanoseconds"},
@@ -63,10 +65,12 @@ Command report_command() {
                   top_option()},
       .operands = logs_operands(),
       .examples = {"gpuprofile report", "gpuprofile report --top 40 logs/",
-                   "gpuprofile report --html page.html logs/",
+                   "gpuprofile report --steps 100:110", "gpuprofile report --html page.html logs/",
                    "gpuprofile report --json run.jsonl.zst | jq '.kernels[0]'"},
       .run = report,
   };
+  std::ranges::move(choice_options(), std::back_inserter(command.options));
+  return command;
 }
 
 }  // namespace gpuprofile::tool

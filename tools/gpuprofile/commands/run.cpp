@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "commands/all_commands.h"
-#include "input/read_logs.h"
+#include "commands/run_reader.h"
 #include "report/report.h"
 #include "running/loading.h"
 #include "running/operators.h"
@@ -76,15 +76,16 @@ void report_on(const LogIndex::Entries& run, size_t top) {
     logs.push_back({.path = is_near ? path.substr(here.size()) : path});
   }
 
-  Profile profile;
-  const auto take = [&](std::string_view proc, const Record& record, auto worker) {
-    // A log that was appended to also holds earlier runs.
-    if (run.procs.contains(proc)) profile.add(proc, record, worker);
+  // A log that was appended to also holds earlier runs.
+  const auto is_of_run = [&](std::string_view proc, const Record& /*record*/) {
+    return run.procs.contains(proc);
   };
-  const Reading reading = read_logs(logs, {take, std::bind_front(&Profile::catch_up, &profile)});
+  Study study;
+  RunReader reader(logs);
+  const Reading reading = reader.read(study.whole, is_of_run);
   if (reading.inputs.files.empty()) return;
-  profile.finish();
-  const Report report{.profile = profile, .inputs = reading.inputs, .top = top};
+  reader.read_steady(study, is_of_run);
+  const Report report{.study = study, .inputs = reading.inputs, .top = top};
   print_to_stderr("\n" + report_text(report, takes_colour(STDERR_FILENO)));
 }
 

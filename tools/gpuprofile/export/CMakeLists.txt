@@ -1,1 +1,1 @@
-gpuprofile_part(export PUBLIC input PRIVATE analysis nvprof zlib)
+gpuprofile_part(export PUBLIC input analysis PRIVATE nvprof zlib)

@@ -10,12 +10,16 @@
 
 namespace gpuprofile::tool {
 
+struct Study;
+
 /// Takes the records that the cut leaves, in the order of the logs. Its memory must not grow with
 /// their number.
 class Exporter {
  public:
   virtual ~Exporter() = default;
   virtual void add(std::string_view proc, const Record& record) = 0;
+  /// If it needs findings: what the caller is to finish, and to read the steady loop into.
+  virtual Study* study() { return nullptr; }
   /// Once, after the last record.
   virtual void finish() = 0;
 };

@@ -50,16 +50,16 @@ void Omissions::explain(const Cut& cut, const Inputs& inputs) {
   };
   if (inputs.skipped_lines > 0)
     tell(counted(inputs.skipped_lines, "line") + " of the logs could not be read.");
-  if (cut.unplaced() > 0) {
+  if (cut.time.unplaced() > 0) {
     tell(formatted("--from and --to left out {} whose start the log does not give.",
-                   launches(cut.unplaced())));
+                   launches(cut.time.unplaced())));
   }
   if (!format_.takes_summaries) {
     tell_no_place(summarised_, "that the logs give only as totals");
-  } else if (cut.straddling() > 0) {
+  } else if (cut.time.straddling() > 0) {
     tell(
         formatted("summaries are kept whole, so {} in this export may lie outside --from and --to.",
-                  launches(cut.straddling())));
+                  launches(cut.time.straddling())));
   }
   if (format_.takes_summaries && estimated_ > 0) {
     tell(formatted("only a sample was timed, so this export's times for {} are estimates.{}",

@@ -95,9 +95,9 @@ void write_kernel_gauges(const Profile& profile, OutputFile& out) {
   for (const Gauge* gauge : {&time, &error, &launches, &estimated}) gauge->write(out);
 }
 
-void write_finding_gauges(const Profile& profile, OutputFile& out) {
+void write_finding_gauges(const Study& study, OutputFile& out) {
   Gauge findings("gpuprofile_findings", "Findings that gpuprofile report makes of the same logs.");
-  for (const Finding& finding : findings_of(profile)) findings.add(label("code", finding.code), 1);
+  for (const Finding& finding : findings_of(study)) findings.add(label("code", finding.code), 1);
   findings.write(out);
 }
 
@@ -105,18 +105,18 @@ class PrometheusExporter : public Exporter {
  public:
   explicit PrometheusExporter(OutputFile& out) : out_(out) {}
 
-  void add(std::string_view proc, const Record& record) override { profile_.add(proc, record); }
+  void add(std::string_view proc, const Record& record) override { study_.whole.add(proc, record); }
+  Study* study() override { return &study_; }
 
   void finish() override {
-    profile_.finish();
-    write_job_gauges(profile_, out_);
-    write_kernel_gauges(profile_, out_);
-    write_finding_gauges(profile_, out_);
+    write_job_gauges(study_.whole, out_);
+    write_kernel_gauges(study_.whole, out_);
+    write_finding_gauges(study_, out_);
   }
 
  private:
   OutputFile& out_;
-  Profile profile_;
+  Study study_;
 };
 
 }  // namespace

@@ -16,7 +16,7 @@ constexpr std::array shown_sections = {
     &sections::overview, &sections::findings, &sections::steps,  &sections::idle,
     &sections::kernels,  &sections::copies,   &sections::limits, &sections::ranks,
     &sections::warnings, &sections::missing,  &sections::inputs, &sections::processes,
-    &sections::graphs,
+    &sections::graphs,   &sections::phases,
 };
 
 /// Launches in bins of equal ratio, from the shortest time to the longest.

@@ -19,7 +19,7 @@ struct OpenLog {
   explicit OpenLog(const FoundLog& log) : found(log), owners(log.path), source(log.path) {
     if (!problem.empty()) return;
     try {
-      const std::string_view head = lines.emplace(log.path).head();
+      const std::string_view head = lines.emplace(log.path, std::nullopt, log.copy.get()).head();
       head_hash = std::hash<std::string_view>()(head.substr(0, read_limits::head_bytes));
       is_jsonl = jsonl::recognises(head);
     } catch (const ReadError& error) {

@@ -1,10 +1,12 @@
 // Which files the operand LOGS stands for.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "cli/command.h"
+#include "input/readers/stored_bytes.h"
 
 namespace gpuprofile::tool {
 
@@ -19,6 +21,8 @@ struct FoundLog {
   bool named = true;
   /// If `path` is a folder that could not be listed, the sentence that says so.
   std::string problem;
+  /// For a pipe that is to be read more than once.
+  std::shared_ptr<PipeCopy> copy;
 };
 
 /// Each file once: those named, and the logs in and below the folders named. With no operand, the

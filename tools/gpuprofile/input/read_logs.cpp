@@ -83,15 +83,16 @@ class Intake {
     progress_->show(++logs_done_);
   }
 
-  Reading finish(const RecordSink& take_recovered) {
+  Reading finish(const RecordSink& take_recovered, bool quietly) {
     checkpoints_.recover(take_recovered);
     progress_.reset();
     Inputs& inputs = reading_.inputs;
     for (std::string& mismatch : merger_.mismatches())
       inputs.problems.push_back(std::move(mismatch));
+    if (inputs.files.empty()) reading_.status = status_refused;
+    if (quietly) return reading_;
     for (const std::string& problem : inputs.problems) tell(problem);
     if (const std::string repeats = merger_.repeats(); !repeats.empty()) tell(repeats);
-    if (inputs.files.empty()) reading_.status = status_refused;
     return reading_;
   }
 
@@ -142,7 +143,7 @@ class Intake {
 
 }  // namespace
 
-Reading read_logs(const std::vector<FoundLog>& logs, const SharedSink& sink) {
+Reading read_logs(const std::vector<FoundLog>& logs, const SharedSink& sink, bool again) {
   BlockSource source(logs);
   alignas(cache_line_bytes) Intake intake(logs.size());
   UserNames users;
@@ -174,7 +175,8 @@ Reading read_logs(const std::vector<FoundLog>& logs, const SharedSink& sink) {
     return true;
   });
   return intake.finish(
-      [&](std::string_view proc, const Record& record) { sink.add(proc, record, std::nullopt); });
+      [&](std::string_view proc, const Record& record) { sink.add(proc, record, std::nullopt); },
+      again);
 }
 
 }  // namespace gpuprofile::tool

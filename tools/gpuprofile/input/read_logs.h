@@ -26,7 +26,8 @@ struct SharedSink {
 };
 
 /// A file that cannot be read is named on stderr, and costs only itself. A process counts once
-/// however many copies there are of its log, and is checked against its `end` line.
-Reading read_logs(const std::vector<FoundLog>& logs, const SharedSink& sink);
+/// however many copies there are of its log, and is checked against its `end` line. Reading
+/// them `again` says nothing.
+Reading read_logs(const std::vector<FoundLog>& logs, const SharedSink& sink, bool again = false);
 
 }  // namespace gpuprofile::tool

@@ -12,6 +12,8 @@ struct Inputs {
   int64_t skipped_lines = 0;
   /// A sentence for each file that could not be read, or not all of it.
   std::vector<std::string> problems;
+  /// If only a part of the run was asked for, a sentence that says which.
+  std::string part;
 };
 
 }  // namespace gpuprofile::tool

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "model/id_map.h"
+#include "names/kernel_class.h"
 #include "names/roles.h"
 
 namespace gpuprofile::tool {
@@ -25,6 +26,7 @@ struct Name {
   /// Empty for all but kernels.
   std::string symbol;
   Role role = Role::compute;
+  bool is_fusable = false;
 };
 
 class Names {
@@ -33,12 +35,15 @@ class Names {
   const Name& intern(std::string_view text, std::string_view symbol = {}) {
     const auto [id, known] = look_up(text, symbol);
     if (known != nullptr) return *known;
-    names_[id] =
-        std::make_unique<Name>(Name{id, std::string(text), std::string(symbol), role_of(text)});
+    names_[id] = std::make_unique<Name>(
+        Name{id, std::string(text), std::string(symbol), role_of(text), is_fusable(text)});
     return *names_[id];
   }
 
   const Name& operator[](NameId id) const { return **names_.find(id); }
+  NameId id_of(std::string_view text, std::string_view symbol) const {
+    return look_up(text, symbol).first;
+  }
   bool contains(std::string_view text) const { return look_up(text, {}).second != nullptr; }
   size_t size() const { return names_.size(); }
 

@@ -10,30 +10,27 @@
 namespace gpuprofile::tool {
 namespace {
 
-/// In the order in which they appear.
-constexpr std::array all_sections = {
-    &sections::overview,   //
-    &sections::steps,      //
-    &sections::findings,   //
-    &sections::lines,      //
-    &sections::idle,       //
-    &sections::gaps,       //
-    &sections::limits,     //
-    &sections::kernels,    //
-    &sections::copies,     //
-    &sections::samples,    //
-    &sections::graphs,     //
-    &sections::ranks,      //
-    &sections::memory,     //
-    &sections::health,     //
-    &sections::processes,  //
-    &sections::warnings,   //
-    &sections::missing,    //
-    &sections::inputs,     //
+struct Part {
+  const Section* section;
+  /// Its text is of the steady loop alone, where there is one. JSON is always of the whole run.
+  bool leads_with_loop = false;
 };
+
+/// In the order in which they appear.
+constexpr auto all_parts = std::to_array<Part>({
+    {&sections::overview, true}, {&sections::phases},        {&sections::steps},
+    {&sections::findings},       {&sections::stacks},        {&sections::classes, true},
+    {&sections::lines, true},    {&sections::idle, true},    {&sections::gaps, true},
+    {&sections::limits},         {&sections::kernels, true}, {&sections::copies, true},
+    {&sections::samples},        {&sections::graphs, true},  {&sections::ranks, true},
+    {&sections::outside},        {&sections::memory},        {&sections::health},
+    {&sections::processes},      {&sections::warnings},      {&sections::missing},
+    {&sections::inputs},
+});
 
 constexpr std::array view_table = {
     View{"kernel", &views::kernel},            //
+    View{"finding", &views::finding},          //
     View{"line", &views::line},                //
     View{"operator", &views::torch_operator},  //
     View{"range", &views::range},              //
@@ -64,7 +61,12 @@ Option top_option() {
 std::string report_text(const Report& report, bool colour) {
   TerminalText out(colour);
   if (report.view == nullptr) {
-    for (const Section* section : all_sections) section->text(report, out);
+    const Report lead{.study = report.study,
+                      .inputs = report.inputs,
+                      .findings = {},
+                      .top = report.top,
+                      .profile = report.study.lead()};
+    for (const auto& [section, leads] : all_parts) section->text(leads ? lead : report, out);
   } else {
     for (const Section* section : {&sections::overview, report.view->section, &sections::inputs})
       section->text(report, out);
@@ -75,7 +77,7 @@ std::string report_text(const Report& report, bool colour) {
 std::string report_json(const Report& report) {
   JsonWriter json;
   json.object([&] {
-    for (const Section* section : all_sections) section->json(report, json);
+    for (const Part& part : all_parts) part.section->json(report, json);
     if (report.view != nullptr) report.view->section->json(report, json);
   });
   return json.text();

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "analysis/findings.h"
-#include "analysis/profile.h"
+#include "analysis/study.h"
 #include "cli/command.h"
 #include "model/inputs.h"
 
@@ -20,13 +20,17 @@ struct View;
 struct Report {
   static constexpr size_t default_top = 15;
 
-  const Profile& profile;
+  const Study& study;
   const Inputs& inputs;
-  std::vector<Finding> findings = findings_of(profile);
+  std::vector<Finding> findings = findings_of(study);
   /// How many rows a table of the text gets. JSON has them all.
   size_t top = default_top;
   /// Null for the usual report.
   const View* view = nullptr;
+  /// The whole run, but for the text of the sections that lead with the steady loop.
+  const Profile& profile = study.whole;
+
+  bool is_of_loop() const { return &profile != &study.whole; }
 
   /// The first `top` of a list, which must outlast the result.
   auto shown(const auto& all) const { return std::span(all).first(std::min(all.size(), top)); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "text/brief_names.h"
 #include "text/columns.h"
 #include "text/formatted.h"
 #include "text/units.h"
@@ -29,24 +30,28 @@ std::vector<size_t> column_widths(const Table& table) {
   return widths;
 }
 
-size_t name_width(const Table& table, const std::vector<size_t>& widths) {
+size_t room_beside(const std::vector<size_t>& widths) {
   const size_t taken = std::accumulate(widths.begin(), widths.end(), gutter * widths.size());
-  const size_t room = TerminalText::width - std::min(TerminalText::width, taken);
+  return TerminalText::width - std::min(TerminalText::width, taken);
+}
+
+size_t widest_name(const Table& table) {
   size_t width = shown_width(table.title);
   for (const Row& row : table.rows) width = std::max(width, shown_width(label_of(row)));
-  return std::min(width, room);
+  return width;
 }
 
 }  // namespace
 
-void Table::draw(TerminalText& out) const {
-  const std::vector<size_t> widths = column_widths(*this);
-  const size_t names = name_width(*this, widths);
-  const auto draw_row = [&](Cell name, const std::vector<Cell>& cells) {
-    if (shown_width(name.text) > names) {
-      out.line({name});
-      name = {};
-    }
+size_t Table::draw(TerminalText& out) const {
+  constexpr size_t ample_width = 56;
+  std::vector<size_t> widths = column_widths(*this);
+  const size_t wanted = widest_name(*this);
+  while (!widths.empty() && columns[widths.size() - 1].may_yield &&
+         room_beside(widths) < std::min(wanted, ample_width))
+    widths.pop_back();
+  const size_t names = std::min(wanted, room_beside(widths));
+  const auto draw_row = [&](const Cell& name, const std::vector<Cell>& cells) {
     std::vector<Cell> line = {{padded(name.text, names), name.style}};
     for (size_t i = 0; i < std::min(cells.size(), widths.size()); ++i) {
       line.push_back({std::string(gutter, ' ') + padded(cells[i].text, widths[i], columns[i].align),
@@ -60,10 +65,14 @@ void Table::draw(TerminalText& out) const {
   for (const Column& column : columns) titles.push_back({column.title, Style::faint});
   out.gap();
   draw_row({title, Style::strong}, titles);
-  for (const Row& row : rows) {
-    draw_row({label_of(row)}, row.cells);
+  std::vector<std::string> labels(rows.size());
+  std::ranges::transform(rows, labels.begin(), label_of);
+  if (names_kernels) labels = brief_names(std::move(labels), names);
+  for (size_t at = 0; const Row& row : rows) {
+    draw_row({labels[at++]}, row.cells);
     for (const std::vector<Cell>& detail : row.details) out.line(detail);
   }
+  return widths.size();
 }
 
 Cell share_cell(double share) {

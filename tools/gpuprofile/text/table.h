@@ -16,6 +16,8 @@ struct Column {
   std::string title;
   Align align = Align::right;
   size_t max_width = 24;
+  /// It is left out if that lets the names stay longer. Such columns come last.
+  bool may_yield = false;
 };
 
 struct Row {
@@ -31,9 +33,11 @@ struct Table {
   std::string title;
   std::vector<Column> columns;
   std::vector<Row> rows;
+  bool names_kernels = false;
 
-  /// The names get the room that the columns leave. One that needs more gets a line to itself.
-  void draw(TerminalText& out) const;
+  /// The names get the room that the columns leave, and are shortened to fit it.
+  /// Returns how many columns it drew.
+  size_t draw(TerminalText& out) const;
 };
 
 /// A percentage and its bar.

@@ -1,6 +1,7 @@
 // Text for a terminal. All that is added is made printable, and made to fit the width.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -29,6 +30,7 @@ class TerminalText {
   void gap() { gap_ = !text_.empty(); }
   void heading(std::string title);
 
+  size_t lines() const { return static_cast<size_t>(std::ranges::count(text_, '\n')); }
   const std::string& text() const { return text_; }
 
  private:

@@ -31,6 +31,17 @@ Stretch tenure_of(const ProcessSummary& summary, int64_t until_ns) {
   return {epoch_ns.value_or(0) + from_ns, epoch_ns.value_or(0) + to_ns};
 }
 
+/// The parts of its tenure in which tracing was on.
+std::vector<Stretch> traced_in(const Profile& profile, const ProcessSummary& summary,
+                               int64_t until_ns) {
+  const int64_t epoch_ns = summary.process.epoch_ns.value_or(0);
+  const Stretch all = tenure_of(summary, until_ns);
+  std::vector<Stretch> parts =
+      profile.get<Timeline>().traced_within(summary.id, {all.from - epoch_ns, all.to - epoch_ns});
+  for (Stretch& part : parts) part = {part.from + epoch_ns, part.to + epoch_ns};
+  return parts;
+}
+
 class Ledger {
  public:
   void add(const Profile& profile, const ProcessSummary& summary, const JobKey& job) {
@@ -40,7 +51,9 @@ class Ledger {
     for (const int64_t device : work.devices) {
       const std::string gpu = gpu_of(summary, device);
       tenures_[gpu].push_back(tenure_of(summary, summary.last_seen_ns.value_or(0)));
-      if (measured_ns) measured_[gpu].push_back(tenure_of(summary, *measured_ns));
+      if (measured_ns)
+        std::ranges::copy(traced_in(profile, summary, *measured_ns),
+                          std::back_inserter(measured_[gpu]));
     }
     account_.users.insert(user_of(summary.process));
     account_.programs.insert(program_of(summary.process));

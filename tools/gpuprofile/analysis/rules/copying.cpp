@@ -7,30 +7,33 @@ namespace gpuprofile::tool::rules {
 
 std::vector<Finding> pageable_copy(const Profile& profile) {
   const CopyHabits::Tally& copies = profile.get<CopyHabits>().pageable();
-  if (copies.count == 0) return {};
-  const Total ns = copies.times.total_ns();
-  // Pinned memory is taken to be twice as fast, which is at the low end.
+  if (copies.count() == 0) return {};
+  const Total ns = copies.total_ns();
+  // Pinned memory is taken to be twice as fast, or to reach what PCIe 3 carries if that is more.
+  constexpr Total least_bytes_per_ns = 12;
+  const Total pinned_ns = std::min(ns / 2, copies.bytes / least_bytes_per_ns);
   return if_it_matters(
       profile,
-      {.text = formatted("{} moved {} from or to pageable memory in {}, at {}. Pin that "
-                         "memory, with cudaMallocHost (PyTorch: pin_memory=True).",
-                         counted(copies.count, "copy", "copies"), bytes_text(copies.bytes),
-                         time_text(ns), bandwidth_text(ratio(copies.bytes, ns) * 1e9)),
-       .at_stake_ns = ns / 2},
-      "The copies are made at", copies.times);
+      {.text = formatted(
+           "{} moved {} from or to pageable memory in {}, at {}. Pin that "
+           "memory, with cudaMallocHost (PyTorch: pin_memory=True), and they take {} or less.",
+           counted(copies.count(), "copy", "copies"), bytes_text(copies.bytes), time_text(ns),
+           bandwidth_text(ratio(copies.bytes, ns) * 1e9), time_text(pinned_ns)),
+       .at_stake_ns = ns - pinned_ns},
+      "The copies are made at", copies);
 }
 
 std::vector<Finding> tiny_copies(const Profile& profile) {
   constexpr int64_t fewest_copies = 100;
   const CopyHabits::Tally& copies = profile.get<CopyHabits>().tiny();
-  if (copies.count < fewest_copies) return {};
+  if (copies.count() < fewest_copies) return {};
   return if_it_matters(
       profile,
-      {.text = formatted("{} copies moved {} each on average, so their time is nearly all "
+      {.text = formatted("Small copies, of {} in all, were made {}, which is nearly all "
                          "overhead. Gather the pieces, and copy them at once.",
-                         grouped(copies.count), bytes_text(copies.bytes / copies.count)),
-       .at_stake_ns = copies.times.total_ns()},
-      "The copies are made at", copies.times);
+                         bytes_text(copies.bytes), times_text(copies)),
+       .at_stake_ns = copies.total_ns()},
+      "The copies are made at", copies);
 }
 
 std::vector<Finding> no_overlap(const Profile& profile) {

@@ -6,6 +6,7 @@
 #include "analysis/counters/limits.h"
 #include "analysis/rules/locating.h"
 #include "analysis/rules/rules.h"
+#include "analysis/rules/stakes.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::tool {
@@ -25,16 +26,19 @@ using Diagnosis = std::optional<CodeFault>(const KernelSummary&, const Readings&
 std::vector<Finding> kernels_with(Diagnosis* diagnose, const Profile& profile) {
   std::vector<Finding> findings;
   for (const KernelSummary& kernel : profile.get<KernelTotals>().sorted()) {
-    if (kernel.counters.empty()) continue;
+    if (kernel.counters.empty() || is_vendors(kernel.base_name, kernel.signature)) continue;
     const std::optional fault = diagnose(kernel, Readings(kernel.counters));
     if (!fault) continue;
-    const auto ns = static_cast<double>(kernel.times.total_ns());
-    findings.push_back(rules::located(
-        profile,
-        {.text = formatted("{} {}", kernel.name, fault->text),
-         .at_stake_ns = static_cast<Total>(ns * std::clamp(fault->waste, 0.0, 1.0)),
-         .kernel = kernel.name},
-        "It is launched at", lines_of_work(profile, kernel.base_name, kernel.symbol)));
+    const Total ns = part_of(kernel.times.total_ns(), std::clamp(fault->waste, 0.0, 1.0));
+    // Counting stretches the run, so the kernels' own time is the measure. One launch of a kernel
+    // that is being tuned may be brief.
+    const Total all_ns = profile.get<KernelTotals>().total_ns();
+    if (ns < std::min(rules::least_at_stake_ns, all_ns / 100)) continue;
+    findings.push_back(rules::located(profile,
+                                      {.text = formatted("{} {}", kernel.name, fault->text),
+                                       .at_stake_ns = ns,
+                                       .kernel = kernel.name},
+                                      "It is launched at", kernel));
   }
   return findings;
 }

@@ -1,4 +1,8 @@
 // Processes that did not end well.
+#include <set>
+
+#include "analysis/cluster/absentees.h"
+#include "analysis/rules/joining.h"
 #include "analysis/rules/locating.h"
 #include "analysis/rules/rules.h"
 #include "text/formatted.h"
@@ -36,8 +40,20 @@ std::string queued_behind(const Stuck& collective, std::span<const Stuck> all) {
                    first->name, more > 0 ? formatted(" and {} more", more) : "");
 }
 
+/// The ranks of the runs in which one never came to a collective.
+std::set<ProcessId> in_runs_with_absentees(const Profile& profile) {
+  std::set<ProcessId> members;
+  for (const Run& run : runs_of(profile.processes())) {
+    if (!run.has_ranks() || absentees_in(run, profile).empty()) continue;
+    for (const ProcessSummary* member : run.members) members.insert(member->id);
+  }
+  return members;
+}
+
 std::vector<Finding> each_unfinished(const Profile& profile, UnfinishedReason reason,
                                      auto&& sentence) {
+  const std::set<ProcessId> explained =
+      reason == UnfinishedReason::stalled ? in_runs_with_absentees(profile) : std::set<ProcessId>();
   std::vector<Finding> found;
   for (const ProcessSummary* summary : profile.processes().sorted()) {
     const std::span all = profile.get<UnfinishedWork>().of(summary->id);
@@ -52,9 +68,12 @@ std::vector<Finding> each_unfinished(const Profile& profile, UnfinishedReason re
                                          .job = summary->process.job},
                                         summary->id, stuck));
       found.back().text += queued_behind(stuck, all);
+      if (explained.contains(summary->id)) found.back().follows_from = "never_arrived";
     }
   }
-  return found;
+  return one_for_all_ranks(profile, std::move(found), [](const Finding& finding) {
+    return role_of(finding.kernel) != Role::compute;
+  });
 }
 
 std::string how_cut_off(const ProcessSummary& summary) {
@@ -96,16 +115,21 @@ std::vector<Finding> stalled(const Profile& profile) {
 }
 
 std::vector<Finding> cut_off(const Profile& profile) {
+  const std::set<ProcessId> explained = in_runs_with_absentees(profile);
   std::vector<Finding> found;
   for (const ProcessSummary* summary : profile.processes().sorted()) {
     if (summary->exited()) continue;
-    const Finding finding{
-        .text = how_cut_off(*summary), .rank = summary->process.rank, .job = summary->process.job};
+    Finding finding{.text = how_cut_off(*summary),
+                    .rank = summary->process.rank,
+                    .job = summary->process.job,
+                    .example = Instance{summary->last_seen_ns.value_or(0), 0, summary->id}};
     // The finding about a launch that did not end says where that process was.
-    const bool is_stuck = !profile.get<UnfinishedWork>().of(summary->id).empty();
-    found.push_back(is_stuck ? finding : located_after_last_work(profile, finding, summary->id));
+    const std::span stuck = profile.get<UnfinishedWork>().of(summary->id);
+    if (stuck.empty()) finding = located_after_last_work(profile, std::move(finding), summary->id);
+    if (explained.contains(summary->id)) finding.follows_from = "never_arrived";
+    found.push_back(std::move(finding));
   }
-  return found;
+  return one_for_all_ranks(profile, std::move(found), [](const Finding& /*any*/) { return true; });
 }
 
 }  // namespace gpuprofile::tool::rules

@@ -1,148 +1,214 @@
 // What the host does that leaves the GPU idle.
+#include <array>
+#include <variant>
+
 #include "analysis/blind_spots.h"
 #include "analysis/lines/line_text.h"
-#include "analysis/rules/locating.h"
 #include "analysis/rules/rules.h"
 #include "analysis/rules/stakes.h"
-#include "text/columns.h"
-#include "text/formatted.h"
+#include "base/text.h"
 
 namespace gpuprofile::tool::rules {
 namespace {
 
-std::string brief_name(const Profile& profile, NameId id) {
-  return shortened(printable(profile.names()[id].text), 50);
+std::string name_text(const Profile& profile, NameId id) {
+  return in_a_sentence(profile.names()[id].text);
 }
 
 std::string in_range(const Profile& profile, RangeId range) {
   return range == RangeTree::root ? "" : ", in range " + profile.ranges().path_text(range);
 }
 
-/// The pauses with these causes that keep coming back.
-struct Habit {
-  Recurrence all;
-  Pause worst{};
-  Recurrence worst_times;
-  const GapOrigins* worst_origins = nullptr;
+/// The places that are one finding, and that of them which costs most.
+template <class Place, class Cost>
+struct Group : Cost {
+  Place worst{};
+  Total worst_ns = 0;
+
+  void join(const Place& place, const Cost& cost) {
+    Cost::merge(cost);
+    if (cost.total_ns() <= worst_ns) return;
+    worst = place;
+    worst_ns = cost.total_ns();
+  }
 };
+using Habit = Group<Pause, PauseCost>;
 
-std::optional<Habit> habit_of(const Profile& profile, std::initializer_list<Cause> causes) {
-  if (!doubt_about_gaps(profile).empty()) return std::nullopt;
-  Habit habit;
-  for (const auto& [pause, cost] : profile.get<Timeline>().idle().pauses()) {
-    Recurrence times = cost.times;
-    if (times.count < fewest_repeats || std::ranges::count(causes, pause.cause) == 0) continue;
-    // The longest may be a checkpoint or the program's start, so it counts as one of the others.
-    times.ns = (times.ns - times.longest_ns) * times.count / (times.count - 1);
-    habit.all.count += times.count;
-    habit.all.ns += times.ns;
-    if (times.ns <= habit.worst_times.ns) continue;
-    habit.worst = pause;
-    habit.worst_times = times;
-    habit.worst_origins = &cost.usual;
+/// The recurring pauses with these causes, joined where `key_of` gives the same, if they matter.
+std::vector<Habit> habits_of(const Study& study, std::initializer_list<Cause> causes,
+                             auto&& key_of) {
+  const Profile& profile = study.lead();
+  if (!doubt_about_gaps(study.whole).empty()) return {};
+  const bool is_a_loop = study.loop() != nullptr;
+  std::map<std::invoke_result_t<decltype(key_of), Pause, PauseCost>, Habit> groups;
+  for (const auto& [pause, cost] : profile.get<Timeline>().idle().habits().pauses()) {
+    if ((pause.is_frequent || is_a_loop) && !pause.compiles &&
+        std::ranges::count(causes, pause.cause) > 0)
+      groups[key_of(pause, cost)].join(pause, cost);
   }
-  return matters(profile, habit.all.ns) ? std::optional(habit) : std::nullopt;
-}
-
-/// "200 times for 15.2 ms each, between a and b, in range r"
-std::string where_and_when(const Profile& profile, const Habit& habit) {
-  return formatted("{} times for {} each, between {} and {}{}", grouped(habit.worst_times.count),
-                   time_text(habit.worst_times.ns / habit.worst_times.count),
-                   brief_name(profile, habit.worst.before), brief_name(profile, habit.worst.after),
-                   in_range(profile, habit.worst.range));
-}
-
-/// How much of those times host samples show inside PyTorch's DataLoader.
-Total in_data_loader_ns(const Places& places, const OriginTimes& times) {
-  const auto loads_data = [](const CodeLine& frame) {
-    return frame.file.find("/torch/utils/data/") != std::string_view::npos;
-  };
-  Total loading_ns = 0;
-  for (const auto& [id, ns] : times.entries()) {
-    const Origin& origin = places.origin(id);
-    if (origin.is_host_sample() && std::ranges::any_of(places.frames_of(*origin.stack), loads_data))
-      loading_ns += ns;
+  std::vector<Habit> habits;
+  for (auto& [key, habit] : groups) {
+    if (matters(profile, habit.total_ns())) habits.push_back(std::move(habit));
   }
-  return loading_ns;
+  return habits;
 }
 
-/// With the lines on either side of the pause, of which the second is its `where`.
-Finding located_between(const Profile& profile, Finding finding, const GapOrigins& pause) {
-  const std::string before = lines_text(profile.places(), lines_of(profile.places(), pause.before));
-  const Lines after = lines_of(profile.places(), pause.after);
-  if (!before.empty()) finding.text += formatted(" The gap follows the launch at {}.", before);
-  return located(profile, std::move(finding), "It ends with the launch at", after);
+constexpr auto all_in_one = [](const Pause& /*pause*/, const PauseCost& /*cost*/) { return 0; };
+
+/// "between a and b, in range r"
+std::string place_text(const Profile& profile, const Pause& pause) {
+  return formatted("between {} and {}{}", name_text(profile, pause.before),
+                   name_text(profile, pause.after), in_range(profile, pause.range));
+}
+
+/// Empty unless host samples cover half of the time.
+Lines lines_if_sampled(const Places& places, const PauseCost& cost) {
+  Lines lines = sampled_lines_of(places, cost.origins);
+  return 2 * lines.rest.ns <= lines.total.ns ? lines : Lines();
+}
+
+/// What the frames of a framework show the host to be doing. The first that fits counts.
+struct Occupation {
+  std::string_view file;
+  /// Empty for any.
+  std::string_view function;
+  std::string_view advice;
+};
+constexpr auto occupations = std::to_array<Occupation>({
+    {"/torch/utils/data/_utils/fetch.py", "",
+     "It loads its input itself. Load ahead, with the DataLoader's num_workers."},
+    {"/torch/utils/data/dataloader.py", "_get_data",
+     "It waits for the DataLoader's workers. Raise num_workers, or give each sample less work."},
+    {"/torch/utils/data/dataloader.py", "__iter__",
+     "It starts the DataLoader's workers anew. Keep them, with persistent_workers=True."},
+    {"/torch/serialization.py", "save", "It saves tensors. Save less often, or on another thread."},
+});
+constexpr std::string_view overlap_advice =
+    "Make that work cheaper, move it to another thread, or queue the next launches before it.";
+
+Finding with_what_the_host_did(const Profile& profile, const Habit& habit, const Lines& lines) {
+  const auto* found = std::ranges::find_if(occupations, [&](const Occupation& each) {
+    const Total ns = sampled_in(profile.places(), habit.origins, [&](const CodeLine& frame) {
+      return frame.file.ends_with(each.file) &&
+             (each.function.empty() || frame.function == each.function);
+    });
+    return 2 * ns > lines.total.ns - lines.rest.ns;
+  });
+  Finding finding =
+      located(profile,
+              {.text = formatted("The GPU sat idle {} while the host did other work{}.",
+                                 times_text(habit), in_range(profile, habit.worst.range))},
+              "The host was at", lines);
+  finding.text += formatted(" {}", found != occupations.end() ? found->advice : overlap_advice);
+  return finding;
+}
+
+Finding with_the_launches_around(const Profile& profile, const Habit& habit) {
+  const bool is_python = profile.processes().any([](const ProcessSummary& each) {
+    return !each.process.command.empty() && contains(each.process.command.front(), "python");
+  });
+  std::string text = formatted(
+      "The GPU sat idle {} while the host did other work, {}. {} The log does not show what work: "
+      "{}.",
+      times_text(habit), place_text(profile, habit.worst), overlap_advice,
+      is_python && !profile.stacks().has_python_frames()
+          ? "`gpuprofile run` records its Python line, unless [trace] stacks is off"
+          : "an NVTX range around each part would name it");
+  const std::string before = lines_text(profile.places(), lines_of(profile.places(), habit.before));
+  if (!before.empty()) text += formatted(" The gap follows the launch at {}.", before);
+  return located(profile, {.text = text}, "It ends with the launch at", habit.after);
+}
+
+Finding with_stake(Finding finding, const Instances& times) {
+  finding.at_stake_ns = times.total_ns();
+  finding.example = times.typical();
+  return finding;
+}
+
+/// Why it waits, and what to do instead.
+std::pair<std::string, std::string_view> purpose_of(const Profile& profile, const WaitSite& site) {
+  if (site.kind == EventKind::read_back) {
+    return {"to read one value back, as .item() does",
+            "Keep the value on the GPU, and read it less often or after the loop."};
+  }
+  const std::string name = name_text(profile, site.work);
+  if (site.downloads) return {"for " + name, "Fetch the data less often, and more of it at once."};
+  if (name.starts_with("memcpyHto")) {
+    return {"for " + name,
+            "Copy from pinned memory without waiting (PyTorch: non_blocking=True), or keep the "
+            "data on the GPU."};
+  }
+  return {"for " + name, "Wait once, after the loop: a stream keeps its work in order anyway."};
 }
 
 }  // namespace
 
-std::vector<Finding> host_bound(const Profile& profile) {
-  const std::optional<Habit> habit = habit_of(profile, {Cause::host});
-  if (!habit) return {};
-  const OriginTimes& origins = habit->worst_origins->credited;
-  const Lines sampled = sampled_lines_of(profile.places(), origins);
-  const Total sampled_ns = sampled.total.ns - sampled.rest.ns;
-  // Without samples, an upload after the pause is the only sign of what the host was doing.
-  const bool loads_data = sampled_ns > 0
-                              ? 2 * in_data_loader_ns(profile.places(), origins) > sampled_ns
-                              : profile.names()[habit->worst.after].text.starts_with("memcpyHto");
-  const Finding finding{
-      .text = formatted("The GPU sat idle while the host did other work: {}. {}",
-                        where_and_when(profile, *habit),
-                        loads_data ? "It is waiting for its input. Load data ahead, on other "
-                                     "threads (PyTorch: the DataLoader's num_workers)."
-                                   : "Move that work to another thread, or queue the next "
-                                     "launches before it."),
-      .at_stake_ns = habit->all.ns};
-  return {sampled_ns > 0 ? located(profile, finding, "The host was at", sampled)
-                         : located_between(profile, finding, *habit->worst_origins)};
-}
-
-std::vector<Finding> alloc_in_loop(const Profile& profile) {
-  const std::optional<Habit> habit = habit_of(profile, {Cause::alloc, Cause::free});
-  if (!habit) return {};
-  const Finding finding{
-      .text = formatted("The GPU sat idle while the host allocated and freed memory: it {} {}. "
-                        "Allocate once, before the loop, or from a pool with cudaMallocAsync.",
-                        habit->worst.cause == Cause::free ? "freed" : "allocated",
-                        where_and_when(profile, *habit)),
-      .at_stake_ns = habit->all.ns};
-  return {located(profile, finding, "That is at", habit->worst_origins->credited)};
-}
-
-std::vector<Finding> wait_in_loop(const Profile& profile) {
-  const std::pair<const WaitSite, WaitCost>* worst = nullptr;
-  Total idle_ns = 0;
-  for (const auto& each : profile.get<Timeline>().idle().waits()) {
-    if (each.second.blocked.count < fewest_repeats) continue;
-    idle_ns += each.second.idle_ns;
-    if (worst == nullptr || each.second.idle_ns > worst->second.idle_ns) worst = &each;
+std::vector<Finding> host_bound(const Study& study) {
+  const Profile& profile = study.lead();
+  const auto line_or_place = [&](Pause pause, const PauseCost& cost) {
+    const Lines lines = lines_if_sampled(profile.places(), cost);
+    pause.is_frequent = false;
+    using Key = std::variant<Pause, CodeLine>;
+    return lines.rows.empty() ? Key(pause) : Key(lines.rows.front().line);
+  };
+  std::vector<Finding> found;
+  for (const Habit& habit : habits_of(study, {Cause::host}, line_or_place)) {
+    const Lines lines = lines_if_sampled(profile.places(), habit);
+    found.push_back(with_stake(lines.rows.empty() ? with_the_launches_around(profile, habit)
+                                                  : with_what_the_host_did(profile, habit, lines),
+                               habit));
   }
-  if (worst == nullptr || !doubt_about_gaps(profile).empty()) return {};
-  const auto& [site, cost] = *worst;
-  const std::string text = formatted(
-      "The host waited in {} {} times for {} each{}, {}, and so had nothing queued for the GPU. {}",
-      brief_name(profile, site.call), grouped(cost.blocked.count),
-      time_text(cost.blocked.ns / cost.blocked.count), in_range(profile, site.range),
-      site.reads_back ? "to read one value back, as .item() does"
-                      : "for " + brief_name(profile, site.work),
-      site.reads_back ? "Keep the value on the GPU, and read it after the loop."
-                      : "Wait once, after the loop: a stream keeps its work in order anyway.");
-  return if_it_matters(profile, {.text = text, .at_stake_ns = idle_ns}, "It waits at",
-                       cost.origins);
+  for (const Habit& habit : habits_of(study, {Cause::callback}, all_in_one)) {
+    const std::string text = formatted(
+        "The GPU sat idle {} while a stream callback ran on the host, {}. Queue the host function "
+        "in a stream of its own, after an event.",
+        times_text(habit), place_text(profile, habit.worst));
+    found.push_back(with_stake(
+        located(profile, {.text = text}, "It holds up the launch at", habit.after), habit));
+  }
+  return found;
 }
 
-std::vector<Finding> launch_bound(const Profile& profile) {
+std::vector<Finding> alloc_in_loop(const Study& study) {
+  std::vector<Finding> found;
+  for (const Habit& habit : habits_of(study, {Cause::alloc, Cause::free}, all_in_one)) {
+    const std::string text = formatted(
+        "The GPU sat idle {} while the host allocated or freed memory, {}. Allocate once, before "
+        "the loop, or from a pool with cudaMallocAsync.",
+        times_text(habit), place_text(study.lead(), habit.worst));
+    found.push_back(
+        with_stake(located(study.lead(), {.text = text}, "That is at", habit.origins), habit));
+  }
+  return found;
+}
+
+// Dropping one of a step's waits gains little while the others stay, so they are one finding.
+std::vector<Finding> wait_in_loop(const Study& study) {
+  const Profile& profile = study.lead();
+  Group<WaitSite, Occurrences> waits;
+  for (const auto& [site, cost] : profile.get<Timeline>().idle().habits().waits())
+    waits.join(site, cost);
+  if (waits.count() == 0 || !doubt_about_gaps(study.whole).empty()) return {};
+  const auto [purpose, advice] = purpose_of(profile, waits.worst);
+  const std::string text = formatted(
+      "The GPU sat idle {} after the host had waited in {}{}, {}{}. {}", times_text(waits),
+      name_text(profile, waits.worst.call), in_range(profile, waits.worst.range),
+      10 * waits.worst_ns < 9 * waits.total_ns() ? "above all " : "", purpose, advice);
+  return if_it_matters(profile, {.text = text, .at_stake_ns = waits.total_ns()}, "It waits at",
+                       waits);
+}
+
+std::vector<Finding> launch_bound(const Study& study) {
   constexpr int64_t fewest_launches = 100;
-  const Recurrence& gaps = profile.get<Timeline>().idle().between_launches();
-  if (gaps.count < fewest_launches || !doubt_about_gaps(profile).empty()) return {};
+  const Occurrences& gaps = study.lead().get<Timeline>().idle().habits().late_launches();
+  if (gaps.count() < fewest_launches || !doubt_about_gaps(study.whole).empty()) return {};
   return if_it_matters(
-      profile,
-      {.text = formatted("Kernels end faster than they can be launched: the GPU waited for {} of "
-                         "them, {} each. Capture the sequence in a CUDA graph, and replay that.",
-                         grouped(gaps.count), time_text(gaps.ns / gaps.count)),
-       .at_stake_ns = gaps.ns},
-      "They are launched at", profile.get<Timeline>().idle().late_launches());
+      study.lead(),
+      {.text = formatted("Kernels end faster than they can be launched: the GPU sat idle {}. "
+                         "Capture the sequence in a CUDA graph, and replay that.",
+                         times_text(gaps)),
+       .at_stake_ns = gaps.total_ns()},
+      "They are launched at", gaps);
 }
 
 }  // namespace gpuprofile::tool::rules

@@ -5,6 +5,7 @@
 #include "analysis/cluster/stragglers.h"
 #include "analysis/rules/locating.h"
 #include "analysis/rules/rules.h"
+#include "analysis/rules/stakes.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::tool::rules {
@@ -29,6 +30,7 @@ std::vector<Finding> in_each_run(const Profile& profile, auto&& find) {
 std::vector<Finding> slow_ranks(const Profile& profile, const Run& run) {
   std::vector<Finding> found;
   for (const Straggler& slow : stragglers_in(run, profile.get<RankWork>())) {
+    if (slow.excess_ns < least_at_stake_ns) continue;
     const Finding finding{
         .text = formatted("The kernels of {} take {:.1f}% longer than on the {} the same ones, and "
                           "it loses most in {}. Check its GPU's clocks and temperature, what else "
@@ -38,8 +40,8 @@ std::vector<Finding> slow_ranks(const Profile& profile, const Run& run) {
         .at_stake_ns = slow.excess_ns,
         .rank = slow.summary->process.rank,
         .kernel = std::string(slow.kernel)};
-    found.push_back(located(profile, finding, "That kernel is launched at",
-                            lines_of_work(profile, slow.kernel)));
+    found.push_back(located(profile, with_example_of(profile, finding, slow.summary->id),
+                            "That kernel is launched at", lines_of_work(profile, slow.kernel)));
   }
   return found;
 }

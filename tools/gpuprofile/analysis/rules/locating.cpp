@@ -29,6 +29,13 @@ std::vector<ThreadFrames> threads_since(const Profile& profile, ProcessId proces
   return threads;
 }
 
+std::optional<Instance> until_last_seen(const Profile& profile, ProcessId process,
+                                        OptionalInt from_ns) {
+  const OptionalInt seen_ns = profile.processes()[process].last_seen_ns;
+  if (!from_ns || !seen_ns) return std::nullopt;
+  return Instance{*from_ns, saturated(std::max<Total>(Total{*seen_ns} - *from_ns, 0)), process};
+}
+
 }  // namespace
 
 Finding located(const Profile& profile, Finding finding, std::string_view lead,
@@ -44,8 +51,27 @@ Finding located(const Profile& profile, Finding finding, std::string_view lead,
   return finding;
 }
 
+Finding located(const Profile& profile, Finding finding, std::string_view lead,
+                const KernelSummary& kernel) {
+  finding.example =
+      profile.get<TypicalWork>().of(profile.names().id_of(kernel.base_name, kernel.symbol));
+  return located(profile, std::move(finding), lead,
+                 lines_of_work(profile, kernel.base_name, kernel.symbol));
+}
+
+Finding with_example_of(const Profile& profile, Finding finding, ProcessId process) {
+  if (const Steps* steps = profile.get<Timeline>().steps_of(process)) {
+    const Step& step = steps->typical();
+    finding.example = {saturated(step.start_ns), saturated(step.time_ns), process};
+  } else {
+    finding.example = until_last_seen(profile, process, profile.processes()[process].first_seen_ns);
+  }
+  return finding;
+}
+
 Finding located_at_launch(const Profile& profile, Finding finding, ProcessId process,
                           const Stuck& stuck) {
+  finding.example = until_last_seen(profile, process, stuck.launch_ns);
   finding.stack = frames_at(profile.places(), stuck.origin);
   finding.threads = threads_since(profile, process, stuck.launch_ns);
   return located(profile, std::move(finding), "It was launched at",
@@ -54,6 +80,9 @@ Finding located_at_launch(const Profile& profile, Finding finding, ProcessId pro
 
 Finding located_after_last_work(const Profile& profile, Finding finding, ProcessId process) {
   constexpr Total lingering_ns = 100'000'000;
+  const OptionalInt idle_from_ns = profile.get<RankWork>().of(process).last.end_ns;
+  finding.example = until_last_seen(
+      profile, process, idle_from_ns ? idle_from_ns : profile.processes()[process].last_seen_ns);
   const OriginTimes samples = profile.get<Timeline>().last_samples_of(process);
   if (samples.total_ns() < lingering_ns) return finding;
   finding =

@@ -20,8 +20,8 @@ std::string request_text(const FailedLaunch& launch) {
 
 std::vector<Finding> failed_launch(const Profile& profile) {
   std::vector<Finding> found;
-  for (const auto& [launch, origins] : profile.get<FailedLaunches>().counts()) {
-    const Total count = origins.total_ns();
+  for (const auto& [launch, failures] : profile.get<FailedLaunches>().counts()) {
+    const Total count = failures.count();
     const Finding finding{
         .text =
             formatted("{}{} failed {} with {}, and did not run. Check {}, and call "
@@ -30,36 +30,7 @@ std::vector<Finding> failed_launch(const Profile& profile) {
                       count == 1 ? "once" : counted(count, "time"), launch.error,
                       launch.is_kernel ? "its shape against the GPU's limits" : "its arguments"),
         .kernel = launch.is_kernel ? launch.name : ""};
-    found.push_back(located(profile, finding, "It was launched at", origins));
-  }
-  return found;
-}
-
-std::vector<Finding> failed_alloc(const Profile& profile) {
-  std::vector<Finding> found;
-  for (const ProcessSummary* summary : profile.processes().sorted()) {
-    for (const MemoryPool& pool : profile.get<MemoryUse>().of(summary->id)) {
-      if (!pool.went_without) continue;
-      const std::string held =
-          formatted(" while it held {} in {}", bytes_text(pool.at_failure.bytes),
-                    counted(pool.at_failure.allocations, "allocation"));
-      const bool ran_out = is_out_of_memory(pool.error);
-      const std::string advice =
-          ran_out ? formatted("Ask for less, or free something first{}.",
-                              pool.partial ? "" : ": report --by memory lists the largest")
-                  : "It had not run out: check the call's arguments.";
-      const Finding finding{
-          .text = formatted("{} could not get {} of {} memory ({}){}{}. {}", summary->label(),
-                            bytes_text(pool.failed.bytes), word_for(pool.kind), pool.error,
-                            pool.partial || !ran_out ? "" : held,
-                            pool.failures > 1
-                                ? formatted(", the last of {} failures", grouped(pool.failures))
-                                : "",
-                            advice),
-          .rank = summary->process.rank};
-      found.push_back(located(profile, finding, "It was asked for at",
-                              lines_of(profile.places(), pool.failed.origin)));
-    }
+    found.push_back(located(profile, finding, "It was launched at", failures));
   }
   return found;
 }
@@ -83,16 +54,17 @@ std::vector<Finding> throttled(const Profile& profile) {
     if (!matters(ns, usage.span_ns)) continue;
     std::string reasons;
     for (const std::string& reason : gpu.reasons) reasons += (reasons.empty() ? "" : ", ") + reason;
-    found.push_back(
-        {.text = formatted("GPU {}{} was throttled ({}) in {} of {}, to {} MHz of {}. Check its {} "
-                           "with nvidia-smi -q, and compare times only at equal clocks.",
-                           gpu.device.device, gpu.host.empty() ? "" : " of " + gpu.host, reasons,
-                           grouped(gpu.throttled), counted(gpu.throttle_known, "reading"),
-                           grouped(*low_mhz), grouped(*full_mhz),
-                           reasons == "power" ? "power limit" : "cooling and power"),
-         .at_stake_ns = ns,
-         .rank =
-             gpu.processes.size() == 1 ? processes[gpu.processes[0]].process.rank : OptionalInt()});
+    const Finding finding{
+        .text = formatted("GPU {}{} was throttled ({}) in {} of {}, to {} MHz of {}. Check its {} "
+                          "with nvidia-smi -q, and compare times only at equal clocks.",
+                          gpu.device.device, gpu.host.empty() ? "" : " of " + gpu.host, reasons,
+                          grouped(gpu.throttled), counted(gpu.throttle_known, "reading"),
+                          grouped(*low_mhz), grouped(*full_mhz),
+                          reasons == "power" ? "power limit" : "cooling and power"),
+        .at_stake_ns = ns,
+        .rank =
+            gpu.processes.size() == 1 ? processes[gpu.processes[0]].process.rank : OptionalInt()};
+    found.push_back(with_example_of(profile, finding, gpu.processes.front()));
   }
   return found;
 }

@@ -14,14 +14,24 @@ std::vector<Finding> stalled(const Profile& profile);
 
 // refusals.cpp
 std::vector<Finding> failed_launch(const Profile& profile);
-std::vector<Finding> failed_alloc(const Profile& profile);
 std::vector<Finding> throttled(const Profile& profile);
 
+// memory.cpp
+std::vector<Finding> failed_alloc(const Profile& profile);
+std::vector<Finding> memory_growth(const Profile& profile);
+
 // idling.cpp
-std::vector<Finding> host_bound(const Profile& profile);
-std::vector<Finding> wait_in_loop(const Profile& profile);
-std::vector<Finding> alloc_in_loop(const Profile& profile);
-std::vector<Finding> launch_bound(const Profile& profile);
+std::vector<Finding> host_bound(const Study& study);
+std::vector<Finding> wait_in_loop(const Study& study);
+std::vector<Finding> alloc_in_loop(const Study& study);
+std::vector<Finding> launch_bound(const Study& study);
+
+// compiling.cpp
+std::vector<Finding> compiling(const Study& study);
+
+// busy.cpp
+std::vector<Finding> misaligned(const Profile& profile);
+std::vector<Finding> unfused(const Profile& profile);
 
 // copying.cpp
 std::vector<Finding> pageable_copy(const Profile& profile);

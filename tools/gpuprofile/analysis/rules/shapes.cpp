@@ -1,11 +1,10 @@
 // Kernels that leave part of the GPU unused while they run.
-#include <array>
+#include <set>
 
 #include "analysis/rules/locating.h"
 #include "analysis/rules/rules.h"
 #include "analysis/rules/stakes.h"
 #include "analysis/timeline/crowding.h"
-#include "base/text.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::tool::rules {
@@ -13,29 +12,31 @@ namespace {
 
 using LaunchShape = LaunchShapes::Shape;
 
-/// These libraries choose their own tiles, and spend occupancy on registers on purpose.
-constexpr auto tuned = std::to_array<std::string_view>(
-    {"xmma", "nvjet", "cutlass", "cudnn", "cublas", "flash_fwd", "flash_bwd", "FlashAttn", "fmha",
-     "ampere_", "turing_", "volta_", "triton_tem_"});
-
 /// One finding for each kernel that loses enough. `loss` gives the share of a shape's time that is
 /// at stake, and `describe` what to say of the shape that loses most.
 std::vector<Finding> each_kernel(const Profile& profile, auto&& loss, auto&& describe) {
   struct Lost {
     Total ns = 0;
+    Total all_ns = 0;
     Total worst_ns = 0;
     LaunchShape worst;
   };
   const auto& launches = profile.get<LaunchShapes>();
+  std::set<NameId> vendors;
+  for (const KernelSummary& kernel : profile.get<KernelTotals>().sorted()) {
+    if (is_vendors(kernel.base_name, kernel.signature))
+      vendors.insert(profile.names().id_of(kernel.base_name, kernel.symbol));
+  }
   std::map<NameId, Lost> kernels;
   for (const auto& [shape, times] : launches.shapes()) {
     const Name& name = profile.names()[shape.kernel];
     // Collectives leave the SMs to other work on purpose.
-    if (name.role != Role::compute) continue;
-    const Total ns = part_of(times.total_ns(), loss(shape, name.text));
+    if (name.role != Role::compute || vendors.contains(name.id)) continue;
+    const Total ns = part_of(times.total_ns(), loss(shape));
     Lost& lost = kernels[shape.kernel];
     lost.ns += ns;
-    if (ns > lost.worst_ns) lost = {lost.ns, ns, shape};
+    lost.all_ns += ns > 0 ? times.total_ns() : 0;
+    if (ns > lost.worst_ns) lost = {lost.ns, lost.all_ns, ns, shape};
   }
   std::vector<Finding> found;
   for (const auto& [id, lost] : kernels) {
@@ -43,17 +44,21 @@ std::vector<Finding> each_kernel(const Profile& profile, auto&& loss, auto&& des
     if (!matters(profile, ns)) continue;
     const std::string name = profile.get<KernelTotals>().name_of(profile.names()[id]);
     found.push_back(located(
-        profile, {.text = name + " " + describe(lost.worst), .at_stake_ns = ns, .kernel = name},
+        profile,
+        {.text = formatted("{} {} That would save about {} of its {}.", name, describe(lost.worst),
+                           percent_text(ratio(ns, lost.all_ns)), time_text(lost.all_ns)),
+         .at_stake_ns = ns,
+         .kernel = name},
         "It is launched in that shape at", launches.shapes().at(lost.worst)));
   }
   return found;
 }
 
 std::vector<Finding> each_held_by(const Profile& profile, OccupancyLimit limit, auto&& describe) {
-  const auto loss = [&](const LaunchShape& shape, std::string_view name) {
+  const auto loss = [&](const LaunchShape& shape) {
     // Room for more blocks helps only if more are waiting, and by how much no log can tell.
     const bool crowded = shape.blocks > profile.get<LaunchShapes>().wave_of(shape);
-    return shape.limit == limit && crowded && !has_any(name, tuned) ? 0.25 : 0;
+    return shape.limit == limit && crowded ? 0.25 : 0;
   };
   return each_kernel(profile, loss, describe);
 }
@@ -71,7 +76,7 @@ std::vector<Finding> small_grid(const Profile& profile) {
     if (is_small_grid(shape.blocks, launches.sms_for(shape)))
       small_ns[shape.kernel] += times.total_ns();
   }
-  const auto loss = [&](const LaunchShape& shape, std::string_view /*name*/) {
+  const auto loss = [&](const LaunchShape& shape) {
     const int64_t sms = launches.sms_for(shape);
     if (!is_small_grid(shape.blocks, sms)) return 0.0;
     const double crowded =
@@ -91,9 +96,9 @@ std::vector<Finding> small_grid(const Profile& profile) {
 std::vector<Finding> partial_wave(const Profile& profile) {
   const auto& launches = profile.get<LaunchShapes>();
   if (!launches.sms() || !launches.devices_are_alike()) return {};
-  const auto loss = [&](const LaunchShape& shape, std::string_view name) {
+  const auto loss = [&](const LaunchShape& shape) {
     const int64_t wave = launches.wave_of(shape);
-    if (wave == 0 || shape.blocks <= wave || has_any(name, tuned)) return 0.0;
+    if (wave == 0 || shape.blocks <= wave) return 0.0;
     const int64_t waves = (shape.blocks + wave - 1) / wave;
     const double last = ratio(shape.blocks - ((waves - 1) * wave), wave);
     return waves <= LaunchShapes::max_waves && last <= 0.25

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "model/catalog.h"
+#include "model/instances.h"
 #include "text/units.h"
 
 namespace gpuprofile::tool {
@@ -18,6 +19,8 @@ enum class EventKind : uint8_t {
   alloc,
   free,
   load,
+  /// It queues a host function in a stream.
+  callback,
   /// Where a thread was in its Python code.
   host_sample,
   // Work on the GPU.
@@ -34,6 +37,10 @@ enum class EventKind : uint8_t {
   /// The moment at which tracing started.
   window,
 };
+
+/// What a `load` call loaded. Code that a framework has just compiled comes as a module, and
+/// libraries of kernels are also loaded lazily, at their first use.
+enum class Loaded : uint8_t { nothing, library, module };
 
 struct Event {
   static constexpr int64_t never = std::numeric_limits<int64_t>::min();
@@ -61,6 +68,13 @@ struct Event {
   bool communicates = false;
   /// A kernel's grid. The most that fits stands for more, or for an unknown number.
   uint16_t blocks = UINT16_MAX;
+  /// It is a kernel that a compiler could join with its neighbours.
+  bool fusable = false;
+  /// It is a copy to the host of more than one value.
+  bool downloads = false;
+  /// A host function was queued since the launch before it.
+  bool follows_callback = false;
+  Loaded loaded = Loaded::nothing;
 
   Total end_ns() const { return Total{start_ns} + length_ns; }
   /// How much of it lies between these times.
@@ -69,6 +83,7 @@ struct Event {
   }
   /// When the host asked for it, or failing that when it began.
   int64_t asked_ns() const { return launch_ns != never ? launch_ns : start_ns; }
+  Instance instance() const { return {start_ns, length_ns, process}; }
   bool computes() const { return kind == EventKind::kernel || kind == EventKind::graphed; }
   bool is_work() const {
     using enum EventKind;

@@ -12,6 +12,15 @@ namespace {
 constexpr int64_t launch_latency_ns = 20'000;
 /// By how much the host's clock and the GPU's may disagree.
 constexpr int64_t clock_slack_ns = 3'000;
+/// With no profiler, a graph's work begins within about this long of its launch.
+constexpr int64_t graph_latency_ns = 10'000;
+
+/// What tracing adds to the host's time for one launch. It goes with the speed of the host, as the
+/// call's own time does, unless that was held up. docs/performance.md has the measurements.
+int64_t cost_of_tracing(const Event& work) {
+  constexpr int64_t longest_call_ns = 10'000;
+  return std::min(work.spent_ns, longest_call_ns) * 3 / 5;
+}
 
 }  // namespace
 
@@ -70,6 +79,10 @@ void GapFinder::add_range(const Event& range) {
 
 void GapFinder::add_call(const Event& call) {
   if (call.kind == EventKind::wait) waits_ = {call, waits_[0]};
+  // The time that it waits would have been longer by as much.
+  if (call.kind == EventKind::wait) owed_ns_ = std::max<int64_t>(owed_ns_ - call.length_ns, 0);
+  if (call.loaded == Loaded::library) library_loaded_ns_ = call.start_ns;
+  if (call.loaded == Loaded::module) module_loaded_ns_ = call.start_ns;
   Thread& caller = threads_[call.thread];
   if (caller.latest && call.end_ns() <= caller.latest->end_ns()) return;  // It is inside that one.
   if (caller.latest && last_) {
@@ -104,6 +117,9 @@ void GapFinder::begin_gap(const Event& work) {
   gap_->call.reset();
   gap_->wait.reset();
   gap_->range = RangeTree::root;
+  gap_->own_ns = 0;
+  gap_->loaded = library_loaded_ns_ >= gap_->start_ns ? Loaded::library : Loaded::nothing;
+  if (module_loaded_ns_ >= gap_->start_ns) gap_->loaded = Loaded::module;
 }
 
 void GapFinder::add_work(const Event& work) {
@@ -138,7 +154,19 @@ void GapFinder::add_work(const Event& work) {
       if (gap_->range == RangeTree::root) gap_->range = range_of(previous);
     }
   }
+  if (by_cupti_ && work.kind != EventKind::graphed) add_own_cost(work);
   if (!last_ || work.end_ns() > last_->end_ns()) last_ = work;
+}
+
+void GapFinder::add_own_cost(const Event& work) {
+  // A host that waits for this work, or for room in the queue, had time to spare.
+  const bool is_awaited = waits_[0].kind == EventKind::wait && work.launch_ns < waits_[0].end_ns();
+  if (work.spent_ns > longest_launch_ns) owed_ns_ = 0;
+  if (!is_awaited) owed_ns_ += cost_of_tracing(work);
+  if (gap_->length_ns == 0 || gap_->queued) return;
+  const Total known_ns = gap_->length_ns - gap_->causes[Cause::unknown];
+  gap_->own_ns = std::min<Total>(owed_ns_, known_ns);
+  owed_ns_ -= static_cast<int64_t>(gap_->own_ns);
 }
 
 // Only the end of a wait shows that the GPU had nothing left to do.
@@ -204,13 +232,24 @@ void GapFinder::blame_the_rest() {
     gap_->causes[Cause::unknown] += rest_ns;
     return;
   }
-  const Total launching_ns =
-      launched && gap_->untraced_ns == 0
-          ? std::clamp<Total>(Total{work.start_ns} - work.launch_ns, 0, rest_ns)
-          : 0;
+  Total launching_ns = launched && gap_->untraced_ns == 0
+                           ? std::clamp<Total>(Total{work.start_ns} - work.launch_ns, 0, rest_ns)
+                           : 0;
   const Total away_ns = rest_ns - launching_ns;
   const Cause brief = gap_->wait && away_ns <= longest_launch_ns ? Cause::wait : Cause::launch;
   gap_->causes[away_ns > longest_launch_ns ? Cause::host : brief] += away_ns;
+  if (work.follows_callback && launching_ns > launch_latency_ns) {
+    gap_->causes[Cause::callback] = launching_ns;
+    return;
+  }
+  if (work.kind == EventKind::graphed && launching_ns > 0) {
+    const Total call_ends_ns =
+        std::min<Total>(Total{work.launch_ns} + work.spent_ns, work.start_ns);
+    const Total slowed_from_ns = std::max(Total{work.launch_ns} + graph_latency_ns, gap_->start_ns);
+    gap_->causes[Cause::tracing] =
+        std::clamp<Total>(call_ends_ns - slowed_from_ns, 0, launching_ns);
+    launching_ns -= gap_->causes[Cause::tracing];
+  }
   gap_->causes[launching_ns > longest_launch_ns ? Cause::launch : brief] += launching_ns;
 }
 

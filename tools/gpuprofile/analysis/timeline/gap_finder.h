@@ -13,7 +13,7 @@
 
 namespace gpuprofile::tool {
 
-enum class Cause : uint8_t { wait, alloc, free, load, launch, host, unknown };
+enum class Cause : uint8_t { wait, alloc, free, load, launch, host, callback, tracing, unknown };
 
 struct CauseRow {
   Cause cause;
@@ -32,6 +32,8 @@ inline constexpr auto all_causes = std::to_array<CauseRow>({
     {Cause::load, "load", EventKind::load, "the host was loading or compiling code"},
     {Cause::launch, "launch", {}, "the host could not launch fast enough"},
     {Cause::host, "host", {}, "the host was doing something else"},
+    {Cause::callback, "callback", {}, "a stream was running one of the program's host functions"},
+    {Cause::tracing, "tracing", {}, "the profiler was slowing the launch of a graph"},
     {Cause::unknown, "unknown", {}, "the log does not show what happened"},
 });
 inline const CauseRow& row_of(Cause cause) {
@@ -59,6 +61,14 @@ struct GapShare {
   Total ns;
 };
 
+/// How far one device's run has come.
+struct Moment {
+  int64_t time_ns = 0;
+  int64_t busy_ns = 0;
+  /// Since its first operation, less the time in which tracing was off.
+  int64_t traced_ns = 0;
+};
+
 struct Gap {
   Total start_ns = 0;
   Total length_ns = 0;
@@ -82,6 +92,14 @@ struct Gap {
   std::optional<Event> wait;
   /// The innermost range that was open for most of the gap.
   RangeId range = RangeTree::root;
+  /// The likeliest sign of compiling among what any thread loaded in it.
+  Loaded loaded = Loaded::nothing;
+  /// About how much of it the tracing of single launches added. That is in any of the causes.
+  Total own_ns = 0;
+  /// The start of the next work. It is filled in even if the length is 0.
+  Moment end;
+
+  Instance instance() const { return {saturated(start_ns), saturated(length_ns), after.process}; }
 };
 
 /// The work of a process that has no record.
@@ -94,8 +112,10 @@ struct UnseenWork {
 
 class GapFinder {
  public:
-  /// `knows_calls` says whether the process's calls were being logged.
-  GapFinder(bool knows_calls, UnseenWork unseen) : knows_calls_(knows_calls), unseen_(unseen) {}
+  /// `knows_calls` says whether the process's calls were being logged, and `by_cupti` whether its
+  /// launches bear the cost of tracing.
+  GapFinder(bool knows_calls, bool by_cupti, UnseenWork unseen)
+      : knows_calls_(knows_calls), by_cupti_(by_cupti), unseen_(unseen) {}
 
   /// Events come in the order of their start. Fills in the gap before work or an interval. If there
   /// is none, it only sets the length to 0.
@@ -135,14 +155,21 @@ class GapFinder {
   Total unseen_part() const;
   void blame_calls(const Thread& thread);
   void blame_the_rest();
+  void add_own_cost(const Event& work);
   RangeId range_of(const Thread* thread) const;
 
   bool knows_calls_;
+  bool by_cupti_;
   UnseenWork unseen_;
   /// The latest wait, which may still be under way, and the one before it.
   std::array<Event, 2> waits_{};
   std::unordered_map<uint32_t, Thread> threads_;
   std::deque<int64_t> windows_ns_;
+  /// When code was last loaded as a library, and as a module.
+  int64_t library_loaded_ns_ = Event::never;
+  int64_t module_loaded_ns_ = Event::never;
+  /// How much later the host is for being traced, and has not yet made the GPU wait for.
+  int64_t owed_ns_ = 0;
   /// Of the work so far, that which ends last.
   std::optional<Event> last_;
   /// The one that is being filled in.

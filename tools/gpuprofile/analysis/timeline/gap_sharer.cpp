@@ -15,8 +15,9 @@ void GapSharer::add(const Event& event, Gap& gap) {
     return;
   }
   if (gap.length_ns > 0 && gap.causes[Cause::launch] != gap.length_ns) {
-    for (const Cause cause : {Cause::wait, Cause::alloc, Cause::free, Cause::load, Cause::host}) {
-      if (gap.causes[cause] > 0) share(cause, gap);
+    for (const CauseRow& row : all_causes) {
+      if (row.cause != Cause::launch && row.cause != Cause::unknown && gap.causes[row.cause] > 0)
+        share(row.cause, gap);
     }
   }
   if (event.end_ns() > idle_from_ns_) {

@@ -1,7 +1,7 @@
 #include "analysis/timeline/steps.h"
 
 #include <algorithm>
-#include <numeric>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -11,19 +11,59 @@
 namespace gpuprofile::tool {
 namespace {
 
-/// Beyond this a step is slow: a quarter over the median, and well outside the usual scatter.
-Total slow_above(const std::vector<Step>& steps, Total median_ns) {
+/// The usual time of some steps, and that beyond which one is slow: a quarter over the median, and
+/// well outside the usual scatter.
+struct Pace {
+  size_t typical = 0;
+  Total limit_ns = 0;
+};
+
+Pace pace_of(std::span<const Step> steps, std::vector<size_t> chosen) {
   constexpr int deviations = 6;
-  std::vector<Total> times_ns(steps.size());
-  std::ranges::transform(steps, times_ns.begin(), &Step::time_ns);
-  return median_ns + std::max(median_ns / 4, deviations * deviation_of(times_ns, median_ns));
+  std::ranges::sort(chosen, {}, [&](size_t i) { return std::pair(-steps[i].time_ns, i); });
+  const size_t typical = chosen[chosen.size() / 2];
+  const Total median_ns = steps[typical].time_ns;
+  std::vector<Total> times_ns(chosen.size());
+  std::ranges::transform(chosen, times_ns.begin(), [&](size_t i) { return steps[i].time_ns; });
+  return {typical,
+          median_ns + std::max(median_ns / 4, deviations * deviation_of(times_ns, median_ns))};
+}
+
+/// The loop has settled at the first step that is not slow, or a little later if that gets past
+/// the next slow one, as when a quick check comes before the first step of training.
+size_t first_settled(size_t steps, auto&& is_slow) {
+  constexpr size_t most_passed = 4;
+  size_t first = 0;
+  while (first < steps && is_slow(first)) ++first;
+  for (size_t at = first; at <= first + most_passed && at + fewest_steps <= steps; ++at) {
+    if (std::ranges::none_of(std::views::iota(at, at + fewest_steps), is_slow)) return at;
+  }
+  return first;
 }
 
 }  // namespace
 
+void Steps::renumber(std::span<const StepSpan> others) {
+  const auto renumber_one = [&](Step& step) {
+    const auto found = std::ranges::lower_bound(others, step.end_ns, {},
+                                                [](const StepSpan& each) { return each.time.to; });
+    if (found != others.end()) step.number = found->number;
+  };
+  for (StepKind& kind : kinds) renumber_one(kind.typical);
+  std::ranges::for_each(warm_up, renumber_one);
+  std::ranges::for_each(outliers, renumber_one);
+}
+
 int64_t StepWalk::step_of(const Event& work) {
   if (!rhythm_) return work.step;
   const int64_t position = position_++;
+  if (const std::vector<Rhythm::Series>& all = rhythm_->series; !all.empty()) {
+    if (position < all.front().from || series_ == all.size()) return Event::none;
+    const Rhythm::Series& series = all[series_];
+    const int64_t within = position - series.from;
+    if (within + 1 == series.operations * series.count) ++series_;
+    return within % series.operations == 0 ? current_ + 1 : current_;
+  }
   if (position < rhythm_->first || position >= rhythm_->last + rhythm_->period) return Event::none;
   const bool begins = work.name == rhythm_->anchor && anchors_++ % rhythm_->stride == 0;
   return begins ? current_ + 1 : current_;
@@ -39,19 +79,29 @@ void StepWalk::add(const Event& work, const Gap& gap) {
     result_.device = work.device;
     if (std::cmp_less(result_.count++, max_measured)) {
       steps_.push_back({.number = work.number != Event::none ? work.number : step,
-                        .start_ns = covered_until_ns_});
+                        .start_ns = covered_until_ns_,
+                        .asked_ns = work.asked_ns()});
+      first_names_.push_back(work.name);
     }
   }
-  if (step != Event::none && std::cmp_less_equal(result_.count, max_measured)) add_to_last(work);
+  if (step != Event::none && work.end_ns() > end_.time_ns) {
+    end_ = {saturated(work.end_ns()), saturated(Total{gap.end.busy_ns} + work.length_ns),
+            saturated(Total{gap.end.traced_ns} + work.length_ns)};
+  }
+  if (step != Event::none && std::cmp_less_equal(result_.count, max_measured))
+    add_to_last(work, gap.end);
   if (gap.length_ns > 0 && gap.start_ns < covered_until_ns_) add_gap(gap);
 }
 
-void StepWalk::add_to_last(const Event& work) {
+void StepWalk::add_to_last(const Event& work, const Moment& start) {
   Step& step = steps_.back();
+  if (work.start_ns >= step.start_ns && (!step.begins || work.start_ns < step.begins->time_ns))
+    step.begins = start;
   step.time_ns += std::max<Total>(work.end_ns() - covered_until_ns_, 0);
   covered_until_ns_ = std::max(covered_until_ns_, work.end_ns());
+  step.end_ns = covered_until_ns_;
   ++step.operations;
-  if (parts_.size() < max_parts) by_name_[work.name] += work.length_ns;
+  by_name_[work.name] += work.length_ns;
   if (!work.computes()) return;
   kernels_ = {kernels_.sum_ns + work.length_ns, std::min<Total>(kernels_.from_ns, work.start_ns),
               std::max(kernels_.to_ns, work.end_ns())};
@@ -73,6 +123,7 @@ void StepWalk::add_gap(const Gap& gap) {
 }
 
 void StepWalk::close_step() {
+  if (by_name_.size() > 0) steps_.back().kind = kinds_.kind_of(by_name_);
   if (part_ends_.size() + 1 == steps_.size() && parts_.size() < max_parts) {
     for (const auto& [name, ns] : by_name_) {
       if (ns > 0) parts_.push_back({name, saturated(ns)});
@@ -115,34 +166,85 @@ SlowStep StepWalk::compared(size_t step, size_t typical) const {
   return slow;
 }
 
-std::optional<Steps> StepWalk::finish() {
+// A step that is like no other is an odd one of the usual kind.
+std::vector<std::vector<size_t>> StepWalk::number_kinds() {
+  std::vector<std::vector<size_t>> members(StepKinds::max_kinds + 1);
+  for (size_t at = 0; at < steps_.size(); ++at) members[steps_[at].kind].push_back(at);
+  std::vector<size_t> odd = std::exchange(members.back(), {});
+  std::ranges::stable_sort(members, std::greater(), &std::vector<size_t>::size);
+  for (; members.size() > 1 && members.back().size() < 2; members.pop_back())
+    std::ranges::copy(members.back(), std::back_inserter(odd));
+  std::ranges::copy(odd, std::back_inserter(members.front()));
+  std::ranges::sort(members.front());
+  for (size_t kind = 0; kind < members.size(); ++kind) {
+    for (const size_t at : members[kind]) steps_[at].kind = kind;
+  }
+  return members;
+}
+
+void StepWalk::mark_steady(size_t first) {
+  constexpr size_t most_milestones = 32;
+  const std::span steady = std::span(steps_).subspan(first);
+  const auto begun =
+      std::ranges::find_if(steady, [](const Step& step) { return bool{step.begins}; });
+  if (std::cmp_less(steady.size(), fewest_steps) || begun == steady.end()) return;
+  result_.steady = {*begun->begins, end_};
+  const size_t apart = (steady.size() / most_milestones) + 1;
+  result_.milestone_steps = static_cast<int64_t>(apart);
+  for (size_t at = 0; at < steady.size(); at += apart)
+    result_.milestones_ns.push_back(steady[at].asked_ns);
+}
+
+std::optional<Steps> StepWalk::finish(bool with_spans) {
   close_step();
   if (result_.count < fewest_steps) return std::nullopt;
   time_if_side_by_side();
-  std::vector<size_t> by_time(steps_.size());
-  std::iota(by_time.begin(), by_time.end(), 0);
-  std::ranges::sort(by_time, {}, [&](size_t i) { return std::pair(-steps_[i].time_ns, i); });
-  const size_t typical = by_time[by_time.size() / 2];
-
-  if (rhythm_) {
-    result_.anchor = rhythm_->anchor;
-    result_.stride = rhythm_->stride;
+  std::vector<Pace> paces;
+  std::vector<Pace> late_paces;
+  for (const std::vector<size_t>& members : number_kinds()) {
+    const size_t typical = paces.emplace_back(pace_of(steps_, members)).typical;
+    late_paces.push_back(
+        pace_of(steps_, {members.begin() + (std::ssize(members) / 2), members.end()}));
+    StepKind& kind = result_.kinds.emplace_back(std::ssize(members), steps_[typical]);
+    if (const std::span parts = parts_of(typical); !parts.empty())
+      kind.largest = std::ranges::max(parts, {}, [](const Part& part) {
+                       return std::pair(part.ns, part.name);
+                     }).name;
   }
+  if (rhythm_) result_.begins_with = first_names_[paces.front().typical];
   result_.measured = std::ssize(steps_);
-  result_.typical = steps_[typical];
-  result_.min_ns = steps_[by_time.back()].time_ns;
-  result_.max_ns = steps_[by_time.front()].time_ns;
+  const auto [quickest, slowest] = std::ranges::minmax_element(steps_, {}, &Step::time_ns);
+  result_.min_ns = quickest->time_ns;
+  result_.max_ns = slowest->time_ns;
 
-  const Total limit_ns = slow_above(steps_, result_.typical.time_ns);
-  size_t warm = 0;
-  for (; steps_[warm].time_ns > limit_ns; ++warm) {
-    if (warm < Steps::max_listed) result_.warm_up.push_back(compared(warm, typical));
-  }
+  const auto is_slow = [&](size_t at) {
+    return steps_[at].time_ns > paces[steps_[at].kind].limit_ns;
+  };
+  // Half of the steps may be warming up, as when the first of two requests builds plans.
+  const auto is_warming_up = [&](size_t at) {
+    const Pace& late = late_paces[steps_[at].kind];
+    const Step& usual = steps_[late.typical];
+    return is_slow(at) || (steps_[at].time_ns > late.limit_ns &&
+                           4 * (steps_[at].idle.total() - usual.idle.total()) > usual.time_ns);
+  };
+  const size_t warm = first_settled(steps_.size(), is_warming_up);
+  for (size_t at = 0; at < std::min(warm, Steps::max_listed); ++at)
+    result_.warm_up.push_back(compared(at, late_paces[steps_[at].kind].typical));
   result_.warm_up_count = static_cast<int64_t>(warm);
-  for (const size_t step : by_time) {
-    if (step < warm || steps_[step].time_ns <= limit_ns) continue;
-    if (std::cmp_less(result_.outlier_count++, Steps::max_listed))
-      result_.outliers.push_back(compared(step, typical));
+
+  std::vector<size_t> slow;
+  std::ranges::copy_if(std::views::iota(warm, steps_.size()), std::back_inserter(slow), is_slow);
+  std::ranges::sort(slow, {}, [&](size_t i) { return std::pair(-steps_[i].time_ns, i); });
+  result_.outlier_count = std::ssize(slow);
+  for (const size_t at : slow | std::views::take(Steps::max_listed))
+    result_.outliers.push_back(compared(at, paces[steps_[at].kind].typical));
+
+  mark_steady(warm);
+  for (size_t at = 0; with_spans && at < steps_.size(); ++at) {
+    const Step& step = steps_[at];
+    result_.spans.push_back({step.number,
+                             step.asked_ns,
+                             {step.begins ? step.begins->time_ns : step.start_ns, step.end_ns}});
   }
   return result_;
 }

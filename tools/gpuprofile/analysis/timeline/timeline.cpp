@@ -20,11 +20,18 @@ std::optional<EventKind> kind_of(const Call& call) {
       {CallType::alloc, EventKind::alloc},
       {CallType::free, EventKind::free},
       {CallType::load, EventKind::load},
+      {CallType::callback, EventKind::callback},
   });
   for (const auto& [type, kind] : kinds) {
     if (call.kind == type) return kind;
   }
   return std::nullopt;
+}
+
+Loaded loaded_by(const Call& call) {
+  if (call.name.starts_with("cuModuleLoad") || call.name.starts_with("cuLink"))
+    return Loaded::module;
+  return call.name.starts_with("cuLibraryLoad") ? Loaded::library : Loaded::nothing;
 }
 
 uint16_t blocks_of(const Kernel& kernel) {
@@ -49,20 +56,28 @@ Event on_host(const Ids& ids, const auto& record, EventKind kind) {
 }  // namespace
 
 void Timeline::add(const Ids& ids, const Kernel& kernel) {
-  add_work(ids, kernel, kernel.graph ? EventKind::graphed : EventKind::kernel,
-           ids.name->role != Role::compute, blocks_of(kernel));
+  add_work(ids, kernel,
+           {.kind = kernel.graph ? EventKind::graphed : EventKind::kernel,
+            .communicates = ids.name->role != Role::compute,
+            .blocks = blocks_of(kernel),
+            .fusable = ids.name->is_fusable});
 }
 
-void Timeline::add(const Ids& ids, const Copy& copy) { add_work(ids, copy, kind_of(copy)); }
+void Timeline::add(const Ids& ids, const Copy& copy) {
+  const EventKind kind = kind_of(copy);
+  add_work(
+      ids, copy,
+      {.kind = kind,
+       .downloads = kind != EventKind::read_back && crosses_the_bus(copy) && is_on_host(copy.to)});
+}
 
-void Timeline::add_work(const Ids& ids, const Operation& work, EventKind kind, bool communicates,
-                        uint16_t blocks) {
+void Timeline::add_work(const Ids& ids, const Operation& work, const Nature& nature) {
   if (!is_placed(work)) return;
   const auto device = static_cast<int32_t>(work.device.value_or(0));
   ProcessFacts& facts = facts_of(ids.process);
   ++facts.devices[device];
   facts.has_launch_times |= work.launch_ns.has_value();
-  facts.communicates |= communicates;
+  facts.communicates |= nature.communicates;
   by_launch_.add({.start_ns = *work.start_ns,
                   .length_ns = *work.gpu_ns,
                   .launch_ns = work.launch_ns.value_or(Event::never),
@@ -73,9 +88,11 @@ void Timeline::add_work(const Ids& ids, const Operation& work, EventKind kind, b
                   .name = ids.name->id,
                   .range = ids.range,
                   .origin = ids.origin,
-                  .kind = kind,
-                  .communicates = communicates,
-                  .blocks = blocks});
+                  .kind = nature.kind,
+                  .communicates = nature.communicates,
+                  .blocks = nature.blocks,
+                  .fusable = nature.fusable,
+                  .downloads = nature.downloads});
 }
 
 void Timeline::merge(Timeline&& other) {
@@ -108,6 +125,7 @@ void Timeline::add(const Ids& ids, const Call& call) {
   facts_of(ids.process).has_calls = true;
   Event event = on_host(ids, call, *kind);
   event.name = ids.name->id;
+  event.loaded = loaded_by(call);
   by_launch_.add(event);
 }
 
@@ -140,10 +158,20 @@ void Timeline::add(ProcessId process, const Unseen& unseen) {
 }
 
 void Timeline::add(ProcessId process, const WindowEdge& edge) {
+  constexpr size_t most_edges = 10'000;
+  if (auto& edges = facts_of(process).edges; edge.time_ns && edges.size() < most_edges)
+    edges.emplace_back(*edge.time_ns, edge.opens);
+  facts_of(process).ends_early |= !edge.opens;
   if (!edge.opens) return;
   windows_ = std::max(windows_, ++facts_of(process).windows);
   if (!edge.time_ns) return;
   by_launch_.add({.start_ns = *edge.time_ns, .process = process, .kind = EventKind::window});
+}
+
+void Timeline::add(ProcessId process, const Period& cut) {
+  ProcessFacts& facts = facts_of(process);
+  facts.cut = {cut.from_ns.value_or(INT64_MIN), cut.to_ns.value_or(INT64_MAX)};
+  facts.ends_early |= cut.to_ns && !cut.ends_with_step;
 }
 
 Timeline::ProcessFacts& Timeline::facts_of(ProcessId process) {
@@ -159,9 +187,38 @@ OriginTimes Timeline::last_samples_of(ProcessId process) const {
   return process < facts_.size() ? facts_[process].last_samples : OriginTimes();
 }
 
+std::vector<Stretch> Timeline::traced_within(ProcessId process, Stretch all) const {
+  if (process >= facts_.size()) return {all};
+  const Stretch& cut = facts_[process].cut;
+  all = {std::clamp(cut.from, all.from, all.to), std::clamp(cut.to, all.from, all.to)};
+  all.to = std::max(all.from, all.to);
+  if (facts_[process].edges.empty()) return {all};
+  std::vector edges = facts_[process].edges;
+  std::ranges::sort(edges);
+  std::vector<Stretch> traced;
+  bool is_open = !edges.front().second;
+  if (is_open) traced.push_back(all);
+  for (const auto& [time_ns, opens] : edges) {
+    if (std::exchange(is_open, opens) == opens) continue;
+    const Total moment_ns = std::clamp<Total>(time_ns, all.from, all.to);
+    if (opens) {
+      traced.push_back({moment_ns, all.to});
+    } else {
+      traced.back().to = moment_ns;
+    }
+  }
+  return traced;
+}
+
 Total Timeline::crowded_ns(NameId kernel) const {
   const auto found = crowded_ns_.find(kernel);
   return found == crowded_ns_.end() ? 0 : found->second;
+}
+
+void Timeline::renumber_steps(const Timeline& whole) {
+  for (auto& [process, steps] : steps_) {
+    if (const Steps* all = whole.steps_of(process)) steps.renumber(all->spans);
+  }
 }
 
 const Steps* Timeline::steps_of(ProcessId process) const {

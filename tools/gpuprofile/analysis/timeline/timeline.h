@@ -10,6 +10,7 @@
 #include "analysis/timeline/range_totals.h"
 #include "analysis/timeline/steps.h"
 #include "model/intervals.h"
+#include "model/period.h"
 #include "model/pipeline.h"
 #include "model/spill/spilling_sorter.h"
 
@@ -27,25 +28,35 @@ class Timeline {
  public:
   void add(const Ids& ids, const Kernel& kernel);
   void add(const Ids& ids, const Copy& copy);
-  void add(const Ids& ids, const Memset& memset) { add_work(ids, memset, EventKind::other_work); }
-  void add(const Ids& ids, const Graph& graph) { add_work(ids, graph, EventKind::graphed); }
+  void add(const Ids& ids, const Memset& memset) { add_work(ids, memset, {EventKind::other_work}); }
+  void add(const Ids& ids, const Graph& graph) { add_work(ids, graph, {EventKind::graphed}); }
   void add(const Ids& ids, const Interval& interval);
   void add(const Ids& ids, const Call& call);
   void add(const Ids& ids, const Range& range);
   void add(const Ids& ids, const HostSample& sample);
   void add(ProcessId process, const WindowEdge& edge);
   void add(ProcessId process, const Unseen& unseen);
+  void add(ProcessId process, const Period& cut);
   void merge(Timeline&& other);
+  /// Before `walk`, to have `Steps::spans` filled in.
+  void keep_all_steps() { keeps_all_steps_ = true; }
   /// Once, after the last record. It adds the ranges that one thread lends to another's work.
   void walk(Catalog& catalog, BusyTime& busy);
 
   const RangeTotals& range_totals() const { return range_totals_; }
   const IdleTime& idle() const { return idle_; }
   const CopyOverlap& overlap() const { return overlap_; }
+  /// What joining each chain of fusable kernels would save.
+  const Occurrences& chains() const { return chains_; }
   /// With kernels that communicate as the transfers. All 0 if none of those has a line of its own.
   Overlap communication_of(ProcessId process) const;
   /// On the device that the process launched most on. Null if nothing repeats.
   const Steps* steps_of(ProcessId process) const;
+  /// For a part of a run: gives its steps the numbers that they have in `whole`.
+  void renumber_steps(const Timeline& whole);
+
+  /// The parts of that stretch in which tracing was on.
+  std::vector<Stretch> traced_within(ProcessId process, Stretch all) const;
 
   /// The host samples after the last work on any of its devices.
   OriginTimes last_samples_of(ProcessId process) const;
@@ -82,6 +93,11 @@ class Timeline {
     bool has_launch_times = false;
     bool communicates = false;
     int64_t windows = 0;
+    /// When tracing started or stopped, and which.
+    std::vector<std::pair<int64_t, bool>> edges;
+    Stretch cut{INT64_MIN, INT64_MAX};
+    /// Its last step may be incomplete.
+    bool ends_early = false;
     UnseenWork unseen;
     // The first walk finds these.
     int32_t main_device = 0;
@@ -96,8 +112,16 @@ class Timeline {
   class HostWalk;
   class DeviceWalk;
 
-  void add_work(const Ids& ids, const Operation& work, EventKind kind, bool communicates = false,
-                uint16_t blocks = UINT16_MAX);
+  /// The fields of an Event that depend on the type of its record.
+  struct Nature {
+    EventKind kind{};
+    bool communicates = false;
+    uint16_t blocks = UINT16_MAX;
+    bool fusable = false;
+    bool downloads = false;
+  };
+
+  void add_work(const Ids& ids, const Operation& work, const Nature& nature);
   void walk_hosts(Catalog& catalog);
   void walk_devices(const Processes& processes, BusyTime& busy);
   ProcessFacts& facts_of(ProcessId process);
@@ -107,6 +131,7 @@ class Timeline {
   /// launches on the main device. A further field would slow the sorting.
   SpillingSorter<Event, ByStart> by_start_{sorter_bytes};
   std::vector<ProcessFacts> facts_;
+  bool keeps_all_steps_ = false;
   bool lacks_calls_ = false;
   bool has_summaries_ = false;
   std::set<UnseenReason> unseen_;
@@ -118,6 +143,7 @@ class Timeline {
   alignas(cache_line_bytes) IdleTime idle_;
   alignas(cache_line_bytes) CopyOverlap overlap_;
   std::map<NameId, Total> crowded_ns_;
+  Occurrences chains_;
   alignas(cache_line_bytes) std::map<ProcessId, Steps> steps_;
 };
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "analysis/logged_settings.h"
+#include "analysis/timeline/chains.h"
 #include "analysis/timeline/crowding.h"
 #include "analysis/timeline/gap_sharer.h"
 #include "analysis/timeline/launch_order.h"
@@ -16,6 +17,10 @@ namespace {
 /// With calls being logged, a log that has no `call` line shows that the program made none.
 bool was_set_to_log_calls(const Process& process) {
   return process.format != table_format && logged_switch(process, "trace.calls") != false;
+}
+
+bool was_traced_by_cupti(const ProcessSummary& process) {
+  return !process.process.cupti_version.empty();
 }
 
 int64_t sms_of(const ProcessSummary& process, int32_t device) {
@@ -68,7 +73,8 @@ class Timeline::HostWalk {
   HostWalk(Timeline& timeline, RangeTree& tree, const ProcessSummary& process)
       : tree_(tree),
         facts_(timeline.facts_[process.id]),
-        ranges_(timeline.range_totals_, tree, process.process.pid) {
+        ranges_(timeline.range_totals_, tree, process.process.pid),
+        is_whole_(process.exited() && !facts_.ends_early) {
     facts_.has_calls |= facts_.has_launch_times && was_set_to_log_calls(process.process);
     facts_.step_range = choose_step_range(facts_.range_uses, tree);
     const auto busiest =
@@ -79,13 +85,15 @@ class Timeline::HostWalk {
   void add(Event& event) {
     if (event.is_work()) add_work(event);
     if (event.kind == EventKind::range) add_range(event);
+    if (event.kind == EventKind::callback) has_callback_ = true;
+    if (event.loaded != Loaded::nothing) rhythm_.add_load();
   }
 
   // Ranges that repeat with no work in them, as a data loader's may, mark no steps.
   void finish() {
     if (steps_with_work_ >= fewest_steps) return;
     facts_.step_range.reset();
-    facts_.rhythm = rhythm_.rhythm();
+    facts_.rhythm = rhythm_.rhythm(is_whole_);
   }
 
  private:
@@ -99,6 +107,7 @@ class Timeline::HostWalk {
 
   void add_work(Event& work) {
     work.range = ranges_.attribute(work);
+    work.follows_callback = std::exchange(has_callback_, false);
     if (step_ != Event::none &&
         work.launch_ns < facts_.range_uses[*facts_.step_range].last_end_ns) {
       work.step = step_;
@@ -106,7 +115,7 @@ class Timeline::HostWalk {
       steps_with_work_ += std::exchange(step_has_work_, true) ? 0 : 1;
     }
     if (work.device == facts_.main_device) {
-      rhythm_.add(work.name);
+      rhythm_.add(work);
       work.range = RangeId{position_++};
     }
   }
@@ -114,7 +123,10 @@ class Timeline::HostWalk {
   const RangeTree& tree_;
   ProcessFacts& facts_;
   RangeTotals::Walk ranges_;
+  /// Its last step was logged to the end.
+  bool is_whole_;
   RhythmFinder rhythm_;
+  bool has_callback_ = false;
   uint32_t position_ = 0;
   int32_t step_ = Event::none;
   int32_t number_ = Event::none;
@@ -130,9 +142,10 @@ class Timeline::DeviceWalk {
       : timeline_(timeline),
         facts_(timeline.facts_[process.id]),
         process_(process.id),
-        gaps_(facts_.has_calls, facts_.unseen),
+        gaps_(facts_.has_calls, was_traced_by_cupti(process), facts_.unseen),
         busy_(busy),
-        crowding_(timeline.crowded_ns_, sms_of(process, device)) {
+        crowding_(timeline.crowded_ns_, sms_of(process, device)),
+        chains_(timeline.chains_) {
     timeline.lacks_calls_ |= !facts_.has_calls;
     if (device == facts_.main_device && (facts_.step_range || facts_.rhythm))
       steps_.emplace(facts_.step_range, facts_.rhythm);
@@ -148,12 +161,13 @@ class Timeline::DeviceWalk {
     facts_.last_samples = sharer_.last_samples();
   }
 
-  void sum_busy_and_idle(std::span<const Event> events, std::span<const Gap> gaps, bool are_last) {
+  void sum_busy_and_idle(std::span<const Event> events, std::span<Gap> gaps, bool are_last) {
     IdleTime& idle = timeline_.idle_;
     for (size_t at = 0; at < events.size(); ++at) {
-      if (gaps[at].length_ns > 0) idle.add(gaps[at]);
-      gaps_ns_ += gaps[at].length_ns;
-      if (events[at].is_work() || events[at].kind == EventKind::interval) cover(events[at]);
+      if (gaps[at].length_ns > 0) add_gap(gaps[at]);
+      if (!events[at].is_work() && events[at].kind != EventKind::interval) continue;
+      gaps[at].end = moment_at(events[at].start_ns);
+      cover(events[at]);
     }
     if (!are_last) return;
     const Total unseen_ns = gaps_.unseen_at_end_ns();
@@ -168,12 +182,15 @@ class Timeline::DeviceWalk {
       if (facts_.communicates)
         communication_.add(facts_.communication, work.communicates, work.start_ns, work.end_ns());
       if (work.computes()) crowding_.add(work);
+      chains_.add(work);
       const bool transfers = work.kind == EventKind::transfer;
       if (!transfers && !work.computes()) continue;
       copies_.add(timeline_.overlap_, transfers, work.start_ns, work.end_ns());
       if (std::exchange(computed_last_, !transfers) && transfers) ++timeline_.overlap_.turns;
     }
-    if (are_last) crowding_.finish();
+    if (!are_last) return;
+    crowding_.finish();
+    chains_.finish();
   }
 
   void time_steps(std::span<const Event> events, std::span<const Gap> gaps, bool are_last) {
@@ -183,10 +200,30 @@ class Timeline::DeviceWalk {
     }
     if (!are_last) return;
     launch_order_.finish(*steps_);
-    if (auto steps = steps_->finish()) timeline_.steps_.emplace(process_, std::move(*steps));
+    std::optional<Steps> steps = steps_->finish(timeline_.keeps_all_steps_);
+    if (!steps) return;
+    // Summarised work may hold steps too.
+    if (steps->steady && !has_intervals_)
+      steps->phases =
+          phases_around(*steps->steady, first_ns_.value_or(0), moment_at(covered_.end()));
+    timeline_.steps_.emplace(process_, std::move(*steps));
   }
 
  private:
+  void add_gap(const Gap& gap) {
+    timeline_.idle_.add(gap);
+    gaps_ns_ += gap.length_ns - gap.untraced_ns;
+    if (gap.untraced_ns == 0) return;
+    const Total from_ns = gap.start_ns - first_ns_.value_or(0);
+    busy_.add_untraced(from_ns, from_ns + gap.untraced_ns);
+  }
+
+  /// No later than the end of the work so far, or of the gap after it.
+  Moment moment_at(Total time_ns) const {
+    const Total busy_ns = busy_ns_ - std::max<Total>(covered_.end() - time_ns, 0);
+    return {saturated(time_ns), saturated(busy_ns), saturated(busy_ns + gaps_ns_)};
+  }
+
   void cover(const Event& event) {
     if (!first_ns_) first_ns_ = event.start_ns;
     const Stretch added = covered_.add(event.start_ns, event.end_ns());
@@ -195,6 +232,7 @@ class Timeline::DeviceWalk {
       busy_.add_work(added.from - *first_ns_, added.to - *first_ns_, added.length());
       return;
     }
+    has_intervals_ = true;
     busy_ns_ += event.spent_ns;
     busy_.add_work(Total{event.start_ns} - *first_ns_, event.end_ns() - *first_ns_, event.spent_ns);
     // An interval counts work when it is collected, so one may hold more than fits in it, at the
@@ -215,11 +253,13 @@ class Timeline::DeviceWalk {
   Total busy_ns_ = 0;
   Total gaps_ns_ = 0;
   Total summarised_idle_ns_ = 0;
+  bool has_intervals_ = false;
 
   alignas(cache_line_bytes) OverlapWalk communication_;
   OverlapWalk copies_;
   bool computed_last_ = false;
   Crowding crowding_;
+  Chains chains_;
 
   alignas(cache_line_bytes) LaunchOrder launch_order_;
   std::optional<StepWalk> steps_;
@@ -241,6 +281,7 @@ void Timeline::walk_hosts(Catalog& catalog) {
         by_start.add(event);
         continue;
       }
+      if (event.kind == EventKind::callback) continue;
       // What the host does can hold up any of its devices.
       for (const auto& [device, count] : facts_[event.process].devices) {
         event.device = device;

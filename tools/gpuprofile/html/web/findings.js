@@ -14,7 +14,8 @@ function card({ code, text, at_stake_ns }) {
   );
 }
 
-export function findingsSection({ figures: { findings, launches } }) {
+export function findingsSection({ figures: { findings: all, launches } }) {
+  const findings = all.filter((finding) => !finding.follows_from);
   if (findings.length === 0 && launches === 0) return null;
   const rest = findings.slice(firstFindings);
   return section(

@@ -5,7 +5,8 @@
 
 namespace gpuprofile::tool {
 
-InputFile::InputFile(std::string path, std::optional<Bookmark> from) : stored_(std::move(path)) {
+InputFile::InputFile(std::string path, std::optional<Bookmark> from, PipeCopy* copy)
+    : stored_(std::move(path), copy) {
   if (from) stored_.seek(0);
   if (const Codec* codec = codec_of(stored_.peek(longest_magic_bytes)))
     unpacker_.emplace(stored_, *codec);

@@ -14,7 +14,7 @@ namespace gpuprofile::tool {
 class InputFile {
  public:
   /// Throws ReadError, as does `read`. A pipe takes no bookmark.
-  explicit InputFile(std::string path, std::optional<Bookmark> from = {});
+  explicit InputFile(std::string path, std::optional<Bookmark> from = {}, PipeCopy* copy = nullptr);
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
 

@@ -14,8 +14,8 @@ constexpr size_t none = std::string::npos;
 
 }  // namespace
 
-LineSource::LineSource(std::string path, std::optional<Bookmark> from)
-    : file_(std::move(path), from) {}
+LineSource::LineSource(std::string path, std::optional<Bookmark> from, PipeCopy* copy)
+    : file_(std::move(path), from, copy) {}
 
 std::string_view LineSource::head() {
   while (ahead_.size() < read_limits::head_bytes && read_more(ahead_)) {

@@ -13,7 +13,8 @@ namespace gpuprofile::tool {
 class LineSource {
  public:
   /// Throws ReadError, as do `head` and `next`.
-  explicit LineSource(std::string path, std::optional<Bookmark> from = {});
+  explicit LineSource(std::string path, std::optional<Bookmark> from = {},
+                      PipeCopy* copy = nullptr);
 
   /// The start of the text, to tell its format by. Only before the first `next`.
   std::string_view head();

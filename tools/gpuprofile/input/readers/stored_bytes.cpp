@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 #include <utility>
@@ -23,13 +24,15 @@ FILE* open_for_reading(const std::string& path) {
 
 }  // namespace
 
-StoredBytes::StoredBytes(std::string path)
-    : path_(std::move(path)), file_(open_for_reading(path_), std::fclose) {
+StoredBytes::StoredBytes(std::string path, PipeCopy* copy)
+    : path_(std::move(path)), file_(nullptr, std::fclose), copy_(copy) {
+  if (copy_ != nullptr && std::exchange(copy_->was_opened, true)) return;
+  file_.reset(open_for_reading(path_));
   if (!file_) fail_with_errno();
 }
 
 std::string_view StoredBytes::peek(size_t count) {
-  if (buffer_.size() - used_ < count && std::feof(file_.get()) == 0) {
+  if (buffer_.size() - used_ < count && (!file_ || std::feof(file_.get()) == 0)) {
     buffer_.erase(0, std::exchange(used_, 0));
     const size_t kept = buffer_.size();
     buffer_.resize(count + read_ahead_bytes);
@@ -64,9 +67,25 @@ void StoredBytes::fail_with_errno() const {
 }
 
 size_t StoredBytes::read_file(std::span<char> out) {
+  if (!file_) return read_copy(out);
   if (std::feof(file_.get()) != 0) return 0;
   const size_t size = std::fread(out.data(), 1, out.size(), file_.get());
   if (std::ferror(file_.get()) != 0) fail_with_errno();
+  try {
+    if (copy_ != nullptr && copy_->problem.empty())
+      copy_->bytes.append(std::as_bytes(out.first(size)));
+  } catch (const std::system_error& error) {
+    copy_->problem = error.what();
+  }
+  return size;
+}
+
+size_t StoredBytes::read_copy(std::span<char> out) {
+  if (!copy_->problem.empty())
+    throw ReadError("cannot read " + path_ + " again: " + copy_->problem + ".");
+  const size_t size = std::min(out.size(), copy_->bytes.size() - copy_read_);
+  copy_->bytes.read(std::exchange(copy_read_, copy_read_ + size),
+                    std::as_writable_bytes(out.first(size)));
   return size;
 }
 

@@ -9,15 +9,26 @@
 #include <string>
 #include <string_view>
 
+#include "model/spill/spill_file.h"
+
 namespace gpuprofile::tool {
 
 /// The path that stands for stdin, whatever kind of file that is.
 inline constexpr std::string_view stdin_path = "/dev/stdin";
 
+/// What has been read from a pipe, so that it can be read again.
+struct PipeCopy {
+  SpillFile bytes;
+  bool was_opened = false;
+  /// Why it is not whole, or empty.
+  std::string problem;
+};
+
 /// Every failure is a ReadError that names the file.
 class StoredBytes {
  public:
-  explicit StoredBytes(std::string path);
+  /// The first to be given a `copy` fills it, and later ones read that.
+  explicit StoredBytes(std::string path, PipeCopy* copy = nullptr);
 
   /// The next bytes: at least `count`, unless the file ends first. They last until the next call.
   std::string_view peek(size_t count);
@@ -35,9 +46,12 @@ class StoredBytes {
  private:
   [[noreturn]] void fail_with_errno() const;
   size_t read_file(std::span<char> out);
+  size_t read_copy(std::span<char> out);
 
   std::string path_;
   std::unique_ptr<FILE, int (*)(FILE*)> file_;
+  PipeCopy* copy_;
+  size_t copy_read_ = 0;
   std::string buffer_;
   /// How much of `buffer_` has been passed on.
   size_t used_ = 0;

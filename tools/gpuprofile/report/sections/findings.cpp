@@ -4,6 +4,7 @@
 
 #include "report/sections/places.h"
 #include "report/sections/section.h"
+#include "report/views/view.h"
 #include "text/columns.h"
 #include "text/formatted.h"
 
@@ -18,62 +19,63 @@ void draw_source(const Places& places, const CodeLine& line, TerminalText& out) 
             {source, Style::accent}});
 }
 
-/// The innermost frame and the user's own, with a count in place of each run of others.
-std::vector<std::string> outline_of(const Places& places, std::span<const CodeLine> frames) {
-  constexpr size_t most_lines = 10;
-  std::vector<std::string> outline;
-  size_t skipped = 0;
-  const auto innermost = std::ranges::find_if_not(frames, &CodeLine::is_mark);
-  for (auto frame = frames.begin(); frame != frames.end(); ++frame) {
-    const bool is_shown = frame <= innermost || frame->is_users() || frame->is_mark();
-    if (!is_shown || outline.size() >= most_lines) {
-      ++skipped;
-      continue;
-    }
-    if (skipped > 0) outline.push_back("… " + counted(std::exchange(skipped, 0), "frame"));
-    outline.push_back(frame->is_mark() ? formatted("[{}]", word_for(frame->kind))
-                                       : places.label_of(*frame));
-  }
-  if (skipped > 0) outline.back() += formatted(" (and {})", counted(skipped, "outer frame"));
-  return outline;
+std::vector<Cell> title_of(const Finding& finding) {
+  const std::string stake =
+      finding.at_stake_ns ? formatted("  {} at stake", time_text(*finding.at_stake_ns)) : "";
+  return {{formatted("  {}", finding.code), Style::alert}, {stake, Style::strong}};
 }
 
-void draw_stack(const Places& places, std::string title, std::span<const CodeLine> frames,
-                TerminalText& out) {
-  constexpr size_t title_width = 15;
-  for (const std::string& text : outline_of(places, frames))
-    out.line({{"      " + padded(std::exchange(title, ""), title_width), Style::faint}, {text}});
+void draw_in_full(const Places& places, const Finding& finding, TerminalText& out) {
+  out.line(title_of(finding));
+  out.paragraph({finding.text}, {"    "});
+  if (finding.where) draw_source(places, finding.where->line, out);
+  if (finding.where && finding.where->library) draw_source(places, *finding.where->library, out);
 }
 
-void draw_threads(const Report& report, const std::vector<ThreadFrames>& threads,
-                  TerminalText& out) {
-  for (const ThreadFrames& each : report.shown(threads)) {
-    draw_stack(report.profile.places(),
-               each.thread ? formatted("thread {}", *each.thread) : "a thread", each.frames, out);
-  }
-  mention_rest(out, threads.size(), report.top);
+void draw_in_one_line(const Places& places, const Finding& finding, TerminalText& out) {
+  std::vector<Cell> cells = title_of(finding);
+  std::string rest = finding.where ? "  at " + places.label_of(finding.where->line) : "";
+  if (rest.empty()) rest = "  " + finding.text;
+  cells.push_back({rest, Style::faint});
+  out.line(cells);
 }
 
+/// The first is whole, however long. The others are too, while they fit the first screen.
 void findings_text(const Report& report, TerminalText& out) {
-  const std::span<const Finding> all = report.findings;
-  if (all.empty()) return;
-  const Places& places = report.profile.places();
-  out.heading("Findings");
-  std::vector<const Finding*> drawn;
-  for (const Finding& finding : report.shown(all)) {
-    const std::string stake =
-        finding.at_stake_ns ? formatted("  {} at stake", time_text(*finding.at_stake_ns)) : "";
-    out.line({{formatted("  {}", finding.code), Style::alert}, {stake, Style::strong}});
-    out.paragraph({finding.text}, {"    "});
-    if (finding.where) draw_source(places, finding.where->line, out);
-    if (finding.where && finding.where->library) draw_source(places, *finding.where->library, out);
-    if (finding.stack.size() > 1) draw_stack(places, "stack", finding.stack, out);
-    // A process that is stuck in several streams has a finding for each, all with the same threads.
-    if (std::ranges::count(drawn, finding.threads, &Finding::threads) == 0)
-      draw_threads(report, finding.threads, out);
-    drawn.push_back(&finding);
+  constexpr size_t screen_lines = 24;
+  constexpr size_t most_shown = 5;
+  std::vector<const Finding*> causes;
+  for (const Finding& finding : report.findings) {
+    if (finding.follows_from.empty()) causes.push_back(&finding);
   }
-  mention_rest(out, all.size(), report.top);
+  if (causes.empty()) return;
+  const Places& places = report.profile.places();
+  const size_t shown = std::min({causes.size(), most_shown, report.top});
+  out.heading("Findings");
+  size_t whole = 0;
+  for (; whole < shown; ++whole) {
+    TerminalText longer = out;
+    draw_in_full(places, *causes[whole], longer);
+    const size_t to_come = shown - whole - 1 + (whole + 1 < causes.size() ? 1 : 0);
+    if (whole > 0 && longer.lines() + to_come > screen_lines) break;
+    out = std::move(longer);
+  }
+  for (size_t at = whole; at < shown; ++at) draw_in_one_line(places, *causes[at], out);
+  if (whole < causes.size())
+    out.line(
+        {{formatted("  --by finding gives all {} in full", grouped(causes.size())), Style::faint}});
+}
+
+void findings_view(const Report& report, TerminalText& out) {
+  out.heading(report.findings.empty() ? "No findings" : "Findings");
+  for (const Finding& finding : report.shown(report.findings)) {
+    draw_in_full(report.profile.places(), finding, out);
+    if (!finding.follows_from.empty())
+      out.line(
+          {{formatted("    It has the same cause as {}.", finding.follows_from), Style::faint}});
+  }
+  mention_rest(out, report.findings.size(), report.top);
+  sections::stacks.text(report, out);
 }
 
 void write_where(JsonWriter& out, const Place& where) {
@@ -83,11 +85,22 @@ void write_where(JsonWriter& out, const Place& where) {
 }
 
 void findings_json(const Report& report, JsonWriter& out) {
+  const std::vector<const ProcessSummary*> processes =
+      report.profile.processes().sorted_with_helpers();
   out.key("findings").objects(report.findings, [&](const Finding& finding) {
     JSON_MEMBERS(out, finding, code, text);
     if (finding.at_stake_ns) out.field("at_stake_ns", finding.at_stake_ns);
     if (!finding.job.empty()) out.field("job", finding.job);
     if (finding.rank) out.field("rank", finding.rank);
+    if (!finding.ranks.empty()) out.key("ranks").list(finding.ranks);
+    if (!finding.follows_from.empty()) out.field("follows_from", finding.follows_from);
+    if (const std::optional<Instance>& example = finding.example) {
+      out.key("example").object([&] {
+        const auto process = std::ranges::find(processes, example->process, &ProcessSummary::id);
+        out.field("process", Total{process - processes.begin()});
+        JSON_MEMBERS(out, *example, start_ns, span_ns);
+      });
+    }
     if (!finding.kernel.empty()) out.field("kernel", finding.kernel);
     if (finding.where && finding.where->line.is_users())
       out.key("where").object([&] { write_where(out, *finding.where); });
@@ -103,5 +116,6 @@ void findings_json(const Report& report, JsonWriter& out) {
 }  // namespace
 
 const Section sections::findings = {.text = findings_text, .json = findings_json};
+const Section views::finding = {.text = findings_view, .json = no_further_keys};
 
 }  // namespace gpuprofile::tool

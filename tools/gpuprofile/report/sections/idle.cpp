@@ -8,6 +8,7 @@
 #include "report/sections/section.h"
 #include "report/sections/times.h"
 #include "report/views/view.h"
+#include "text/brief_names.h"
 #include "text/formatted.h"
 #include "text/table.h"
 
@@ -15,6 +16,7 @@ namespace gpuprofile::tool {
 namespace {
 
 constexpr size_t most_lines = 3;
+constexpr size_t name_width = 30;
 
 void causes_text(const Report& report, TerminalText& out) {
   const IdleTime& idle = report.profile.get<Timeline>().idle();
@@ -27,7 +29,7 @@ void causes_text(const Report& report, TerminalText& out) {
   for (const Cause cause : causes_by_time(idle.totals())) {
     std::string meaning(row_of(cause).meaning);
     if (cause == Cause::launch && 2 * idle.queued_ns() > idle.totals()[cause])
-      meaning = formatted("between launches; for {} the next was already queued",
+      meaning = formatted("between launches; for {} the next was queued, and waited",
                           time_text(idle.queued_ns()));
     if (cause == Cause::unknown && 2 * idle.unseen_ns() > idle.totals()[cause])
       meaning = "the GPU may have run work that has no record";
@@ -41,7 +43,7 @@ void causes_text(const Report& report, TerminalText& out) {
                        cause == Cause::host ? most_lines : 1);
     }
   }
-  if (const std::string_view doubt = doubt_about_gaps(report.profile); !doubt.empty())
+  if (const std::string_view doubt = doubt_about_gaps(report.study.whole); !doubt.empty())
     add_remark(table.rows.back(), formatted("{}, so not all of this is the program's own", doubt));
   table.draw(out);
 }
@@ -76,7 +78,9 @@ void add_gap_lines(Row& row, const Places& places, const Gap& gap) {
 }
 
 Row gap_row(const Gap& gap, const Profile& profile) {
-  const auto name = [&](const Event& work) { return Cell{profile.names()[work.name].text}; };
+  const auto name = [&](const Event& work) {
+    return Cell{brief_names({profile.names()[work.name].text}, name_width).front()};
+  };
   Row row{.name = time_text(gap.length_ns),
           .cells = {{time_text(gap.start_ns)},
                     {std::string(name_of(gap.causes.largest()))},
@@ -94,7 +98,6 @@ Row gap_row(const Gap& gap, const Profile& profile) {
 }
 
 void draw_gaps(const Report& report, TerminalText& out, size_t rows, Total shortest_ns) {
-  constexpr size_t name_width = 30;
   Table table{.title = "Longest gaps",
               .columns = {{"at"},
                           {"cause", Align::left},

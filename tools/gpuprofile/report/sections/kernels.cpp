@@ -83,13 +83,16 @@ Lines python_lines(const Profile& profile, const KernelSummary& kernel) {
   return lines;
 }
 
-void add_launch_lines(Row& row, const Profile& profile, const KernelSummary& kernel) {
+void add_launch_lines(Row& row, const Profile& profile, const KernelSummary& kernel,
+                      bool in_brief) {
   constexpr size_t most = 3;
   if (const Lines lines = python_lines(profile, kernel); !lines.rows.empty()) {
     // Stacks are kept by name, and not by variant.
-    add_long_remark(row,
-                    formatted("{} at {}", kernel.build ? "its variants are launched" : "launched",
-                              lines_text(profile.places(), lines)));
+    add_long_remark(
+        row,
+        formatted("{} at {}", kernel.build ? "its variants are launched" : "launched",
+                  in_brief ? brief_line_text(profile.places(), lines.rows.front(), lines.total.ns)
+                           : lines_text(profile.places(), lines)));
   }
   const std::vector<LaunchSite> sites = known_lines(profile, kernel);
   for (const LaunchSite& site : std::span(sites).first(std::min(sites.size(), most))) {
@@ -100,13 +103,16 @@ void add_launch_lines(Row& row, const Profile& profile, const KernelSummary& ker
   if (sites.size() > most) add_remark(row, "and at " + counted(sites.size() - most, "other line"));
 }
 
-Row kernel_row(const KernelSummary& kernel, const KernelTotals& all) {
+Row kernel_row(const KernelSummary& kernel, const KernelTotals& all, bool in_brief) {
+  constexpr size_t surely_fits = 20;
   const Durations& times = kernel.times;
   Row row{.name = kernel.name, .cells = time_cells(times, all.total_ns())};
   row.cells.push_back({shape_text(kernel)});
   if (kernel.name != kernel.base_name && !kernel.build) {
     add_remark(row,
                kernel.signature == kernel.base_name ? "symbol " + kernel.symbol : kernel.signature);
+  } else if (!in_brief && kernel.name.size() > surely_fits) {
+    add_long_remark(row, kernel.name);
   }
   add_doubts(row, times);
   if (kernel.disturbed > 0) {
@@ -134,19 +140,23 @@ void kernels_text(const Report& report, TerminalText& out) {
   const auto shown = report.shown(all.sorted());
   const auto rest = all.sorted().subspan(shown.size());
 
+  const bool is_usual = report.view == nullptr;
   Table table{.title = "Kernels",
               .columns = {{"share", Align::left},
                           {"total"},
                           {"count"},
                           {"mean"},
-                          {"p50"},
-                          {"p99"},
-                          {"grid / block", Align::left}}};
-  for (const KernelSummary& kernel : shown)
-    add_launch_lines(table.rows.emplace_back(kernel_row(kernel, all)), report.profile, kernel);
+                          {.title = "p50", .may_yield = is_usual},
+                          {.title = "p99", .may_yield = is_usual},
+                          {.title = "grid / block", .align = Align::left, .may_yield = is_usual}},
+              .names_kernels = true};
+  for (const KernelSummary& kernel : shown) {
+    Row& row = table.rows.emplace_back(kernel_row(kernel, all, is_usual));
+    add_launch_lines(row, report.profile, kernel, is_usual);
+  }
   if (!rest.empty()) table.rows.push_back(row_of_rest(rest, all.total_ns()));
-  table.draw(out);
-  if (std::ranges::any_of(shown, &KernelSummary::shape_varies)) {
+  const bool has_shapes = table.draw(out) == table.columns.size();
+  if (has_shapes && std::ranges::any_of(shown, &KernelSummary::shape_varies)) {
     out.line({{"  * the shape of the longest launch; others differ", Style::faint}});
   }
 }

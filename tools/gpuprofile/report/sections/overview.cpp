@@ -24,7 +24,8 @@ std::string_view unseen_work(const Profile& profile) {
              : "after tracing had to stop";
 }
 
-void draw_busy_time(const Profile& profile, TerminalText& out) {
+void draw_busy_time(const Report& report, TerminalText& out) {
+  const Profile& profile = report.profile;
   const Usage& usage = profile.get<BusyTime>().total();
   if (usage.devices == 0) {
     const bool launched = profile.get<KernelTotals>().launches() > 0;
@@ -38,8 +39,10 @@ void draw_busy_time(const Profile& profile, TerminalText& out) {
   const Total unseen_ns = profile.get<Timeline>().idle().unseen_ns();
   const std::string mark = unseen_ns > 0 && !work.estimated() ? "≥" : about(work.estimated());
   // Estimates that have no error are from release 0.1.0, whose intervals span the whole process.
-  const std::string_view extent =
+  std::string_view extent =
       work.busy_error().ns() ? "from first operation to last" : "from CUDA's start to the end";
+  if (profile.get<Timeline>().idle().untraced_ns() > 0) extent = "while tracing was on";
+  if (report.is_of_loop()) extent = "in the steady loop";
   out.line({{"GPU busy " + mark + time_text(usage.busy_ns), Style::strong},
             {formatted(" of {} {}  ", time_text(usage.span_ns), extent)},
             {formatted("{}{} {}", mark, percent_text(share), bar(share, busy_bar_width)),
@@ -92,8 +95,7 @@ std::string extent_of_work(const Profile& profile) {
                          : formatted("{} of {}", counted(kernels.launches(), "launch", "launches"),
                                      counted(kernels.sorted().size(), "kernel"));
   if (processes > 1) text += formatted(" in {} processes", grouped(processes));
-  if (devices > 1)
-    text += processes > 1 ? "; times are summed over them" : "; times are summed over devices";
+  if (devices > 1) text += processes > 1 ? ", summed" : "; times are summed over devices";
   if (const size_t helpers = profile.processes().helpers(); helpers > 0)
     text +=
         formatted("; {} launched nothing", counted(helpers, "other process", "other processes"));
@@ -101,11 +103,12 @@ std::string extent_of_work(const Profile& profile) {
 }
 
 void overview_text(const Report& report, TerminalText& out) {
-  const Profile& profile = report.profile;
-  draw_busy_time(profile, out);
+  const Profile& profile = report.study.whole;
+  draw_busy_time(report, out);
   draw_use_over_time(profile.get<BusyTime>(), out);
   if (profile.get<BusyTime>().total().devices > 0) out.paragraph({extent_of_work(profile)});
   out.paragraph({subject(profile.processes()), Style::faint});
+  out.paragraph({report.inputs.part, Style::alert});
   if (profile.get<RankWork>().estimated()) {
     const OptionalInt error_ns = profile.get<RankWork>().busy_error().ns();
     out.paragraph({"Only a sample of the launches was timed, so figures marked ~ are estimates." +

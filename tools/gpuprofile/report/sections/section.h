@@ -15,6 +15,8 @@ struct Section {
   void (*json)(const Report&, JsonWriter&);
 };
 
+inline void no_text(const Report& /*report*/, TerminalText& /*out*/) {}
+
 namespace sections {
 
 extern const Section overview;
@@ -24,7 +26,11 @@ extern const Section processes;
 extern const Section findings;
 extern const Section warnings;
 extern const Section inputs;
+extern const Section phases;
 extern const Section steps;
+extern const Section stacks;
+extern const Section classes;
+extern const Section outside;
 extern const Section lines;
 extern const Section idle;
 extern const Section gaps;

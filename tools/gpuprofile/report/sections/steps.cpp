@@ -1,52 +1,27 @@
-// The repeating step: a line of the usual report, and report --by step.
+// report --by step, and the steps in JSON.
+#include "report/sections/steps.h"
 #include "report/sections/causes.h"
 #include "report/sections/section.h"
 #include "report/sections/times.h"
 #include "report/views/view.h"
+#include "text/brief_names.h"
 #include "text/formatted.h"
 #include "text/table.h"
 
 namespace gpuprofile::tool {
 namespace {
 
-using ProcessSteps = std::pair<const ProcessSummary*, const Steps*>;
-
-std::vector<ProcessSteps> all_steps(const Profile& profile) {
-  std::vector<ProcessSteps> found;
-  for (const ProcessSummary* summary : profile.processes().sorted()) {
-    const Steps* steps = profile.get<Timeline>().steps_of(summary->id);
-    if (steps != nullptr) found.emplace_back(summary, steps);
-  }
-  return found;
-}
-
-/// "200 steps, each from one memcpyHtoD to the next"
+/// "200 steps, each beginning with memcpyHtoD"
 std::string steps_title(const Profile& profile, const ProcessSteps& of) {
   const auto& [process, steps] = of;
-  const auto marks = [&](const Steps& each) {
-    if (each.range) return "from range " + profile.ranges().path_text(*each.range);
-    const std::string& anchor = profile.names()[*each.anchor].text;
-    return each.stride == 1 ? formatted("each from one {} to the next", anchor)
-                            : formatted("each with {} launches of {}", each.stride, anchor);
-  };
+  constexpr size_t widest_name = 50;
   return formatted(
       "{} steps{}{}, {}", grouped(steps->count), steps->side_by_side ? " side by side" : "",
-      profile.processes().without_helpers() > 1 ? " in " + process->label() : "", marks(*steps));
-}
-
-void steps_line(const Report& report, TerminalText& out) {
-  const std::vector<ProcessSteps> all = all_steps(report.profile);
-  if (all.empty()) return;
-  const Steps& steps = *all[0].second;
-  // A loop around one launch says no more than the table of kernels does.
-  if (steps.anchor && steps.typical.operations == 1) return;
-  const Step& typical = steps.typical;
-  out.gap();
-  out.paragraph({formatted(
-      "{}: typically {}, {} busy{}", steps_title(report.profile, all[0]),
-      time_text(typical.time_ns), percent_text(ratio(typical.busy_ns(), typical.time_ns)),
-      steps.outlier_count > 0 ? formatted("; {} slow (--by step)", grouped(steps.outlier_count))
-                              : "")});
+      profile.processes().without_helpers() > 1 ? " in " + process->label() : "",
+      steps->begins_with
+          ? "each beginning with " +
+                brief_names({profile.names()[*steps->begins_with].text}, widest_name).front()
+          : "from range " + profile.ranges().path_text(steps->range.value_or(RangeTree::root)));
 }
 
 /// What accounts for a fifth or more of a step's extra time.
@@ -94,14 +69,22 @@ void draw_steps(const Report& report, const ProcessSteps& of, TerminalText& out)
                           {"busy", Align::left},
                           {"operations"},
                           {"idle"},
-                          {"mostly", Align::left}},
-              .rows = {step_row("typical", steps.typical)}};
+                          {"mostly", Align::left}}};
+  for (const StepKind& kind : report.shown(steps.kinds)) {
+    Row& row = table.rows.emplace_back(step_row("typical", kind.typical));
+    if (steps.kinds.size() == 1) continue;
+    add_remark(
+        row,
+        formatted("of {} steps of one kind{}", grouped(kind.count),
+                  kind.largest ? ", led by " + report.profile.names()[*kind.largest].text : ""));
+  }
   size_t shown = 0;
   for (const auto& [kind, list] :
        {std::pair("warm-up", &steps.warm_up), std::pair("outlier", &steps.outliers)}) {
     for (const SlowStep& step : report.shown(*list)) {
       Row& row = table.rows.emplace_back(step_row(kind, step));
-      const std::string text = differences(step, steps.typical, report.profile.names());
+      const std::string text =
+          differences(step, steps.kinds[step.kind].typical, report.profile.names());
       if (!text.empty()) add_remark(row, text);
       ++shown;
     }
@@ -125,6 +108,7 @@ void steps_view(const Report& report, TerminalText& out) {
 
 void write_step(JsonWriter& out, const Step& step) {
   out.field("step", step.number);
+  out.field("kind", Total{step.kind});
   JSON_MEMBERS(out, step, start_ns, time_ns);
   out.field("busy_ns", step.busy_ns());
   out.field("operations", step.operations);
@@ -139,14 +123,21 @@ void steps_json(const Report& report, JsonWriter& out) {
     const Steps& steps = *of.second;
     const auto write_slow = [&](const SlowStep& step) {
       write_step(out, step);
-      out.field("difference", differences(step, steps.typical, report.profile.names()));
+      out.field("difference",
+                differences(step, steps.kinds[step.kind].typical, report.profile.names()));
     };
     write_whose(out, *of.first);
     out.field("device", int64_t{steps.device});
     write_path(out, report.profile.ranges(), steps.range.value_or(RangeTree::root));
-    out.text_or_null("begins_with", steps.anchor ? report.profile.names()[*steps.anchor].text : "");
+    out.text_or_null("begins_with",
+                     steps.begins_with ? report.profile.names()[*steps.begins_with].text : "");
     JSON_MEMBERS(out, steps, count, measured, min_ns, max_ns);
-    out.key("typical").object([&] { write_step(out, steps.typical); });
+    out.key("typical").object([&] { write_step(out, steps.typical()); });
+    out.key("kinds").objects(steps.kinds, [&](const StepKind& kind) {
+      out.field("count", kind.count);
+      out.text_or_null("largest", kind.largest ? report.profile.names()[*kind.largest].text : "");
+      out.key("typical").object([&] { write_step(out, kind.typical); });
+    });
     out.field("warm_up_count", steps.warm_up_count);
     out.key("warm_up").objects(steps.warm_up, write_slow);
     out.field("outlier_count", steps.outlier_count);
@@ -156,7 +147,16 @@ void steps_json(const Report& report, JsonWriter& out) {
 
 }  // namespace
 
-const Section sections::steps = {.text = steps_line, .json = steps_json};
+std::vector<ProcessSteps> all_steps(const Profile& profile) {
+  std::vector<ProcessSteps> found;
+  for (const ProcessSummary* summary : profile.processes().sorted()) {
+    const Steps* steps = profile.get<Timeline>().steps_of(summary->id);
+    if (steps != nullptr) found.emplace_back(summary, steps);
+  }
+  return found;
+}
+
+const Section sections::steps = {.text = no_text, .json = steps_json};
 const Section views::step = {.text = steps_view, .json = no_further_keys};
 
 }  // namespace gpuprofile::tool

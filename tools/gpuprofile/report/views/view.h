@@ -21,6 +21,7 @@ inline void no_further_keys(const Report& /*report*/, JsonWriter& /*out*/) {}
 namespace views {
 
 extern const Section kernel;
+extern const Section finding;
 extern const Section line;
 extern const Section torch_operator;
 extern const Section range;

@@ -1,0 +1,16 @@
+// One finding in the place of the same one about each rank of a run.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "analysis/findings.h"
+
+namespace gpuprofile::tool::rules {
+
+/// Joins those that `may_join` and that have one run and one kernel. The one whose example began
+/// first stands for them all, and gets their `ranks`.
+std::vector<Finding> one_for_all_ranks(const Profile& profile, std::vector<Finding> findings,
+                                       const std::function<bool(const Finding&)>& may_join);
+
+}  // namespace gpuprofile::tool::rules

@@ -1,0 +1,64 @@
+#include "analysis/study.h"
+
+#include <algorithm>
+
+namespace gpuprofile::tool {
+namespace {
+
+enum class Loop : uint8_t { none, part, nearly_all };
+
+Loop loop_in(const Profile& whole) {
+  const Usage steady = phase_totals_of(whole).steady;
+  // Counters are mostly of the first launches, and summaries cannot be cut.
+  const auto is_counted = [](const KernelSummary& kernel) { return !kernel.counters.empty(); };
+  if (steady.devices == 0 || whole.get<Timeline>().has_summaries() ||
+      std::ranges::any_of(whole.get<KernelTotals>().sorted(), is_counted))
+    return Loop::none;
+  const Total other_busy_ns = whole.get<BusyTime>().total().busy_ns - steady.busy_ns;
+  const Total other_span_ns = whole.get<BusyTime>().total().span_ns - steady.span_ns;
+  // A start-up leaves the GPU mostly idle. What keeps it busier than the loop is the work itself.
+  if (other_busy_ns > steady.busy_ns && 2 * other_busy_ns > other_span_ns) return Loop::none;
+  const bool is_little = 20 * other_span_ns < steady.span_ns && 20 * other_busy_ns < steady.busy_ns;
+  return is_little && !whole.get<Timeline>().idle().habits().compiling() ? Loop::nearly_all
+                                                                         : Loop::part;
+}
+
+}  // namespace
+
+PhaseTotals phase_totals_of(const Profile& profile) {
+  PhaseTotals totals;
+  const auto add = [](Usage& usage, const Phase& phase) {
+    usage = {usage.busy_ns + phase.busy_ns, usage.span_ns + phase.span_ns, usage.devices + 1};
+  };
+  for (const ProcessSummary& each : profile.processes().all()) {
+    const Steps* steps = profile.get<Timeline>().steps_of(each.id);
+    if (steps == nullptr || !steps->phases) continue;
+    add(totals.start, steps->phases->start);
+    add(totals.steady, steps->phases->steady);
+    add(totals.end, steps->phases->end);
+  }
+  return totals;
+}
+
+std::optional<TimeCut> Study::steady_cut() const {
+  if (loop_in(whole) != Loop::part) return std::nullopt;
+  TimeCut cut;
+  for (const ProcessSummary& each : whole.processes().all()) {
+    const Steps* steps = whole.get<Timeline>().steps_of(each.id);
+    // A process with no loop has no part in it.
+    Period period{.to_ns = INT64_MIN};
+    if (steps != nullptr && steps->phases) {
+      const Phase& phase = steps->phases->steady;
+      period = {phase.start_ns, phase.end_ns, steps->milestones_ns.front(), true};
+    }
+    cut.set(whole, each.id, period);
+  }
+  return cut;
+}
+
+const Profile* Study::loop() const {
+  if (steady) return steady.get();
+  return loop_in(whole) == Loop::nearly_all ? &whole : nullptr;
+}
+
+}  // namespace gpuprofile::tool

@@ -1,0 +1,151 @@
+#include "analysis/time_cut.h"
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/cluster/clocks.h"
+
+namespace gpuprofile::tool {
+namespace {
+
+bool reaches(const Period& period, int64_t start_ns, OptionalInt length_ns) {
+  const bool ends_before =
+      period.from_ns && length_ns && Total{start_ns} + *length_ns < *period.from_ns;
+  return !ends_before && (!period.to_ns || start_ns < *period.to_ns);
+}
+
+/// What ends just as the period begins has nothing in it.
+bool overlaps(const Period& period, int64_t start_ns, int64_t span_ns) {
+  return reaches(period, start_ns, std::max<int64_t>(span_ns, 1) - 1);
+}
+
+/// A host that runs ahead opens a range, or queues a host function, long before the work runs.
+Period as_asked(Period period) {
+  if (period.asked_ns) period.from_ns = std::min(period.from_ns, period.asked_ns);
+  return period;
+}
+
+/// For each process, the time on its run's clock at which its own clock reads 0.
+std::vector<Total> starts_on_one_clock(const Profile& profile) {
+  const Processes& processes = profile.processes();
+  std::vector<Total> starts_ns(processes.size());
+  for (const Run& run : runs_of(processes)) {
+    std::map<std::string_view, int64_t> offsets_ns;
+    for (const HostClock& clock : clocks_of(run, profile.get<RankWork>()))
+      offsets_ns[clock.host] = clock.offset_ns.value_or(0);
+    std::map<ProcessId, Total> epochs_ns;
+    for (const ProcessSummary* member : run.members) {
+      if (const OptionalInt epoch_ns = member->process.epoch_ns)
+        epochs_ns[member->id] = Total{*epoch_ns} - offsets_ns[member->process.host];
+    }
+    const auto first =
+        std::ranges::min_element(epochs_ns, {}, [](const auto& each) { return each.second; });
+    for (const auto& [id, epoch_ns] : epochs_ns) starts_ns[id] = epoch_ns - first->second;
+  }
+  for (const ProcessSummary& each : processes.all()) {
+    const OptionalInt theirs_ns =
+        each.helped ? processes[*each.helped].process.epoch_ns : std::nullopt;
+    if (theirs_ns && each.process.epoch_ns)
+      starts_ns[each.id] = starts_ns[*each.helped] + *each.process.epoch_ns - *theirs_ns;
+  }
+  return starts_ns;
+}
+
+std::optional<Period> period_of_steps(const Steps* steps, std::pair<int64_t, int64_t> wanted) {
+  if (steps == nullptr) return std::nullopt;
+  const auto is_wanted = [&](const StepSpan& step) {
+    return step.number >= wanted.first && step.number < wanted.second;
+  };
+  // Numbers may start again in each epoch, and then their first round is meant.
+  const auto first = std::ranges::find_if(steps->spans, is_wanted);
+  if (first == steps->spans.end()) return std::nullopt;
+  const auto end = std::find_if_not(first, steps->spans.end(), is_wanted);
+  const bool goes_on =
+      end == steps->spans.end() && steps->measured < steps->count && wanted.second == INT64_MAX;
+  return Period{.from_ns = saturated(first->time.from),
+                .to_ns = goes_on ? std::nullopt : OptionalInt(saturated(end[-1].time.to)),
+                .asked_ns = first->asked_ns,
+                .ends_with_step = true};
+}
+
+}  // namespace
+
+void TimeCut::set(const Profile& whole, ProcessId process, const Period& period) {
+  Part& part = entry(parts_, whole.processes()[process].proc);
+  part.period = period;
+  for (const Stuck& stuck : whole.get<UnfinishedWork>().of(process)) part.stuck.insert(stuck.id);
+}
+
+const Period* TimeCut::period_of(std::string_view proc) const {
+  const auto found = parts_.find(proc);
+  return found == parts_.end() ? nullptr : &found->second.period;
+}
+
+bool TimeCut::keeps(std::string_view proc, const Record& record) {
+  const auto found = parts_.find(proc);
+  if (found == parts_.end()) return true;
+  const Period& period = found->second.period;
+  return std::visit(
+      Overloaded{
+          [&](const Summary& r) { return keeps_summary(period, r); },
+          [&](const Migration& r) { return keeps_start(period, r.start_ns); },
+          [&](const Interval& r) { return overlaps(period, r.start_ns, r.span_ns); },
+          [&](const HostSample& r) { return overlaps(period, r.start_ns, r.span_ns); },
+          [&](const Sample& r) { return keeps_start(period, r.start_ns); },
+          [&](const Health& r) { return keeps_start(period, r.time_ns); },
+          [&](const Mark& r) { return keeps_start(period, r.time_ns); },
+          [&](const Range& r) { return reaches(as_asked(period), r.start_ns, r.cpu_ns); },
+          [&](const Call& r) {
+            return reaches(r.kind == CallType::callback ? as_asked(period) : period, r.start_ns,
+                           r.cpu_ns);
+          },
+          [&](const Unfinished& r) {
+            return found->second.stuck.contains(r.id) && keeps_start(period, r.launch_ns);
+          },
+          [&]<class T>(const T& r) {
+            if constexpr (std::derived_from<T, Operation>)
+              return keeps_start(period, r.start_ns ? r.start_ns : r.launch_ns);
+            return true;
+          },
+      },
+      record);
+}
+
+bool TimeCut::keeps_start(const Period& period, OptionalInt start_ns) {
+  unplaced_ += start_ns ? 0 : 1;
+  return start_ns && reaches(period, *start_ns, 0);
+}
+
+bool TimeCut::keeps_summary(const Period& period, const Summary& summary) {
+  if (!overlaps(period, summary.start_ns, summary.span_ns)) return false;
+  const bool starts_before = period.from_ns && summary.start_ns < *period.from_ns;
+  const bool ends_after = period.to_ns && Total{summary.start_ns} + summary.span_ns > *period.to_ns;
+  if (starts_before || ends_after) straddling_ += summary.count;
+  return true;
+}
+
+std::optional<TimeCut> cut_for(const Choice& choice, const Profile& whole) {
+  const std::vector<Total> starts_ns = starts_on_one_clock(whole);
+  TimeCut cut;
+  bool has_steps = false;
+  for (const ProcessSummary& each : whole.processes().all()) {
+    Period period;
+    if (choice.steps) {
+      const auto found = period_of_steps(whole.get<Timeline>().steps_of(each.id), *choice.steps);
+      has_steps |= found.has_value();
+      period = found.value_or(Period{.to_ns = INT64_MIN});
+    }
+    if (choice.from_ns)
+      period.from_ns =
+          std::max<OptionalInt>(period.from_ns, saturated(*choice.from_ns - starts_ns[each.id]));
+    if (choice.to_ns) {
+      const int64_t to_ns = saturated(*choice.to_ns - starts_ns[each.id]);
+      period.ends_with_step &= period.to_ns <= to_ns;
+      period.to_ns = std::min(period.to_ns.value_or(to_ns), to_ns);
+    }
+    cut.set(whole, each.id, period);
+  }
+  return !choice.steps || has_steps ? std::optional(std::move(cut)) : std::nullopt;
+}
+
+}  // namespace gpuprofile::tool
