@@ -127,15 +127,16 @@ OPENED_AT_9_MS = [
 
 
 @pytest.mark.parametrize("opened", OPENED_AT_9_MS)
-def test_the_time_in_which_tracing_was_off_is_not_blamed_on_the_host(opened):
+def test_the_time_in_which_tracing_was_off_is_in_no_figure(opened):
     result = gap_with(opened)
-    assert idle_of(result) == {"unknown": 8 * MS + 5 * US, "host": 2 * MS}
-    assert "stopped and started" in missing(result)["gaps"]
+    assert idle_of(result) == {"host": 2 * MS}
+    assert result["span_ns"] == result["busy_ns"] + 2 * MS
+    assert "off for 8.01 ms" in missing(result)["gaps"]
 
 
 def test_untraced_work_may_be_what_a_launch_in_the_next_window_queued_behind():
     result = gap_with(call("window", 10 * US, 0, name="window_opened"), launch_ns=20 * US)
-    assert idle_of(result) == {"unknown": 10 * MS + 5 * US}
+    assert (idle_of(result), result["span_ns"]) == ({}, result["busy_ns"])
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,7 @@ class MemoryUse {
   void add(ProcessId process, const Note& note);
   void add(ProcessId process, const WindowEdge& edge);
   void add(ProcessId process, const Summary& /*summary*/) { partial_.insert(process); }
-  void add(ProcessId process, const Period& /*cut*/) { partial_.insert(process); }
+  void mark_partial(ProcessId process) { partial_.insert(process); }
   /// Once, after the last record.
   void walk(const Processes& processes, const Timeline& timeline);
 

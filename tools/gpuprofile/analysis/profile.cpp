@@ -47,9 +47,11 @@ void conclude(auto& analysis) {
 void Profile::begin_part_of(const Profile& whole,
                             const std::function<const Period*(std::string_view)>& period_of) {
   for (const ProcessSummary& each : whole.processes().all()) {
-    const Ids ids{.process = catalog_->processes.id_of(each.proc)};
-    if (const Period* period = period_of(each.proc))
-      std::apply([&](auto&... analysis) { (offer(analysis, ids, *period), ...); }, analyses_);
+    const ProcessId id = catalog_->processes.id_of(each.proc);
+    const Period* period = period_of(each.proc);
+    if (period == nullptr) continue;
+    std::get<Timeline>(analyses_).cut_from(whole.get<Timeline>(), id, *period);
+    std::get<MemoryUse>(analyses_).mark_partial(id);
   }
 }
 

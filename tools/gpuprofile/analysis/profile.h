@@ -54,10 +54,6 @@ class Profile {
   void catch_up(size_t worker);
   /// Once, after the last record and before any result is read.
   void finish();
-  /// After `finish`, for a part of `whole`, which has kept all its steps.
-  void renumber_steps(const Profile& whole) {
-    std::get<Timeline>(analyses_).renumber_steps(whole.get<Timeline>());
-  }
 
   const Processes& processes() const { return catalog_->processes; }
   const Names& names() const { return catalog_->names; }

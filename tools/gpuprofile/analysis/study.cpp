@@ -49,7 +49,7 @@ std::optional<TimeCut> Study::steady_cut() const {
     Period period{.to_ns = INT64_MIN};
     if (steps != nullptr && steps->phases) {
       const Phase& phase = steps->phases->steady;
-      period = {phase.start_ns, phase.end_ns, steps->milestones_ns.front(), true};
+      period = {phase.start_ns, phase.end_ns, steps->milestones_ns.front()};
     }
     cut.set(whole, each.id, period);
   }

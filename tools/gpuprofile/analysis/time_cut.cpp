@@ -60,12 +60,13 @@ std::optional<Period> period_of_steps(const Steps* steps, std::pair<int64_t, int
   const auto first = std::ranges::find_if(steps->spans, is_wanted);
   if (first == steps->spans.end()) return std::nullopt;
   const auto end = std::find_if_not(first, steps->spans.end(), is_wanted);
-  const bool goes_on =
-      end == steps->spans.end() && steps->measured < steps->count && wanted.second == INT64_MAX;
+  const bool goes_on = end == steps->spans.end() && steps->measured < steps->count &&
+                       wanted.second > end[-1].number + 1;
+  // Where later steps end is not known, unless that is the end of the run.
+  if (goes_on && wanted.second != INT64_MAX) return std::nullopt;
   return Period{.from_ns = saturated(first->time.from),
                 .to_ns = goes_on ? std::nullopt : OptionalInt(saturated(end[-1].time.to)),
-                .asked_ns = first->asked_ns,
-                .ends_with_step = true};
+                .asked_ns = first->first.first};
 }
 
 }  // namespace
@@ -140,7 +141,6 @@ std::optional<TimeCut> cut_for(const Choice& choice, const Profile& whole) {
           std::max<OptionalInt>(period.from_ns, saturated(*choice.from_ns - starts_ns[each.id]));
     if (choice.to_ns) {
       const int64_t to_ns = saturated(*choice.to_ns - starts_ns[each.id]);
-      period.ends_with_step &= period.to_ns <= to_ns;
       period.to_ns = std::min(period.to_ns.value_or(to_ns), to_ns);
     }
     cut.set(whole, each.id, period);

@@ -42,7 +42,7 @@ std::string why_no_steps(const Profile& profile) {
     const Steps* steps = profile.get<Timeline>().steps_of(summary->id);
     if (steps == nullptr) continue;
     const auto [least, most] = std::ranges::minmax(steps->spans, {}, &StepSpan::number);
-    return formatted("--steps names none of the steps that were measured, which are {} to {}.",
+    return formatted("--steps is outside the steps that were measured, which are {} to {}.",
                      least.number, most.number);
   }
   return "--steps needs steps, and this run has none. `report --by step` says how to get them; "
@@ -112,7 +112,6 @@ Reading RunReader::read(Profile& profile, const Filter& keeps, const Observer& o
   if (uncut_) profile.begin_part_of(*uncut_, std::bind_front(&TimeCut::period_of, &cut));
   Reading reading = read_through(cut, profile, keeps, observer);
   if (!uncut_) return reading;
-  profile.renumber_steps(*uncut_);
   reading.inputs.part = part_text(choice_);
   if (cut.unplaced() > 0)
     reading.inputs.part += formatted(" That leaves out {} whose start is not known.",

@@ -42,9 +42,12 @@ class Instances {
   Total percentile_ns(int percent) const {
     return count_ == 0 ? 0 : bin_at(percent).ns / bin_at(percent).count;
   }
-  /// One of the median length.
+  /// Half of the time is in longer ones.
   std::optional<Instance> typical() const {
-    return count_ == 0 ? std::nullopt : bin_at(50).earliest;
+    Total seen_ns = 0;
+    const auto bin = std::ranges::find_if(
+        bins_, [&](const Bin& each) { return 2 * (seen_ns += each.ns) >= total_ns_; });
+    return bin == bins_.end() ? std::nullopt : bin->earliest;
   }
 
  private:

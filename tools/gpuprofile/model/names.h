@@ -19,6 +19,14 @@ enum NameId : uint32_t {};
 template <class T>
 using NameMap = IdMap<NameId, T>;
 
+/// What the timeline needs to know of a kernel's class.
+enum class Trait : uint8_t { none, fusable, optimizes };
+
+inline Trait trait_of(std::string_view name) {
+  if (is_fusable(name)) return Trait::fusable;
+  return class_of(name) == KernelClass::optimizer ? Trait::optimizes : Trait::none;
+}
+
 /// Overloads share their text and some logs have no symbols, so a kernel is told by both.
 struct Name {
   NameId id{};
@@ -26,7 +34,7 @@ struct Name {
   /// Empty for all but kernels.
   std::string symbol;
   Role role = Role::compute;
-  bool is_fusable = false;
+  Trait trait = Trait::none;
 };
 
 class Names {
@@ -36,7 +44,7 @@ class Names {
     const auto [id, known] = look_up(text, symbol);
     if (known != nullptr) return *known;
     names_[id] = std::make_unique<Name>(
-        Name{id, std::string(text), std::string(symbol), role_of(text), is_fusable(text)});
+        Name{id, std::string(text), std::string(symbol), role_of(text), trait_of(text)});
     return *names_[id];
   }
 

@@ -11,7 +11,6 @@ struct Period {
   OptionalInt to_ns;
   /// When the host began to launch its first work, if that is known.
   OptionalInt asked_ns;
-  bool ends_with_step = false;
 };
 
 }  // namespace gpuprofile::tool

@@ -128,7 +128,8 @@ void draw_changes(const Diff& diff, TerminalText& out) {
                           {"new mean"},
                           {"change"},
                           {"noise"},
-                          {"launches"}}};
+                          {"launches"}},
+              .names_kernels = true};
   const std::vector<Change>& changes = diff.comparison.changes;
   size_t differing = 0;
   for (const Change& change : changes) {

@@ -45,7 +45,9 @@ std::string joined(const std::vector<Word>& words) {
   std::string text;
   bool has_skipped = false;
   for (const Word& word : words) {
-    if (word.is_kept) text += has_skipped ? word.text : word.written;
+    // Brackets stay, so that a template's arguments still look like that.
+    const bool is_bracket = word.written.find_first_of("<>") != std::string_view::npos;
+    if (word.is_kept) text += has_skipped && !is_bracket ? word.text : word.written;
     if (!word.is_kept && !has_skipped) text += "…";
     has_skipped = !word.is_kept;
   }
@@ -77,10 +79,13 @@ std::string brief_name(std::string_view name, const std::vector<std::set<std::st
   if (const auto last = std::ranges::find_if_not(words.rbegin(), words.rend(), &Word::is_filler);
       name.ends_with('>'))
     keep_if_it_fits(*last);
-  for (const bool takes_fillers : {false, true}) {
-    for (Word& word : words) {
-      if (word.is_filler() == takes_fillers) keep_if_it_fits(word);
-    }
+  for (Word& word : words) {
+    if (!word.is_filler() && !keep_if_it_fits(word)) break;
+  }
+  // A filler is put back only where that mends a break.
+  for (size_t at = 0; at < words.size(); ++at) {
+    if ((at == 0 || words[at - 1].is_kept) && (at + 1 == words.size() || words[at + 1].is_kept))
+      keep_if_it_fits(words[at]);
   }
   return joined(words);
 }

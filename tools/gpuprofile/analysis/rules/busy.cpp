@@ -129,13 +129,16 @@ std::vector<Finding> misaligned(const Profile& profile) {
       return kernel.times.mean_ns() >= LaunchShapes::shortest_ns &&
              slow_path_of(kernel.base_name) == detour.path;
     });
-    if (slow.first == nullptr) continue;
+    // Giving up precision has its own price, so the gain has to be twice the usual least.
+    const Total saved_ns = part_of(slow.ns, detour.saving);
+    if (slow.first == nullptr ||
+        (detour.path == SlowPath::float32 && !matters(profile, saved_ns / 2)))
+      continue;
     const std::string evidence = formatted(
         "Matrix products that {} miss the tensor cores' fast path, and take {}, as in {}.",
         detour.what, share_text(profile, slow.ns), in_a_sentence(slow.first->name));
-    std::ranges::move(
-        about(profile, slow, part_of(slow.ns, detour.saving), evidence, detour.advice),
-        std::back_inserter(found));
+    std::ranges::move(about(profile, slow, saved_ns, evidence, detour.advice),
+                      std::back_inserter(found));
   }
   return found;
 }

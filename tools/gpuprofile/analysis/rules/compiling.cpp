@@ -10,7 +10,7 @@ namespace gpuprofile::tool::rules {
 namespace {
 
 struct Compiler {
-  /// Parts of its files' paths, and of the names of its kernels.
+  /// Parts of the paths of files that run only while it compiles, and of the names of its kernels.
   std::array<std::string_view, 3> files;
   std::string_view kernels;
   /// How to compile only once in a run, and only once for many runs.
@@ -19,17 +19,17 @@ struct Compiler {
 };
 
 constexpr auto compilers = std::to_array<Compiler>({
-    {{"/torch/_dynamo/convert_frame", "/torch/_inductor/", "/torch/_functorch/"},
+    {{"/torch/_dynamo/convert_frame", "/torch/_inductor/graph", "/torch/_inductor/async_compile"},
      "_fused",
      "Keep the shapes the same, or compile with dynamic=True. TORCH_LOGS=recompiles says what "
      "changed.",
      "Keep TORCHINDUCTOR_CACHE_DIR from one run to the next."},
-    {{"/jax/_src/compiler", "/jax/_src/interpreters/", "/jax/_src/pjit"},
+    {{"/jax/_src/compiler", "/jax/_src/interpreters/mlir", "/jax/_src/interpreters/partial_eval"},
      "fusion",
      "Pad the inputs to one shape, and jit outside the loop. JAX_EXPLAIN_CACHE_MISSES=1 says what "
      "changed.",
      "Set JAX_COMPILATION_CACHE_DIR."},
-    {{"/triton/compiler/", "/triton/runtime/build", "/triton/runtime/autotuner"},
+    {{"/triton/compiler/", "/triton/runtime/build", "/triton/backends/nvidia/compiler"},
      "triton_",
      "Pass what changes as a plain argument, and not as a constexpr or an autotuning key.",
      "Keep TRITON_CACHE_DIR from one run to the next."},
@@ -42,15 +42,22 @@ constexpr Compiler any_compiler{
     .once = "Keep the shapes the same, by padding them, or run each shape once before the loop.",
     .cache = "Keep the compiled code from one run to the next."};
 
-/// By the host samples in those gaps, or else by the kernels of the run.
-const Compiler& compiler_in(const Profile& profile, const PauseCost& gaps) {
+/// Null unless most of the host samples in those gaps are inside one compiler.
+const Compiler* sampled_compiler(const Places& places, const PauseCost& gaps) {
+  const Total sampled_ns =
+      sampled_in(places, gaps.origins, [](const CodeLine& /*any*/) { return true; });
   const auto* found = std::ranges::find_if(compilers, [&](const Compiler& compiler) {
     const auto is_its = [&](const CodeLine& frame) { return has_any(frame.file, compiler.files); };
-    return 2 * sampled_in(profile.places(), gaps.origins, is_its) > gaps.origins.total_ns();
+    return 2 * sampled_in(places, gaps.origins, is_its) > sampled_ns;
   });
-  if (found != compilers.end() || profile.stacks().has_python_frames())
-    return found != compilers.end() ? *found : any_compiler;
-  found = std::ranges::find_if(compilers, [&](const Compiler& compiler) {
+  return found == compilers.end() ? nullptr : found;
+}
+
+/// By the host samples in those gaps, or else by the kernels of the run.
+const Compiler& compiler_in(const Profile& profile, const PauseCost& gaps) {
+  if (const Compiler* sampled = sampled_compiler(profile.places(), gaps)) return *sampled;
+  if (profile.stacks().has_python_frames()) return any_compiler;
+  const auto* found = std::ranges::find_if(compilers, [&](const Compiler& compiler) {
     return std::ranges::any_of(profile.get<KernelTotals>().sorted(),
                                [&](const KernelSummary& kernel) {
                                  return contains(kernel.base_name, compiler.kernels) &&
@@ -95,17 +102,21 @@ std::vector<Finding> compiling_again(const Study& study, const Profile& loop) {
   const Habits& habits = loop.get<Timeline>().idle().habits();
   PauseCost gaps = habits.compiles();
   for (const auto& [pause, cost] : habits.pauses()) {
-    if (pause.compiles) gaps.merge(cost);
+    if (is_compiling(loop.places(), pause, cost)) gaps.merge(cost);
   }
   if (!matters(gaps.total_ns(), loop.get<BusyTime>().total().span_ns)) return {};
-  const std::string text = formatted(
-      "Inside the loop, the GPU sat idle {} while the host compiled and loaded new code{}.{} {}",
-      times_text(gaps), first_step_text(study.whole, habits), start_text(study, habits),
-      compiler_in(loop, gaps).once);
+  const std::string text =
+      formatted("Inside the loop, the GPU sat idle {} while the host compiled new code{}.{} {}",
+                times_text(gaps), first_step_text(study.whole, habits), start_text(study, habits),
+                compiler_in(loop, gaps).once);
   return {located_in(loop, {.text = text}, gaps)};
 }
 
 }  // namespace
+
+bool is_compiling(const Places& places, const Pause& pause, const PauseCost& cost) {
+  return pause.compiles || sampled_compiler(places, cost) != nullptr;
+}
 
 std::vector<Finding> compiling(const Study& study) {
   if (!doubt_about_gaps(study.whole).empty()) return {};

@@ -1,5 +1,6 @@
 // What the host does that leaves the GPU idle.
 #include <array>
+#include <utility>
 #include <variant>
 
 #include "analysis/blind_spots.h"
@@ -42,8 +43,8 @@ std::vector<Habit> habits_of(const Study& study, std::initializer_list<Cause> ca
   const bool is_a_loop = study.loop() != nullptr;
   std::map<std::invoke_result_t<decltype(key_of), Pause, PauseCost>, Habit> groups;
   for (const auto& [pause, cost] : profile.get<Timeline>().idle().habits().pauses()) {
-    if ((pause.is_frequent || is_a_loop) && !pause.compiles &&
-        std::ranges::count(causes, pause.cause) > 0)
+    if ((pause.is_frequent || is_a_loop) && std::ranges::count(causes, pause.cause) > 0 &&
+        !is_compiling(profile.places(), pause, cost))
       groups[key_of(pause, cost)].join(pause, cost);
   }
   std::vector<Habit> habits;
@@ -81,6 +82,8 @@ constexpr auto occupations = std::to_array<Occupation>({
      "It waits for the DataLoader's workers. Raise num_workers, or give each sample less work."},
     {"/torch/utils/data/dataloader.py", "__iter__",
      "It starts the DataLoader's workers anew. Keep them, with persistent_workers=True."},
+    {"/torch/utils/data/dataloader.py", "",
+     "It waits for its input. Raise the DataLoader's num_workers."},
     {"/torch/serialization.py", "save", "It saves tensors. Save less often, or on another thread."},
 });
 constexpr std::string_view overlap_advice =
@@ -151,9 +154,14 @@ std::vector<Finding> host_bound(const Study& study) {
     using Key = std::variant<Pause, CodeLine>;
     return lines.rows.empty() ? Key(pause) : Key(lines.rows.front().line);
   };
+  std::vector<Habit> habits = habits_of(study, {Cause::host}, line_or_place);
+  std::ranges::stable_sort(habits, std::greater(), &Habit::total_ns);
   std::vector<Finding> found;
-  for (const Habit& habit : habits_of(study, {Cause::host}, line_or_place)) {
+  bool has_unknown = false;
+  for (const Habit& habit : habits) {
     const Lines lines = lines_if_sampled(profile.places(), habit);
+    // Of further places, nothing could be said but that the cause is not known.
+    if (lines.rows.empty() && std::exchange(has_unknown, true)) continue;
     found.push_back(with_stake(lines.rows.empty() ? with_the_launches_around(profile, habit)
                                                   : with_what_the_host_did(profile, habit, lines),
                                habit));

@@ -87,7 +87,8 @@ std::vector<Finding> memory_growth(const Profile& profile) {
                             .rank = summary->process.rank,
                             .job = summary->process.job,
                             .example = Instance{pool.growth->block.time_ns, 0, summary->id}};
-      found.push_back(located(profile, finding, "It is allocated at", pool.growth->origins));
+      found.push_back(
+          located(profile, finding, "The new memory is asked for at", pool.growth->origins));
     }
   }
   return one_for_all_ranks(profile, std::move(found), [](const Finding& /*any*/) { return true; });

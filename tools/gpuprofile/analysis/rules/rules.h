@@ -28,6 +28,8 @@ std::vector<Finding> launch_bound(const Study& study);
 
 // compiling.cpp
 std::vector<Finding> compiling(const Study& study);
+/// Such pauses are that rule's, and no other's.
+bool is_compiling(const Places& places, const Pause& pause, const PauseCost& cost);
 
 // busy.cpp
 std::vector<Finding> misaligned(const Profile& profile);

@@ -33,17 +33,17 @@ inline std::vector<Finding> if_it_matters(const Profile& profile, Finding findin
   return {located(profile, std::move(finding), lead, evidence)};
 }
 
-/// "200 times for 15.2 ms each" where one length stands for them all, or else "200 times for 1.20
-/// ms to 80.0 ms each, 3.04 s in all".
+/// "200 times for 15.2 ms each" where one length stands for them all, or else "200 times (mostly
+/// for 1.20 ms to 80.0 ms, 3.04 s in all)".
 inline std::string times_text(const Instances& times) {
-  if (times.count() == 1) return "once, for " + time_text(times.total_ns());
+  if (times.count() == 1) return "once for " + time_text(times.total_ns());
   const Total mean_ns = times.total_ns() / std::max<int64_t>(times.count(), 1);
   const std::string count = counted(times.count(), "time");
   if (2 * times.percentile_ns(10) >= mean_ns && times.percentile_ns(90) <= 2 * mean_ns &&
       5 * times.percentile_ns(50) >= 4 * mean_ns)
     return formatted("{} for {} each", count, time_text(mean_ns));
-  return formatted("{} for {} to {} each, {} in all", count, time_text(times.percentile_ns(0)),
-                   time_text(times.percentile_ns(100)), time_text(times.total_ns()));
+  return formatted("{} (mostly for {} to {}, {} in all)", count, time_text(times.percentile_ns(5)),
+                   time_text(times.percentile_ns(95)), time_text(times.total_ns()));
 }
 
 /// A kernel's or a copy's name, short enough for a sentence.

@@ -14,8 +14,8 @@ class Chains {
   explicit Chains(Occurrences& savings) : savings_(savings) {}
 
   void add(const Event& work) {
-    if (!work.fusable || length_ == max_length) finish();
-    if (!work.fusable) return;
+    if (work.trait != Trait::fusable) return finish();
+    if (length_ == max_length) finish();
     if (length_++ == 0) {
       from_ns_ = work.start_ns;
       longest_ = work;

@@ -68,8 +68,7 @@ struct Event {
   bool communicates = false;
   /// A kernel's grid. The most that fits stands for more, or for an unknown number.
   uint16_t blocks = UINT16_MAX;
-  /// It is a kernel that a compiler could join with its neighbours.
-  bool fusable = false;
+  Trait trait = Trait::none;
   /// It is a copy to the host of more than one value.
   bool downloads = false;
   /// A host function was queued since the launch before it.

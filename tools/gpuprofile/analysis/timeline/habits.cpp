@@ -99,9 +99,14 @@ void Habits::add_wait(const Gap& gap) {
     }
   }
   if (gap.queued || gap.unseen_ns > 0 || gap.untraced_ns > 0 || waiting_.lead_ns == 0) return;
-  const Total hidden_ns = std::clamp<Total>(
-      gap.length_ns - gap.causes[Cause::tracing] - gap.causes[Cause::callback] - gap.own_ns, 0,
-      waiting_.lead_ns);
+  // Work that is slow to start once launched is waiting for something else, such as its turn.
+  const Total start_delay_ns =
+      Total{gap.after.start_ns} - gap.after.asked_ns() - gap.after.spent_ns;
+  const Total others_ns = std::max(start_delay_ns > longest_launch_ns ? start_delay_ns : 0,
+                                   gap.causes[Cause::callback]) +
+                          gap.causes[Cause::tracing];
+  const Total hidden_ns =
+      std::clamp<Total>(gap.length_ns - others_ns - gap.own_ns, 0, waiting_.lead_ns);
   waiting_.lead_ns -= hidden_ns;
   waiting_.idle_ns += hidden_ns;
   waiting_.until_ns = gap.after.start_ns;

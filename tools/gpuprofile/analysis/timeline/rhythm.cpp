@@ -1,13 +1,21 @@
 #include "analysis/timeline/rhythm.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
+#include <numeric>
+#include <utility>
 
 namespace gpuprofile::tool {
 namespace {
 
 /// Another shape of input may take a kernel more or less.
-bool is_about(int64_t distance, int64_t period) { return 8 * std::abs(distance - period) < period; }
+bool is_about(int64_t distance, int64_t period) {
+  const int64_t difference = std::abs(distance - period);
+  return 8 * difference < period || (difference == 1 && std::min(distance, period) >= 4);
+}
+
+size_t bits_in(int64_t number) { return std::bit_width(static_cast<uint64_t>(number)); }
 
 bool have_one_name(const Launched& a, const Launched& b) { return a.name == b.name; }
 
@@ -30,7 +38,8 @@ int64_t shortest_period(std::span<const Launched> all) {
 }  // namespace
 
 void RhythmFinder::add(const Event& work) {
-  const Launched launched{work.name, static_cast<float>(work.length_ns)};
+  const Launched launched{work.name, static_cast<float>(work.length_ns), work.computes(),
+                          work.trait == Trait::optimizes};
   if (kept_.size() < max_kept) kept_.push_back(launched);
   vote_.add(launched);
 }
@@ -63,6 +72,9 @@ void RhythmFinder::Vote::add(const Launched& work) {
       beat.covered_ns += all_ns_ - beat.before_last_ns;
     }
   }
+  beat.optimizes = work.optimizes;
+  if (work.optimizes)
+    ++optimizer_pauses_.at(bits_in(position_ - std::exchange(last_optimized_, position_)));
   beat.last = position_++;
   beat.before_last_ns = all_ns_;
   all_ns_ += work.gpu_ns;
@@ -78,14 +90,21 @@ std::optional<Rhythm> RhythmFinder::Vote::winner() const {
   return found ? found : winner_among(by_count);
 }
 
+bool RhythmFinder::Vote::optimizes_once_in(const Beat& beat) const {
+  const std::span long_pauses = std::span(optimizer_pauses_).subspan(bits_in(beat.period * 3 / 4));
+  return beat.optimizes && 2 * std::reduce(long_pauses.begin(), long_pauses.end()) >= beat.repeats;
+}
+
 // A model's layers repeat within its step, and logging repeats every few steps. The step is the
 // longest period that at least half as many names keep as keep any other. Fewer names will do if
-// they open and close the run, as an embedding and a head do and logging does not.
+// they open and close the run, as an embedding and a head do and logging does not, or if they are
+// the optimizer's, which follows the batches whose gradients it adds up.
 std::optional<Rhythm> RhythmFinder::Vote::winner_among(auto&& covers_half) const {
   struct Candidate {
     Rhythm earliest;
     int64_t names = 0;
     int64_t last = 0;
+    bool optimizes = false;
   };
   std::vector<std::pair<NameId, Beat>> voters;
   for (const auto& [name, beat] : beats_) {
@@ -101,12 +120,14 @@ std::optional<Rhythm> RhythmFinder::Vote::winner_among(auto&& covers_half) const
     if (candidate.names == 0 || beat.first < candidate.earliest.first)
       candidate.earliest = {name, beat.period, beat.first, beat.last};
     candidate.last = std::max(candidate.last, beat.last);
+    candidate.optimizes |= optimizes_once_in(beat);
     most_names = std::max(most_names, ++candidate.names);
   }
   const auto inner = std::ranges::find_if(
       candidates, [&](const Candidate& each) { return 2 * each.names >= most_names; });
   if (inner == candidates.end()) return std::nullopt;
   const auto encloses = [&](const Candidate& outer) {
+    if (outer.optimizes) return true;
     // One name that does both is a check before and after, not a part of the step.
     return outer.earliest.first < inner->earliest.first && outer.last > inner->last &&
            outer.earliest.last < inner->last;
@@ -116,9 +137,14 @@ std::optional<Rhythm> RhythmFinder::Vote::winner_among(auto&& covers_half) const
 
 std::optional<Rhythm> RhythmFinder::rhythm(bool is_whole) const {
   std::optional<Rhythm> loop = loop_by(vote_, 0);
-  if (!loop || vote_.position() > std::ssize(kept_)) return loop;
-  if (std::optional<Rhythm> later = loop_after_tuning(*loop)) loop = later;
-  cut_into_steps(*loop, kept_, is_whole);
+  if (vote_.position() > std::ssize(kept_)) return loop;
+  if (loop) {
+    loop = loop_after_tuning(*loop).value_or(*loop);
+  } else if (!loads_.empty()) {
+    // In a short trial, the start-up may launch more than the loop does.
+    loop = long_loop_from(loads_.back());
+  }
+  if (loop) cut_into_steps(*loop, kept_, is_whole);
   return loop;
 }
 
@@ -132,13 +158,17 @@ std::optional<Rhythm> RhythmFinder::loop_by(const Vote& vote, int64_t from) cons
 // An autotuner times one kernel after another in a short loop, and loads code as it goes.
 std::optional<Rhythm> RhythmFinder::loop_after_tuning(const Rhythm& loop) const {
   constexpr int64_t longest_trial = 8;
-  constexpr int64_t fewest_later_steps = 10;
   const int64_t until = vote_.steady_until(loop.anchor);
   const auto load = std::ranges::upper_bound(loads_, loop.first + (fewest_steps * loop.period));
   if (loop.period > longest_trial || load == loads_.end() || *load >= until) return std::nullopt;
-  Vote rest(until + 1);
-  for (const Launched& work : std::span(kept_).subspan(until + 1)) rest.add(work);
-  const std::optional<Rhythm> later = loop_by(rest, until + 1);
+  return long_loop_from(until + 1);
+}
+
+std::optional<Rhythm> RhythmFinder::long_loop_from(int64_t from) const {
+  constexpr int64_t fewest_later_steps = 10;
+  Vote rest(from);
+  for (const Launched& work : std::span(kept_).subspan(from)) rest.add(work);
+  const std::optional<Rhythm> later = loop_by(rest, from);
   return later && later->last - later->first >= fewest_later_steps * later->period ? later
                                                                                    : std::nullopt;
 }

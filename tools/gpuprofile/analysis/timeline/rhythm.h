@@ -1,6 +1,7 @@
 // Finds the steps of a process that marks none, in the sequence of its launches.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -35,6 +36,8 @@ struct Rhythm {
 struct Launched {
   NameId name{};
   float gpu_ns = 0;
+  bool computes = false;
+  bool optimizes = false;
 };
 
 /// Looks for names that come round once in every so many operations, or else for an exact cycle.
@@ -76,20 +79,26 @@ class RhythmFinder {
       /// The GPU time of all operations within those repeats, and of all before `last`.
       double covered_ns = 0;
       double before_last_ns = 0;
+      bool optimizes = false;
     };
 
+    bool optimizes_once_in(const Beat& beat) const;
     std::optional<Rhythm> winner_among(auto&& covers_half) const;
 
     NameMap<Beat> beats_;
     int64_t from_;
     int64_t position_;
     double all_ns_ = 0;
+    /// How often the optimizer paused, by the number of bits in the distance.
+    std::array<int64_t, 64> optimizer_pauses_{};
+    int64_t last_optimized_ = 0;
   };
 
   /// Of the operations that were kept from that position on.
   std::optional<Rhythm> loop_by(const Vote& vote, int64_t from) const;
   std::optional<Rhythm> exact_cycle(const Vote& vote, int64_t from) const;
   bool mostly_repeats_after(int64_t period, int64_t from) const;
+  std::optional<Rhythm> long_loop_from(int64_t from) const;
   std::optional<Rhythm> loop_after_tuning(const Rhythm& loop) const;
 
   Vote vote_{0};

@@ -1,6 +1,8 @@
 // Cuts a sequence of launches into steps, once its rhythm is known.
 #include <algorithm>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "analysis/timeline/rhythm.h"
 
@@ -15,6 +17,8 @@ Sequence between(Sequence all, int64_t from, int64_t to) { return all.first(to).
 bool are_alike(Sequence a, Sequence b) {
   return std::ranges::equal(a, b, {}, &Launched::name, &Launched::name);
 }
+
+bool computes(Sequence part) { return std::ranges::any_of(part, &Launched::computes); }
 
 Positions anchors_in(Sequence all, const Rhythm& rhythm) {
   Positions anchors;
@@ -60,7 +64,16 @@ class OtherSteps {
     return best;
   }
 
-  /// Whether the stretch is as long as a step, and is more than one name over and over.
+  /// Whether the stretch has half of the usual step's names.
+  bool resembles_a_step(int64_t from, int64_t to) const {
+    std::set<NameId> shared;
+    for (const Launched& work : between(all_, from, to)) {
+      if (uses_of(work.name) > 0) shared.insert(work.name);
+    }
+    return 2 * shared.size() >= uses_.size();
+  }
+
+  /// Whether it is as long as a step, and is more than one name over and over.
   bool is_a_step(int64_t from, int64_t to) const {
     const Sequence rest = between(all_, from, to);
     return period_ > 1 && 10 * (to - from) >= 9 * period_ &&
@@ -73,16 +86,19 @@ class OtherSteps {
     return uses != nullptr ? *uses : 0;
   }
 
-  Positions borders_around(const Positions& marks, int64_t from, int64_t to) const {
+  Positions borders_around(Positions marks, int64_t from, int64_t to) const {
     if (marks.size() < 2) return {};
-    // The first of them may set things up.
-    const int64_t period = marks.back() - marks.end()[-2];
+    const size_t middle = (marks.size() - 1) / 2;
+    const int64_t period = marks[middle + 1] - marks[middle];
+    // The first step may set things up, and the name may come once more to sum the steps up.
+    while (marks.back() - marks.end()[-2] != period) marks.pop_back();
     if (period < 2 || 16 * period < period_ || 2 * period * std::ssize(marks) < to - from)
       return {};
     int64_t tail = 0;
     while (tail < period && marks.back() + tail < to &&
            all_[marks.back() + tail].name == all_[marks.back() + tail - period].name)
       ++tail;
+    if (!computes(between(all_, marks.back() - period, marks.back()))) return {};
     Positions borders{from};
     for (const int64_t mark : marks) borders.push_back(mark + tail);
     return borders;
@@ -108,18 +124,27 @@ Positions with_other_steps(Sequence all, const Positions& borders, bool at_end) 
   const Sequence usual = usual_step(all, borders);
   const int64_t period = std::ssize(usual);
   const OtherSteps others(all, usual);
-  Positions cuts{borders.front()};
-  for (const int64_t to : std::span(borders).subspan(1)) {
+  const bool has_kernels = computes(usual);
+  std::span<const int64_t> rest = borders;
+  while (!others.resembles_a_step(rest[0], rest[1])) rest = rest.subspan(1);
+  // Weights that are copied back one by one are no steps.
+  while (has_kernels && !computes(between(all, rest.end()[-2], rest.back())))
+    rest = rest.first(rest.size() - 1);
+  Positions cuts{rest.front()};
+  auto is_only_copies = [&, before = rest.front()](int64_t to) mutable {
+    return !computes(between(all, std::exchange(before, to), to));
+  };
+  for (const int64_t to : rest.subspan(1)) {
     const int64_t from = cuts.back();
     // A few operations that happen to hold the anchor prepare for the next step.
-    if (20 * (to - from) < period) continue;
+    if ((has_kernels && is_only_copies(to)) || 20 * (to - from) < period) continue;
     const int64_t usual_from = at_end ? to - period : from;
     if (8 * (to - from) > 9 * period && are_alike(all.subspan(usual_from, period), usual)) {
-      const int64_t rest_from = at_end ? from : from + period;
-      const int64_t rest_to = at_end ? usual_from : to;
-      Positions inner = others.loop_in(rest_from, rest_to);
-      if (inner.empty() && others.is_a_step(rest_from, rest_to)) inner = {rest_from, rest_to};
-      if (!inner.empty()) inner.back() = rest_to;
+      const int64_t other_from = at_end ? from : from + period;
+      const int64_t other_to = at_end ? usual_from : to;
+      Positions inner = others.loop_in(other_from, other_to);
+      if (inner.empty() && others.is_a_step(other_from, other_to)) inner = {other_from, other_to};
+      if (!inner.empty()) inner.back() = other_to;
       std::ranges::copy_if(inner, std::back_inserter(cuts),
                            [&](int64_t at) { return at > from && at < to; });
     }

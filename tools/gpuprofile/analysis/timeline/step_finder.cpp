@@ -4,6 +4,8 @@
 #include <array>
 #include <tuple>
 
+#include "base/text.h"
+
 namespace gpuprofile::tool {
 namespace {
 
@@ -13,6 +15,11 @@ bool is_named_like_a_step(std::string name) {
   name.erase(name.find_last_not_of("0123456789*#_-:=/[]() ") + 1);
   return name.find("optim") == std::string::npos &&
          std::ranges::any_of(words, [&](std::string_view word) { return name.ends_with(word); });
+}
+
+/// XLA marks its compiler's passes and its autotuner's trials.
+bool is_a_compilers(std::string_view name) {
+  return has_any(lower_case(name), std::to_array<std::string_view>({"compil", "autotun"}));
 }
 
 }  // namespace
@@ -41,6 +48,7 @@ std::optional<RangeId> choose_step_range(const std::map<RangeId, RangeUse>& uses
     const decltype(best_merit) merit(named, use.open_ns, -std::ssize(tree.lineage(id)),
                                      tree[id].name);
     if (use.count < fewest_steps || !(named || fills) || (best && merit <= best_merit)) continue;
+    if (!named && is_a_compilers(tree.path_text(id))) continue;
     best = id;
     best_merit = merit;
   }

@@ -43,17 +43,6 @@ size_t first_settled(size_t steps, auto&& is_slow) {
 
 }  // namespace
 
-void Steps::renumber(std::span<const StepSpan> others) {
-  const auto renumber_one = [&](Step& step) {
-    const auto found = std::ranges::lower_bound(others, step.end_ns, {},
-                                                [](const StepSpan& each) { return each.time.to; });
-    if (found != others.end()) step.number = found->number;
-  };
-  for (StepKind& kind : kinds) renumber_one(kind.typical);
-  std::ranges::for_each(warm_up, renumber_one);
-  std::ranges::for_each(outliers, renumber_one);
-}
-
 int64_t StepWalk::step_of(const Event& work) {
   if (!rhythm_) return work.step;
   const int64_t position = position_++;
@@ -80,7 +69,8 @@ void StepWalk::add(const Event& work, const Gap& gap) {
     if (std::cmp_less(result_.count++, max_measured)) {
       steps_.push_back({.number = work.number != Event::none ? work.number : step,
                         .start_ns = covered_until_ns_,
-                        .asked_ns = work.asked_ns()});
+                        .first = {work.asked_ns(), work.start_ns}});
+      if (!given_.empty() && given_[step].is_warm_up) ++given_warm_up_;
       first_names_.push_back(work.name);
     }
   }
@@ -187,17 +177,17 @@ void StepWalk::mark_steady(size_t first) {
   const std::span steady = std::span(steps_).subspan(first);
   const auto begun =
       std::ranges::find_if(steady, [](const Step& step) { return bool{step.begins}; });
-  if (std::cmp_less(steady.size(), fewest_steps) || begun == steady.end()) return;
+  if (steady.size() < least_steps() || begun == steady.end()) return;
   result_.steady = {*begun->begins, end_};
   const size_t apart = (steady.size() / most_milestones) + 1;
   result_.milestone_steps = static_cast<int64_t>(apart);
   for (size_t at = 0; at < steady.size(); at += apart)
-    result_.milestones_ns.push_back(steady[at].asked_ns);
+    result_.milestones_ns.push_back(steady[at].first.first);
 }
 
 std::optional<Steps> StepWalk::finish(bool with_spans) {
   close_step();
-  if (result_.count < fewest_steps) return std::nullopt;
+  if (std::cmp_less(result_.count, least_steps())) return std::nullopt;
   time_if_side_by_side();
   std::vector<Pace> paces;
   std::vector<Pace> late_paces;
@@ -211,7 +201,7 @@ std::optional<Steps> StepWalk::finish(bool with_spans) {
                        return std::pair(part.ns, part.name);
                      }).name;
   }
-  if (rhythm_) result_.begins_with = first_names_[paces.front().typical];
+  if (!result_.range) result_.begins_with = first_names_[paces.front().typical];
   result_.measured = std::ssize(steps_);
   const auto [quickest, slowest] = std::ranges::minmax_element(steps_, {}, &Step::time_ns);
   result_.min_ns = quickest->time_ns;
@@ -227,7 +217,7 @@ std::optional<Steps> StepWalk::finish(bool with_spans) {
     return is_slow(at) || (steps_[at].time_ns > late.limit_ns &&
                            4 * (steps_[at].idle.total() - usual.idle.total()) > usual.time_ns);
   };
-  const size_t warm = first_settled(steps_.size(), is_warming_up);
+  const size_t warm = given_.empty() ? first_settled(steps_.size(), is_warming_up) : given_warm_up_;
   for (size_t at = 0; at < std::min(warm, Steps::max_listed); ++at)
     result_.warm_up.push_back(compared(at, late_paces[steps_[at].kind].typical));
   result_.warm_up_count = static_cast<int64_t>(warm);
@@ -243,8 +233,9 @@ std::optional<Steps> StepWalk::finish(bool with_spans) {
   for (size_t at = 0; with_spans && at < steps_.size(); ++at) {
     const Step& step = steps_[at];
     result_.spans.push_back({step.number,
-                             step.asked_ns,
-                             {step.begins ? step.begins->time_ns : step.start_ns, step.end_ns}});
+                             step.first,
+                             {step.begins ? step.begins->time_ns : step.start_ns, step.end_ns},
+                             at < warm});
   }
   return result_;
 }

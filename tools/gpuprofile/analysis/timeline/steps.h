@@ -27,8 +27,9 @@ struct Step {
   Total kernels_ns = 0;
   /// Its place in `Steps::kinds`.
   size_t kind = 0;
-  /// When the host began to launch it, and when its first work began after the step before.
-  int64_t asked_ns = 0;
+  /// The launch and the start of its first operation.
+  std::pair<int64_t, int64_t> first;
+  /// The start of its first work after the step before.
   std::optional<Moment> begins;
 
   Total busy_ns() const { return time_ns - idle.total(); }
@@ -51,9 +52,11 @@ struct StepKind {
 
 struct StepSpan {
   int64_t number = 0;
-  int64_t asked_ns = 0;
+  /// The launch and the start of its first operation.
+  std::pair<int64_t, int64_t> first;
   /// From the start of its own work.
   Stretch time;
+  bool is_warm_up = false;
 };
 
 struct Steps {
@@ -91,8 +94,6 @@ struct Steps {
 
   const Step& typical() const { return kinds.front().typical; }
   int64_t steady_count() const { return count - warm_up_count; }
-  /// Gives each step the number of the span in which it lies.
-  void renumber(std::span<const StepSpan> others);
 };
 
 /// Takes one device's work in the order of its launch, each with the gap before its start.
@@ -101,9 +102,11 @@ class StepWalk {
   static constexpr size_t max_measured = 50'000;
   static constexpr size_t max_parts = 500'000;
 
-  /// With no rhythm, the work already carries the steps of `range`.
-  StepWalk(std::optional<RangeId> range, std::optional<Rhythm> rhythm)
-      : result_{.range = range}, rhythm_(std::move(rhythm)) {}
+  /// With no rhythm, the work already carries its steps: those of `range`, or those that were
+  /// `given` for a part of a run.
+  StepWalk(std::optional<RangeId> range, std::optional<Rhythm> rhythm,
+           std::span<const StepSpan> given)
+      : result_{.range = range}, rhythm_(std::move(rhythm)), given_(given) {}
 
   /// A gap of length 0 is none.
   void add(const Event& work, const Gap& gap);
@@ -115,6 +118,7 @@ class StepWalk {
     int64_t ns;
   };
 
+  size_t least_steps() const { return given_.empty() ? fewest_steps : 1; }
   int64_t step_of(const Event& work);
   void add_to_last(const Event& work, const Moment& start);
   void add_gap(const Gap& gap);
@@ -129,6 +133,8 @@ class StepWalk {
 
   Steps result_;
   std::optional<Rhythm> rhythm_;
+  std::span<const StepSpan> given_;
+  size_t given_warm_up_ = 0;
   int64_t position_ = 0;
   int64_t anchors_ = 0;
   size_t series_ = 0;

@@ -60,7 +60,7 @@ void Timeline::add(const Ids& ids, const Kernel& kernel) {
            {.kind = kernel.graph ? EventKind::graphed : EventKind::kernel,
             .communicates = ids.name->role != Role::compute,
             .blocks = blocks_of(kernel),
-            .fusable = ids.name->is_fusable});
+            .trait = ids.name->trait});
 }
 
 void Timeline::add(const Ids& ids, const Copy& copy) {
@@ -91,7 +91,7 @@ void Timeline::add_work(const Ids& ids, const Operation& work, const Nature& nat
                   .kind = nature.kind,
                   .communicates = nature.communicates,
                   .blocks = nature.blocks,
-                  .fusable = nature.fusable,
+                  .trait = nature.trait,
                   .downloads = nature.downloads});
 }
 
@@ -168,10 +168,11 @@ void Timeline::add(ProcessId process, const WindowEdge& edge) {
   by_launch_.add({.start_ns = *edge.time_ns, .process = process, .kind = EventKind::window});
 }
 
-void Timeline::add(ProcessId process, const Period& cut) {
+void Timeline::cut_from(const Timeline& whole, ProcessId process, const Period& cut) {
   ProcessFacts& facts = facts_of(process);
   facts.cut = {cut.from_ns.value_or(INT64_MIN), cut.to_ns.value_or(INT64_MAX)};
-  facts.ends_early |= cut.to_ns && !cut.ends_with_step;
+  const Steps* steps = whole.steps_of(process);
+  if (steps != nullptr && !steps->spans.empty()) facts.given_steps = steps;
 }
 
 Timeline::ProcessFacts& Timeline::facts_of(ProcessId process) {
@@ -213,12 +214,6 @@ std::vector<Stretch> Timeline::traced_within(ProcessId process, Stretch all) con
 Total Timeline::crowded_ns(NameId kernel) const {
   const auto found = crowded_ns_.find(kernel);
   return found == crowded_ns_.end() ? 0 : found->second;
-}
-
-void Timeline::renumber_steps(const Timeline& whole) {
-  for (auto& [process, steps] : steps_) {
-    if (const Steps* all = whole.steps_of(process)) steps.renumber(all->spans);
-  }
 }
 
 const Steps* Timeline::steps_of(ProcessId process) const {

@@ -36,7 +36,9 @@ class Timeline {
   void add(const Ids& ids, const HostSample& sample);
   void add(ProcessId process, const WindowEdge& edge);
   void add(ProcessId process, const Unseen& unseen);
-  void add(ProcessId process, const Period& cut);
+  /// The process's work is only that of this part of `whole`, which must outlast the walk. If that
+  /// has kept all its steps, they are the part's too.
+  void cut_from(const Timeline& whole, ProcessId process, const Period& cut);
   void merge(Timeline&& other);
   /// Before `walk`, to have `Steps::spans` filled in.
   void keep_all_steps() { keeps_all_steps_ = true; }
@@ -52,8 +54,6 @@ class Timeline {
   Overlap communication_of(ProcessId process) const;
   /// On the device that the process launched most on. Null if nothing repeats.
   const Steps* steps_of(ProcessId process) const;
-  /// For a part of a run: gives its steps the numbers that they have in `whole`.
-  void renumber_steps(const Timeline& whole);
 
   /// The parts of that stretch in which tracing was on.
   std::vector<Stretch> traced_within(ProcessId process, Stretch all) const;
@@ -96,6 +96,8 @@ class Timeline {
     /// When tracing started or stopped, and which.
     std::vector<std::pair<int64_t, bool>> edges;
     Stretch cut{INT64_MIN, INT64_MAX};
+    /// Those of the whole run, or null.
+    const Steps* given_steps = nullptr;
     /// Its last step may be incomplete.
     bool ends_early = false;
     UnseenWork unseen;
@@ -117,7 +119,7 @@ class Timeline {
     EventKind kind{};
     bool communicates = false;
     uint16_t blocks = UINT16_MAX;
-    bool fusable = false;
+    Trait trait = Trait::none;
     bool downloads = false;
   };
 

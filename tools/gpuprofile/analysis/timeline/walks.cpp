@@ -76,10 +76,14 @@ class Timeline::HostWalk {
         ranges_(timeline.range_totals_, tree, process.process.pid),
         is_whole_(process.exited() && !facts_.ends_early) {
     facts_.has_calls |= facts_.has_launch_times && was_set_to_log_calls(process.process);
-    facts_.step_range = choose_step_range(facts_.range_uses, tree);
     const auto busiest =
         std::ranges::max_element(facts_.devices, {}, [](const auto& use) { return use.second; });
     if (busiest != facts_.devices.end()) facts_.main_device = busiest->first;
+    if (facts_.given_steps != nullptr) {
+      facts_.main_device = facts_.given_steps->device;
+    } else {
+      facts_.step_range = choose_step_range(facts_.range_uses, tree);
+    }
   }
 
   void add(Event& event) {
@@ -91,12 +95,21 @@ class Timeline::HostWalk {
 
   // Ranges that repeat with no work in them, as a data loader's may, mark no steps.
   void finish() {
-    if (steps_with_work_ >= fewest_steps) return;
+    if (steps_with_work_ >= fewest_steps || facts_.given_steps != nullptr) return;
     facts_.step_range.reset();
     facts_.rhythm = rhythm_.rhythm(is_whole_);
   }
 
  private:
+  void give_step(Event& work) const {
+    const std::vector<StepSpan>& all = facts_.given_steps->spans;
+    const auto later = std::ranges::upper_bound(all, std::pair(work.asked_ns(), work.start_ns), {},
+                                                &StepSpan::first);
+    if (later == all.begin() || work.start_ns >= all.back().time.to) return;
+    work.step = static_cast<int32_t>(later - all.begin() - 1);
+    work.number = static_cast<int32_t>(later[-1].number);
+  }
+
   void add_range(const Event& range) {
     ranges_.open(range);
     if (range.range != facts_.step_range) return;
@@ -115,6 +128,7 @@ class Timeline::HostWalk {
       steps_with_work_ += std::exchange(step_has_work_, true) ? 0 : 1;
     }
     if (work.device == facts_.main_device) {
+      if (facts_.given_steps != nullptr) give_step(work);
       rhythm_.add(work);
       work.range = RangeId{position_++};
     }
@@ -147,8 +161,10 @@ class Timeline::DeviceWalk {
         crowding_(timeline.crowded_ns_, sms_of(process, device)),
         chains_(timeline.chains_) {
     timeline.lacks_calls_ |= !facts_.has_calls;
-    if (device == facts_.main_device && (facts_.step_range || facts_.rhythm))
-      steps_.emplace(facts_.step_range, facts_.rhythm);
+    const std::span given = facts_.given_steps != nullptr ? std::span(facts_.given_steps->spans)
+                                                          : std::span<const StepSpan>();
+    if (device == facts_.main_device && (facts_.step_range || facts_.rhythm || !given.empty()))
+      steps_.emplace(facts_.step_range, facts_.rhythm, given);
   }
 
   void find_gaps(std::span<const Event> events, std::span<Gap> gaps, bool are_last) {

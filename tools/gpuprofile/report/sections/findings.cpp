@@ -34,9 +34,9 @@ void draw_in_full(const Places& places, const Finding& finding, TerminalText& ou
 
 void draw_in_one_line(const Places& places, const Finding& finding, TerminalText& out) {
   std::vector<Cell> cells = title_of(finding);
-  std::string rest = finding.where ? "  at " + places.label_of(finding.where->line) : "";
-  if (rest.empty()) rest = "  " + finding.text;
-  cells.push_back({rest, Style::faint});
+  if (finding.where)
+    cells.push_back({"  at " + places.label_of(finding.where->line), Style::faint});
+  if (!finding.kernel.empty()) cells.push_back({"  in " + finding.kernel, Style::faint});
   out.line(cells);
 }
 
@@ -52,12 +52,17 @@ void findings_text(const Report& report, TerminalText& out) {
   const Places& places = report.profile.places();
   const size_t shown = std::min({causes.size(), most_shown, report.top});
   out.heading("Findings");
+  const bool is_stuck = report.profile.processes().any([&](const ProcessSummary& each) {
+    return !report.profile.get<UnfinishedWork>().of(each.id).empty();
+  });
   size_t whole = 0;
   for (; whole < shown; ++whole) {
     TerminalText longer = out;
     draw_in_full(places, *causes[whole], longer);
     const size_t to_come = shown - whole - 1 + (whole + 1 < causes.size() ? 1 : 0);
-    if (whole > 0 && longer.lines() + to_come > screen_lines) break;
+    // Advice about speed can wait until the program gets to its end.
+    const bool can_wait = causes[whole]->at_stake_ns && is_stuck;
+    if (whole > 0 && (can_wait || longer.lines() + to_come > screen_lines)) break;
     out = std::move(longer);
   }
   for (size_t at = whole; at < shown; ++at) draw_in_one_line(places, *causes[at], out);

@@ -108,7 +108,9 @@ Row kernel_row(const KernelSummary& kernel, const KernelTotals& all, bool in_bri
   const Durations& times = kernel.times;
   Row row{.name = kernel.name, .cells = time_cells(times, all.total_ns())};
   row.cells.push_back({shape_text(kernel)});
-  if (kernel.name != kernel.base_name && !kernel.build) {
+  const bool is_whole =
+      !in_brief || kernel.signature.size() + detail_indent.size() <= TerminalText::width;
+  if (kernel.name != kernel.base_name && !kernel.build && is_whole) {
     add_remark(row,
                kernel.signature == kernel.base_name ? "symbol " + kernel.symbol : kernel.signature);
   } else if (!in_brief && kernel.name.size() > surely_fits) {

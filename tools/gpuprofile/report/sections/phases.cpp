@@ -62,7 +62,7 @@ void draw_phase(const Profile& profile, std::span<const ProcessSteps> all, Phase
       Total{phase.start_ns} - process->process.start_ns.value_or(phase.start_ns);
   if (is_start && 20 * before_ns > phase.span_ns &&
       profile.get<Timeline>().traced_within(process->id, {0, phase.start_ns}).front().from == 0)
-    text += formatted("; {} passed before it", time_text(before_ns));
+    text += formatted("; begun {} into the process", time_text(before_ns));
   draw(out, is_start ? "Start-up" : "End", text);
 }
 
@@ -72,7 +72,7 @@ std::string steps_text(const Profile& profile, const ProcessSteps& of) {
     return usage_text(kind.typical.time_ns, kind.typical.busy_ns());
   };
   std::string text = formatted(
-      "{} steps{}{}{}: ", grouped(steps->count), steps->side_by_side ? " side by side" : "",
+      "{}{}{}{}: ", counted(steps->count, "step"), steps->side_by_side ? " side by side" : "",
       steps->range ? " of range " + profile.ranges().path_text(*steps->range) : "",
       profile.processes().without_helpers() > 1 ? " in " + process->label() : "");
   const std::vector<StepKind>& kinds = steps->kinds;
@@ -81,7 +81,8 @@ std::string steps_text(const Profile& profile, const ProcessSteps& of) {
   if (kinds.size() > 1)
     text += formatted("; {} of another kind, {}", grouped(kinds[1].count), typically(kinds[1]));
   if (kinds.size() > 2) text += formatted("; {}", counted(kinds.size() - 2, "further kind"));
-  if (steps->outlier_count > 0)
+  // A loop around one launch is only that kernel's launches.
+  if (steps->outlier_count > 0 && (steps->range || steps->typical().operations > 1))
     text += formatted("; {} slow (--by step)", grouped(steps->outlier_count));
   if (!steps->steady) text += "; too few after the warm-up for a steady phase";
   return text;

@@ -16,7 +16,7 @@ std::string steps_title(const Profile& profile, const ProcessSteps& of) {
   const auto& [process, steps] = of;
   constexpr size_t widest_name = 50;
   return formatted(
-      "{} steps{}{}, {}", grouped(steps->count), steps->side_by_side ? " side by side" : "",
+      "{}{}{}, {}", counted(steps->count, "step"), steps->side_by_side ? " side by side" : "",
       profile.processes().without_helpers() > 1 ? " in " + process->label() : "",
       steps->begins_with
           ? "each beginning with " +
