@@ -49,19 +49,6 @@ std::vector<Finding> about(const Profile& profile, const Kernels& kernels, Total
   return {located(profile, finding, "The largest is launched at", *kernels.first)};
 }
 
-/// The least compute capability of the GPUs, such as 90. 0 if one is not known.
-int64_t capability_of(const Profile& profile) {
-  OptionalInt least;
-  for (const ProcessSummary& each : profile.processes().all()) {
-    for (const auto& [number, device] : each.devices) {
-      std::string digits = device.cc;
-      std::erase(digits, '.');
-      least = std::min(least.value_or(INT64_MAX), parse_natural(digits).value_or(0));
-    }
-  }
-  return least.value_or(0);
-}
-
 struct Detour {
   SlowPath path;
   /// The share of their time that the fast path saves.

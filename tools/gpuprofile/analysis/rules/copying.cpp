@@ -9,16 +9,17 @@ std::vector<Finding> pageable_copy(const Profile& profile) {
   const CopyHabits::Tally& copies = profile.get<CopyHabits>().pageable();
   if (copies.count() == 0) return {};
   const Total ns = copies.total_ns();
-  // Pinned memory is taken to be twice as fast, or to reach what PCIe 3 carries if that is more.
-  constexpr Total least_bytes_per_ns = 12;
+  // Pinned memory is taken to be twice as fast, or to fill the bus if that is more. GPUs have had
+  // PCIe 4 or better since Ampere.
+  const Total least_bytes_per_ns = capability_of(profile) >= 80 ? 24 : 12;
   const Total pinned_ns = std::min(ns / 2, copies.bytes / least_bytes_per_ns);
   return if_it_matters(
       profile,
       {.text = formatted(
            "{} moved {} from or to pageable memory in {}, at {}. Pin that "
-           "memory, with cudaMallocHost (PyTorch: pin_memory=True), and they take {} or less.",
+           "memory, with cudaMallocHost (PyTorch: pin_memory=True), and they take about {} less.",
            counted(copies.count(), "copy", "copies"), bytes_text(copies.bytes), time_text(ns),
-           bandwidth_text(ratio(copies.bytes, ns) * 1e9), time_text(pinned_ns)),
+           bandwidth_text(ratio(copies.bytes, ns) * 1e9), time_text(ns - pinned_ns)),
        .at_stake_ns = ns - pinned_ns},
       "The copies are made at", copies);
 }

@@ -194,8 +194,12 @@ std::vector<Finding> alloc_in_loop(const Study& study) {
 std::vector<Finding> wait_in_loop(const Study& study) {
   const Profile& profile = study.lead();
   Group<WaitSite, Occurrences> waits;
-  for (const auto& [site, cost] : profile.get<Timeline>().idle().habits().waits())
-    waits.join(site, cost);
+  const auto& sites = profile.get<Timeline>().idle().habits().waits();
+  Total most_ns = 0;
+  for (const auto& [site, cost] : sites) most_ns = std::max(most_ns, cost.total_ns());
+  for (const auto& [site, cost] : sites) {
+    if (20 * cost.total_ns() >= most_ns) waits.join(site, cost);
+  }
   if (waits.count() == 0 || !doubt_about_gaps(study.whole).empty()) return {};
   const auto [purpose, advice] = purpose_of(profile, waits.worst);
   const std::string text = formatted(

@@ -6,6 +6,7 @@
 
 #include "analysis/findings.h"
 #include "analysis/rules/locating.h"
+#include "base/text.h"
 #include "text/brief_names.h"
 #include "text/formatted.h"
 
@@ -44,6 +45,19 @@ inline std::string times_text(const Instances& times) {
     return formatted("{} for {} each", count, time_text(mean_ns));
   return formatted("{} (mostly for {} to {}, {} in all)", count, time_text(times.percentile_ns(5)),
                    time_text(times.percentile_ns(95)), time_text(times.total_ns()));
+}
+
+/// The least compute capability of the GPUs, such as 90. 0 if one is not known.
+inline int64_t capability_of(const Profile& profile) {
+  OptionalInt least;
+  for (const ProcessSummary& each : profile.processes().all()) {
+    for (const auto& [number, device] : each.devices) {
+      std::string digits = device.cc;
+      std::erase(digits, '.');
+      least = std::min(least.value_or(INT64_MAX), parse_natural(digits).value_or(0));
+    }
+  }
+  return least.value_or(0);
 }
 
 /// A kernel's or a copy's name, short enough for a sentence.

@@ -113,15 +113,23 @@ std::optional<Rhythm> RhythmFinder::Vote::winner_among(auto&& covers_half) const
   std::ranges::stable_sort(voters, {}, [](const auto& each) { return -each.second.period; });
   std::vector<Candidate> candidates;
   int64_t most_names = 0;
-  for (const auto& [name, beat] : voters) {
-    if (candidates.empty() || !is_about(beat.period, candidates.back().earliest.period))
-      candidates.emplace_back();
-    Candidate& candidate = candidates.back();
-    if (candidate.names == 0 || beat.first < candidate.earliest.first)
-      candidate.earliest = {name, beat.period, beat.first, beat.last};
-    candidate.last = std::max(candidate.last, beat.last);
-    candidate.optimizes |= optimizes_once_in(beat);
-    most_names = std::max(most_names, ++candidate.names);
+  for (std::span rest(voters); !rest.empty();) {
+    const int64_t period = rest.front().second.period;
+    const auto others = std::ranges::find_if_not(
+        rest, [&](const auto& each) { return is_about(each.second.period, period); });
+    const std::span alike(rest.begin(), others);
+    rest = rest.subspan(alike.size());
+    // A name that began long before the others, as a memset may, also served the start-up.
+    std::ranges::stable_sort(alike, {}, [](const auto& each) { return each.second.first; });
+    const int64_t earliest = alike[(alike.size() - 1) / 2].second.first - (fewest_steps * period);
+    const auto& [name, beat] = *std::ranges::find_if(
+        alike, [&](const auto& each) { return each.second.first >= earliest; });
+    Candidate candidate{{name, beat.period, beat.first, beat.last}, std::ssize(alike)};
+    for (const auto& voter : alike) {
+      candidate.last = std::max(candidate.last, voter.second.last);
+      candidate.optimizes |= optimizes_once_in(voter.second);
+    }
+    most_names = std::max(most_names, candidates.emplace_back(candidate).names);
   }
   const auto inner = std::ranges::find_if(
       candidates, [&](const Candidate& each) { return 2 * each.names >= most_names; });

@@ -29,16 +29,35 @@ Pace pace_of(std::span<const Step> steps, std::vector<size_t> chosen) {
           median_ns + std::max(median_ns / 4, deviations * deviation_of(times_ns, median_ns))};
 }
 
-/// The loop has settled at the first step that is not slow, or a little later if that gets past
-/// the next slow one, as when a quick check comes before the first step of training.
-size_t first_settled(size_t steps, auto&& is_slow) {
-  constexpr size_t most_passed = 4;
-  size_t first = 0;
-  while (first < steps && is_slow(first)) ++first;
-  for (size_t at = first; at <= first + most_passed && at + fewest_steps <= steps; ++at) {
-    if (std::ranges::none_of(std::views::iota(at, at + fewest_steps), is_slow)) return at;
+/// The loop has settled at the first few steps in a row that are not slow. One or two quick ones
+/// may come before, as when a check precedes training. If slow steps keep coming, it is the first
+/// that is not.
+size_t first_settled(size_t from, size_t steps, auto&& is_slow) {
+  constexpr int most_tries = 3;
+  const auto next = [&](size_t at, bool slow) {
+    while (at < steps && is_slow(at) != slow) ++at;
+    return at;
+  };
+  const size_t first = next(from, false);
+  size_t quick = first;
+  for (int tries = 0; tries < most_tries; ++tries) {
+    const size_t slow = next(quick, true);
+    if (slow >= quick + fewest_steps) return quick;
+    quick = next(slow, false);
   }
   return first;
+}
+
+/// An autotuner's trials can launch the loop's own kernels, and so pass for its first steps. They
+/// load code every few steps. 0 if that never stops, as when each step compiles.
+size_t first_after_tuning(std::span<const Step> steps) {
+  constexpr size_t fewest_clean = 10;
+  size_t first = 0;
+  for (size_t at = 0; at < steps.size(); ++at) {
+    if (steps[at].loads_module) first = at + 1;
+    if (at + 1 - first == fewest_clean) return first;
+  }
+  return 0;
 }
 
 }  // namespace
@@ -106,6 +125,7 @@ void StepWalk::add_gap(const Gap& gap) {
   if (later == steps_.begin()) return;
   Step& step = *std::prev(later);
   step.idle += gap.causes;
+  step.loads_module |= gap.loaded == Loaded::module;
   if (gap.untraced_ns == 0) return;
   step.idle[Cause::unknown] -= gap.untraced_ns;
   step.time_ns -= gap.untraced_ns;
@@ -217,7 +237,9 @@ std::optional<Steps> StepWalk::finish(bool with_spans) {
     return is_slow(at) || (steps_[at].time_ns > late.limit_ns &&
                            4 * (steps_[at].idle.total() - usual.idle.total()) > usual.time_ns);
   };
-  const size_t warm = given_.empty() ? first_settled(steps_.size(), is_warming_up) : given_warm_up_;
+  const size_t warm = given_.empty()
+                          ? first_settled(first_after_tuning(steps_), steps_.size(), is_warming_up)
+                          : given_warm_up_;
   for (size_t at = 0; at < std::min(warm, Steps::max_listed); ++at)
     result_.warm_up.push_back(compared(at, late_paces[steps_[at].kind].typical));
   result_.warm_up_count = static_cast<int64_t>(warm);

@@ -25,6 +25,8 @@ struct Step {
   int64_t operations = 0;
   /// The least that its kernels can have taken, whatever ran beside them.
   Total kernels_ns = 0;
+  /// Newly compiled code was loaded in it.
+  bool loads_module = false;
   /// Its place in `Steps::kinds`.
   size_t kind = 0;
   /// The launch and the start of its first operation.

@@ -36,7 +36,8 @@ void draw_in_one_line(const Places& places, const Finding& finding, TerminalText
   std::vector<Cell> cells = title_of(finding);
   if (finding.where)
     cells.push_back({"  at " + places.label_of(finding.where->line), Style::faint});
-  if (!finding.kernel.empty()) cells.push_back({"  in " + finding.kernel, Style::faint});
+  if (!finding.where && !finding.kernel.empty())
+    cells.push_back({"  in " + finding.kernel, Style::faint});
   out.line(cells);
 }
 

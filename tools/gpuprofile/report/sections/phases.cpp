@@ -16,6 +16,10 @@ void draw(TerminalText& out, const std::string& title, const std::string& text) 
   out.paragraph({text}, {padded(title, title_width), Style::strong});
 }
 
+std::string brief_label(const ProcessSummary& process) {
+  return process.process.rank ? formatted("rank {}", *process.process.rank) : process.label();
+}
+
 std::string usage_text(Total span_ns, Total busy_ns) {
   return formatted("{}, {} busy", time_text(span_ns), percent_text(ratio(busy_ns, span_ns)));
 }
@@ -34,10 +38,10 @@ std::string main_delay_in(const Profile& profile, ProcessId process, const Phase
   }
   const Total idle_ns = phase.span_ns - phase.busy_ns;
   if (2 * idle_ns < phase.span_ns) return "";
-  if (2 * compiling_ns >= idle_ns) return "; mostly compiling";
+  if (2 * compiling_ns >= idle_ns) return ", mostly compiling";
   const Lines lines = sampled_lines_of(profile.places(), host);
   if (lines.rows.empty() || 2 * lines.rows.front().cost.ns < idle_ns) return "";
-  return "; mostly at " + line_name(profile.places(), lines.rows.front().line);
+  return ", mostly at " + line_name(profile.places(), lines.rows.front().line);
 }
 
 /// Of the process in which that phase is longest, unless it is too brief to mention.
@@ -52,17 +56,17 @@ void draw_phase(const Profile& profile, std::span<const ProcessSteps> all, Phase
   const Phase phase = phase_of(longest);
   if (!steps->phases || 20 * phase.span_ns < steps->phases->steady.span_ns) return;
   const bool is_start = which == &Phases::start;
-  std::string text = usage_text(phase.span_ns, phase.busy_ns);
-  if (all.size() > 1) text += ", in " + process->label();
-  if (is_start && steps->warm_up_count > 0)
-    text += ", with " + counted(steps->warm_up_count, "warm-up step");
-  text += main_delay_in(profile, process->id, phase);
   // Imports, as a rule. A process that opens its window later has been at work meanwhile.
   const Total before_ns =
       Total{phase.start_ns} - process->process.start_ns.value_or(phase.start_ns);
-  if (is_start && 20 * before_ns > phase.span_ns &&
-      profile.get<Timeline>().traced_within(process->id, {0, phase.start_ns}).front().from == 0)
-    text += formatted("; begun {} into the process", time_text(before_ns));
+  const bool was_idle_before =
+      is_start && 20 * before_ns > phase.span_ns &&
+      profile.get<Timeline>().traced_within(process->id, {0, phase.start_ns}).front().from == 0;
+  std::string text = was_idle_before ? time_text(before_ns) + " to the first launch, then " : "";
+  text += usage_text(phase.span_ns, phase.busy_ns) + main_delay_in(profile, process->id, phase);
+  if (is_start && steps->warm_up_count > 0)
+    text += "; " + counted(steps->warm_up_count, "warm-up step");
+  if (all.size() > 1) text += formatted(", in {}", brief_label(*process));
   draw(out, is_start ? "Start-up" : "End", text);
 }
 
@@ -74,7 +78,7 @@ std::string steps_text(const Profile& profile, const ProcessSteps& of) {
   std::string text = formatted(
       "{}{}{}{}: ", counted(steps->count, "step"), steps->side_by_side ? " side by side" : "",
       steps->range ? " of range " + profile.ranges().path_text(*steps->range) : "",
-      profile.processes().without_helpers() > 1 ? " in " + process->label() : "");
+      profile.processes().without_helpers() > 1 ? " in " + brief_label(*process) : "");
   const std::vector<StepKind>& kinds = steps->kinds;
   text +=
       (kinds.size() > 1 ? grouped(kinds[0].count) + " " : "") + "typically " + typically(kinds[0]);
