@@ -72,7 +72,7 @@ inline OptionalInt elapsed_ns(CUevent from, CUevent to) {
 
 /// Two events in a row are some time apart, and work between them adds a little more than the time
 /// that CUPTI gives it. On an H200, in streams and in graphs, that is 1 us for the shortest kernels
-/// and 1.3 us from 2 us on, give or take 0.25 us.
+/// and 1.3 us from 2 us on, give or take 0.4 us.
 inline constexpr int64_t most_overhead_ns = 1300;
 inline int64_t work_ns_in(int64_t added_ns) {
   return added_ns - std::clamp<int64_t>(500 + added_ns / 4, 1000, most_overhead_ns);

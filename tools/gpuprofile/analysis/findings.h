@@ -23,6 +23,8 @@ struct Finding {
   std::string_view code;
   /// The evidence, and one thing to try.
   std::string text;
+  /// A few words for where there is no room for the text, if the code does not say enough.
+  std::string_view gist;
   /// How much time acting on it could save. Empty for a failure, which comes before any saving.
   std::optional<Total> at_stake_ns;
   OptionalInt rank;

@@ -206,8 +206,11 @@ std::vector<Finding> wait_in_loop(const Study& study) {
       "The GPU sat idle {} after the host had waited in {}{}, {}{}. {}", times_text(waits),
       name_text(profile, waits.worst.call), in_range(profile, waits.worst.range),
       10 * waits.worst_ns < 9 * waits.total_ns() ? "above all " : "", purpose, advice);
-  return if_it_matters(profile, {.text = text, .at_stake_ns = waits.total_ns()}, "It waits at",
-                       waits);
+  return if_it_matters(profile,
+                       {.text = text,
+                        .gist = waits.worst.kind == EventKind::read_back ? "as .item()" : "",
+                        .at_stake_ns = waits.total_ns()},
+                       "It waits at", waits);
 }
 
 std::vector<Finding> launch_bound(const Study& study) {

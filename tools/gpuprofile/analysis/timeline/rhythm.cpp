@@ -4,7 +4,10 @@
 #include <bit>
 #include <cstdlib>
 #include <numeric>
+#include <tuple>
 #include <utility>
+
+#include "analysis/median.h"
 
 namespace gpuprofile::tool {
 namespace {
@@ -35,6 +38,24 @@ int64_t shortest_period(std::span<const Launched> all) {
   return std::ssize(all) - borders.back();
 }
 
+/// The earliest of these names and their beats, leaving out those that began long before the others
+/// or come far more often. A memset may serve the start-up too, and a kernel its autotuner.
+const auto& anchor_among(const auto& voters) {
+  std::vector<int64_t> firsts;
+  std::vector<int64_t> launches;
+  for (const auto& [name, beat] : voters) {
+    firsts.push_back(beat.first);
+    launches.push_back(beat.launches);
+  }
+  const int64_t usual_first = median_of(firsts);
+  const int64_t usual_launches = median_of(launches);
+  return *std::ranges::min_element(voters, {}, [&](const auto& voter) {
+    const auto& beat = voter.second;
+    return std::tuple(beat.first < usual_first - (fewest_steps * beat.period),
+                      4 * beat.launches > 5 * usual_launches, beat.first);
+  });
+}
+
 }  // namespace
 
 void RhythmFinder::add(const Event& work) {
@@ -63,7 +84,8 @@ void RhythmFinder::Vote::add(const Launched& work) {
       const bool follows_first = beat.repeats == 1 && beat.period > distance;
       beat = {.period = distance,
               .first = follows_first ? beat.first : beat.last,
-              .before_last_ns = beat.before_last_ns};
+              .before_last_ns = beat.before_last_ns,
+              .launches = beat.launches};
     }
     if (keeps_period || beat.repeats == 0) {
       ++beat.repeats;
@@ -72,6 +94,7 @@ void RhythmFinder::Vote::add(const Launched& work) {
       beat.covered_ns += all_ns_ - beat.before_last_ns;
     }
   }
+  ++beat.launches;
   beat.optimizes = work.optimizes;
   if (work.optimizes)
     ++optimizer_pauses_.at(bits_in(position_ - std::exchange(last_optimized_, position_)));
@@ -119,11 +142,7 @@ std::optional<Rhythm> RhythmFinder::Vote::winner_among(auto&& covers_half) const
         rest, [&](const auto& each) { return is_about(each.second.period, period); });
     const std::span alike(rest.begin(), others);
     rest = rest.subspan(alike.size());
-    // A name that began long before the others, as a memset may, also served the start-up.
-    std::ranges::stable_sort(alike, {}, [](const auto& each) { return each.second.first; });
-    const int64_t earliest = alike[(alike.size() - 1) / 2].second.first - (fewest_steps * period);
-    const auto& [name, beat] = *std::ranges::find_if(
-        alike, [&](const auto& each) { return each.second.first >= earliest; });
+    const auto& [name, beat] = anchor_among(alike);
     Candidate candidate{{name, beat.period, beat.first, beat.last}, std::ssize(alike)};
     for (const auto& voter : alike) {
       candidate.last = std::max(candidate.last, voter.second.last);

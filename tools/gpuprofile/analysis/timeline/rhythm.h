@@ -80,6 +80,7 @@ class RhythmFinder {
       double covered_ns = 0;
       double before_last_ns = 0;
       bool optimizes = false;
+      int64_t launches = 0;
     };
 
     bool optimizes_once_in(const Beat& beat) const;

@@ -87,12 +87,15 @@ class OtherSteps {
   }
 
   Positions borders_around(Positions marks, int64_t from, int64_t to) const {
+    // An autotuner's trial has fewer.
+    constexpr int64_t fewest_operations = 4;
     if (marks.size() < 2) return {};
     const size_t middle = (marks.size() - 1) / 2;
     const int64_t period = marks[middle + 1] - marks[middle];
     // The first step may set things up, and the name may come once more to sum the steps up.
     while (marks.back() - marks.end()[-2] != period) marks.pop_back();
-    if (period < 2 || 16 * period < period_ || 2 * period * std::ssize(marks) < to - from)
+    if (period < fewest_operations || 16 * period < period_ ||
+        2 * period * std::ssize(marks) < to - from)
       return {};
     int64_t tail = 0;
     while (tail < period && marks.back() + tail < to &&

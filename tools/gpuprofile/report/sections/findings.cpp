@@ -34,10 +34,13 @@ void draw_in_full(const Places& places, const Finding& finding, TerminalText& ou
 
 void draw_in_one_line(const Places& places, const Finding& finding, TerminalText& out) {
   std::vector<Cell> cells = title_of(finding);
-  if (finding.where)
-    cells.push_back({"  at " + places.label_of(finding.where->line), Style::faint});
-  if (!finding.where && !finding.kernel.empty())
-    cells.push_back({"  in " + finding.kernel, Style::faint});
+  std::string rest(finding.gist);
+  const auto add = [&](const std::string& words) { rest += (rest.empty() ? "" : " ") + words; };
+  if (!finding.where && !finding.kernel.empty()) add("in " + finding.kernel);
+  if (finding.where) add("at " + places.label_of(finding.where->line));
+  if (const auto& inner = finding.where ? finding.where->library : std::nullopt)
+    add(formatted("({}:{})", places.short_file_of(*inner), inner->line));
+  cells.push_back({"  " + rest, Style::faint});
   out.line(cells);
 }
 
