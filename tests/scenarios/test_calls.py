@@ -77,8 +77,9 @@ def test_the_time_between_windows_is_neither_the_hosts_nor_a_steps(lab, script, 
     names = [line["name"] for line in run.log.calls("window")]
     assert names == ["window_opened", "window_closed"] * 12
     result = lab.report(run.log_path)
-    assert result["idle"][0]["cause"] == "unknown"
-    assert result["idle"][0]["total_ns"] > 11 * 50e6
+    first, *_, last = run.log.kernels
+    left_out_ns = last["start_ns"] + last["gpu_ns"] - first["start_ns"] - result["span_ns"]
+    assert left_out_ns > 10 * 50e6
     assert result["steps"][0]["typical"]["time_ns"] < 50e6
     assert "host_bound" not in [each["code"] for each in result["findings"]]
     assert "gaps" in [each["code"] for each in result["missing"]]

@@ -12,7 +12,7 @@ def test_the_rank_on_a_slower_gpu_and_the_rank_with_no_log_are_named(lab, detail
     job = {"WORLD_SIZE": 5, "SLURM_JOB_ID": 88, "GPU_PROFILE_LOG_DETAIL": detail}
     for rank in range(4):
         slowdown = 1.2 if rank == 2 else 1
-        lab.run("cases", "launch", 200, env=job | {"RANK": rank, "FAKE_CUDA_SLOWDOWN": slowdown})
+        lab.run("cases", "launch", 2000, env=job | {"RANK": rank, "FAKE_CUDA_SLOWDOWN": slowdown})
     found = json.loads(lab.tool("report", "--json", ".").stdout)["findings"]
     ranks = {each["code"]: each["rank"] for each in found if "job" in each}
     assert (ranks["straggler"], ranks["missing_rank"]) == (2, 4)

@@ -21,10 +21,11 @@ TEST(Table, ColumnsLineUpWhateverTheNamesHold) {
             "  a\\nb  200\n");
 }
 
-TEST(Table, ANameTooLongForItsColumnGetsALineToItself) {
-  const std::string name(97, 'x');
-  const std::string text = drawn({{name, {{"1"}}}});
-  EXPECT_TRUE(text.ends_with("\n  " + name + "\n" + std::string(99, ' ') + "1\n")) << text;
+TEST(Table, ARowIsOneLineHoweverLongItsName) {
+  const std::string text = drawn({{std::string(200, 'x'), {{"1"}}}});
+  EXPECT_EQ(std::ranges::count(text, '\n'), 2) << text;
+  EXPECT_NE(text.find("…"), std::string::npos) << text;
+  EXPECT_TRUE(text.ends_with("  1\n")) << text;
 }
 
 TEST(TerminalText, AParagraphHangsFromItsLead) {
