@@ -18,6 +18,7 @@ struct OpenRanges {
   std::vector<std::string_view> names;
 };
 
+struct CollectiveCalls;
 struct KnownKernel;
 struct Stack;
 
@@ -45,6 +46,10 @@ struct Origin : Request {
   bool matched = false;
   /// A launch that has to yield a record: a kernel's, or that of a graph which has yielded before.
   bool owed = false;
+  /// Null unless NCCL launched it.
+  std::shared_ptr<const CollectiveCalls> collectives;
+  /// For a graph: how often it had been launched before.
+  OptionalInt replay;
 };
 
 inline Extent widen(const std::array<int32_t, 3>& extent) {

@@ -11,6 +11,7 @@
 
 #include "entry/export.h"
 #include "entry/lifetime.h"
+#include "entry/nccl_plugin.h"
 #include "entry/other_tools.h"
 #include "entry/redirects.h"
 #include "settings/settings.h"
@@ -53,9 +54,11 @@ constexpr std::array injection_variables{"CUDA_INJECTION64_PATH", "NVTX_INJECTIO
   for (const char* variable : injection_variables) {
     setenv(variable, absolute != nullptr ? absolute : path, 0);
   }
+  const bool is_on = gpuprofile::profiling_is_on();
+  if (is_on) gpuprofile::capture::reserve_nccl_variable(absolute != nullptr ? absolute : path);
   free(absolute);
   // A program that links the driver or CUPTI may use either before CUDA starts.
-  if (gpuprofile::profiling_is_on()) gpuprofile::capture::begin_redirecting(true);
+  if (is_on) gpuprofile::capture::begin_redirecting(true);
 }
 
 [[gnu::destructor]] void at_unload() { gpuprofile::capture::explain_missing_log(); }

@@ -16,6 +16,7 @@
 #include "cupti/sampling/interceptor.h"
 #include "cupti/search.h"
 #include "entry/lookups.h"
+#include "entry/nccl_plugin.h"
 #include "entry/other_profilers.h"
 #include "entry/other_tools.h"
 #include "entry/redirects.h"
@@ -123,6 +124,7 @@ void start_session(bool preloaded) {
   if (!session->intercepts()) stop_standing_in();
   if (!preloaded) begin_redirecting(false);
   watch_sigterm(*session);
+  offer_nccl_plugin();
 }
 
 }  // namespace
@@ -146,6 +148,17 @@ bool serve_ranges(void* get_export_table) {
 
 bool serve_payloads(void* module) {
   return may_profile() && cupti::serve_nvtx_extension(module, annotate);
+}
+
+bool is_profiling() { return state.session != nullptr; }
+
+void hear_nccl(const NcclEvent& event) {
+  Session* session = state.session;
+  try {
+    if (session != nullptr) session->listener().hear(event);
+  } catch (const std::exception& error) {
+    session->listener().notify(messages::internal_error({error.what()}));
+  }
 }
 
 void end_profiling() {

@@ -1,6 +1,8 @@
 // The session's life: before CUDA starts, across fork, and at the end. Nothing here throws.
 #pragma once
 
+#include "capture/sources/collectives/nccl_event.h"
+
 namespace gpuprofile::capture {
 
 /// When CUDA starts. Does nothing unless the environment switches profiling on.
@@ -9,6 +11,9 @@ void start_profiling(bool preloaded);
 /// False if NVTX can stay switched off, because CUDA has started without profiling.
 bool serve_ranges(void* get_export_table);
 bool serve_payloads(void* module);
+
+bool is_profiling();
+void hear_nccl(const NcclEvent& event);
 
 /// False once it is certain that this process will not use CUPTI for us.
 bool may_want_cupti();

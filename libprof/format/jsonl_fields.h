@@ -12,12 +12,14 @@ namespace gpuprofile::jsonl {
 
 /// The value of "type" for each alternative of Record, in its order.
 inline constexpr auto type_names = std::to_array<std::string_view>(
-    {"kernel",      "copy",         "memset",     "range",     "process",    "device",
-     "symbol",      "counter",      "note",       "end",       "unfinished", "context",
-     "graph",       "recent",       "call",       "stack",     "migration",  "health",
-     "sample",      "summary",      "interval",   "heartbeat", "mark",       "thread",
-     "unseen",      "window_edge",  "module",     "frame",     "call_stack", "checkpoint",
-     "host_sample", "thread_stack", "stack_total"});
+    {"kernel",          "copy",         "memset",      "range",        "process",
+     "device",          "symbol",       "counter",     "note",         "end",
+     "unfinished",      "context",      "graph",       "recent",       "call",
+     "stack",           "migration",    "health",      "sample",       "summary",
+     "interval",        "heartbeat",    "mark",        "thread",       "unseen",
+     "window_edge",     "module",       "frame",       "call_stack",   "checkpoint",
+     "host_sample",     "thread_stack", "stack_total", "communicator", "collective",
+     "collective_total"});
 static_assert(type_names.size() == std::variant_size_v<Record>);
 
 /// T, const or not.
@@ -108,6 +110,19 @@ void fields(Is<StackTotal> auto& r, auto&& f) {
   KEYS(kind, name, symbol, stack, count, total_ns, estimated);
 }
 
+void fields(Is<Communicator> auto& r, auto&& f) {
+  KEYS(communicator, size, member, time_ns, seq, op, bytes, all_to_all_seq);
+}
+
+void fields(Is<Collective> auto& r, auto&& f) {
+  KEYS(communicator, op, bytes, per_member, seq, replay, member, peer, root, id, node, start_ns,
+       gpu_ns, share, continued);
+}
+
+void fields(Is<CollectiveTotal> auto& r, auto&& f) {
+  KEYS(communicator, op, bytes, per_member, count, launches, timed, total_ns);
+}
+
 void fields(Is<Migration> auto& r, auto&& f) {
   f("name", r.kind);
   KEYS(start_ns, gpu_ns, device, bytes, faults);
@@ -138,7 +153,8 @@ void fields(Is<Heartbeat> auto& r, auto&& f) { KEYS(time_ns); }
 
 void fields(Is<Process> auto& r, auto&& f) {
   KEYS(format, version, host, pid, uid, user, rank, world_size, rank_source, job, job_step,
-       restarts, epoch_ns, start_ns, command, driver_version, cupti_version, cupti, settings);
+       job_array, job_array_index, restarts, epoch_ns, start_ns, command, driver_version,
+       cupti_version, cupti, settings);
 }
 
 void fields(Is<Device> auto& r, auto&& f) {

@@ -12,6 +12,7 @@ namespace {
 
 /// The first that matches counts. docs/jobs.md lists them.
 constexpr auto role_words = std::to_array<std::pair<std::string_view, Role>>({
+    {"get_dispatch_layout", Role::compute},
     {"sendrecv", Role::point_to_point},
     {"send_recv", Role::point_to_point},
     {"allreduce", Role::rendezvous},
@@ -23,9 +24,15 @@ constexpr auto role_words = std::to_array<std::pair<std::string_view, Role>>({
     {"alltoall", Role::rendezvous},
     {"all_to_all", Role::rendezvous},
     {"cross_device_reduce", Role::rendezvous},
+    {"moea2a", Role::rendezvous},
     {"nccl", Role::exchange},
     {"msccl", Role::exchange},
     {"nvshmem", Role::exchange},
+    {"deep_ep", Role::exchange},
+    {"cross_device", Role::exchange},
+    {"multimem", Role::exchange},
+    {"userbuffers", Role::exchange},
+    {"symmetric_memory", Role::exchange},
 });
 
 /// As the "a" of all_reduce, 9allreduce, ringAllReduce and MPIAllReduce, but not of small_reduce.

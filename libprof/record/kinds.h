@@ -25,6 +25,12 @@ WORD_ENUM(UnseenReason, device_launch, conditional_limit, counted_only)
 /// `callback` queues a host function in a stream.
 WORD_ENUM(CallType, wait, alloc, free, load, launch, window, callback)
 
+WORD_ENUM(CollectiveOp, all_reduce, all_gather, reduce_scatter, all_to_all, broadcast, reduce,
+          gather, scatter, send, receive)
+constexpr bool is_point_to_point(CollectiveOp op) {
+  return op == CollectiveOp::send || op == CollectiveOp::receive;
+}
+
 WORD_ENUM(MigrationKind, to_device, to_host, gpu_fault, cpu_fault)
 constexpr bool is_fault(MigrationKind kind) {
   return kind == MigrationKind::gpu_fault || kind == MigrationKind::cpu_fault;

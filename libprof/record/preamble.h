@@ -11,6 +11,8 @@ inline bool defines_stack(const Record& record) {
 }
 
 inline bool is_preamble(const Record& record) {
+  // A member's first line has no time, and the later ones say how far it has come.
+  if (const auto* member = std::get_if<Communicator>(&record)) return !member->time_ns;
   return holds_any<Process, Device, Context, Symbol, Counter, Note, Unseen>(record) ||
          defines_stack(record);
 }

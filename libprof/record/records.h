@@ -54,6 +54,8 @@ struct Process {
   std::string rank_source;
   std::string job;
   std::string job_step;
+  std::string job_array;
+  OptionalInt job_array_index;
   OptionalInt restarts;
   OptionalInt epoch_ns;
   /// When the process began, to 10 ms. That is before the epoch, so it is negative.
@@ -311,6 +313,58 @@ struct StackTotal {
   bool estimated = false;
 };
 
+/// One member of a group of ranks that NCCL has joined, and how far it has come.
+struct Communicator {
+  /// NCCL's hash in hex, which is the same on all members.
+  std::string communicator;
+  OptionalInt size;
+  OptionalInt member;
+  OptionalInt time_ns;
+  /// The last collective that it has called, all-to-alls aside.
+  OptionalInt seq;
+  CollectiveOp op{};
+  OptionalInt bytes;
+  OptionalInt all_to_all_seq;
+};
+
+/// What a program asked of NCCL.
+struct CollectiveCall {
+  std::string_view communicator;
+  CollectiveOp op{};
+  OptionalInt bytes;
+  /// The whole array is `bytes` for each member.
+  bool per_member = false;
+  auto operator<=>(const CollectiveCall&) const = default;
+};
+
+/// One call, with the `id`, `node` and times of the kernel that carried it out.
+struct Collective : CollectiveCall {
+  OptionalInt seq;
+  /// How often its graph had been launched before.
+  OptionalInt replay;
+  OptionalInt member;
+  OptionalInt peer;
+  OptionalInt root;
+  OptionalInt id;
+  OptionalInt node;
+  OptionalInt start_ns;
+  OptionalInt gpu_ns;
+  /// Its part of the bytes of a kernel that carried out several.
+  std::optional<double> share;
+  /// The call's kernel was full, and this is a further one.
+  bool continued = false;
+};
+
+/// Calls whose kernels are in summaries, since the last such record.
+struct CollectiveTotal : CollectiveCall {
+  int64_t count = 0;
+  /// How many kernels they took, of which a shared one counts by its share.
+  double launches = 0;
+  /// Those of `count` whose time is in `total_ns`.
+  int64_t timed = 0;
+  int64_t total_ns = 0;
+};
+
 /// Unified memory moving, or the page faults that make it move.
 struct Migration {
   MigrationKind kind{};
@@ -438,11 +492,11 @@ struct End {
   std::string signal;
 };
 
-using Record =
-    std::variant<Kernel, Copy, Memset, Range, Process, Device, Symbol, Counter, Note, End,
-                 Unfinished, Context, Graph, Recent, Call, LaunchStack, Migration, Health, Sample,
-                 Summary, Interval, Heartbeat, Mark, ThreadName, Unseen, WindowEdge, Module,
-                 StackFrame, CallStack, Checkpoint, HostSample, ThreadStack, StackTotal>;
+using Record = std::variant<Kernel, Copy, Memset, Range, Process, Device, Symbol, Counter, Note,
+                            End, Unfinished, Context, Graph, Recent, Call, LaunchStack, Migration,
+                            Health, Sample, Summary, Interval, Heartbeat, Mark, ThreadName, Unseen,
+                            WindowEdge, Module, StackFrame, CallStack, Checkpoint, HostSample,
+                            ThreadStack, StackTotal, Communicator, Collective, CollectiveTotal>;
 
 template <class... Types>
 bool holds_any(const Record& record) {

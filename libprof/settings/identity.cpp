@@ -68,12 +68,23 @@ void describe_rank(const Environment& environment, Process& process) {
     process.rank_source = launcher.rank;
     break;
   }
+  // Lightning numbers the workers of each node, and does not say how many a node has.
+  const OptionalInt local_rank = parse_natural(value_of(environment, "LOCAL_RANK"));
+  const OptionalInt size = parse_natural(value_of(environment, "WORLD_SIZE"));
+  if (local_rank && size > process.world_size && process.rank_source != "RANK" &&
+      value_of(environment, "NODE_RANK") == "0") {
+    process.rank = local_rank;
+    process.world_size = size;
+    process.rank_source = "LOCAL_RANK";
+  }
 }
 
 void describe_job(const Environment& environment, Process& process) {
   process.job = first_set(environment, {"GPU_PROFILE_JOB", "SLURM_JOB_ID", "TORCHELASTIC_RUN_ID",
                                         "PBS_JOBID", "FLUX_JOB_ID", "LSB_JOBID"});
   process.job_step = first_set(environment, {"SLURM_STEP_ID"});
+  process.job_array = first_set(environment, {"SLURM_ARRAY_JOB_ID"});
+  process.job_array_index = parse_natural(value_of(environment, "SLURM_ARRAY_TASK_ID"));
   // Each mpirun has a namespace of its own. Under Slurm it starts its remote ranks in a step and
   // its local ones in none, so Slurm's step would split it in two.
   const std::string_view mpi_run = value_of(environment, "PMIX_NAMESPACE");

@@ -22,7 +22,7 @@ _KEYS: list[tuple[DataType, str]] = [
         """type proc name symbol kind mangled signature version host user rank_source job job_step
         driver_version cupti_version cupti uuid cc occupancy_limit uncounted from to reason domain
         error memory kernel unit combine expression level code text signal path build_id
-        function source_file owner""",
+        function source_file owner communicator op job_array""",
     ),
     (
         LongType(),
@@ -32,10 +32,14 @@ _KEYS: list[tuple[DataType, str]] = [
         energy_mj memory_used_bytes span_ns untimed total_ns min_ns max_ns busy_ns format pid uid
         rank world_size restarts epoch_ns sms memory_bytes max_sm_mhz max_memory_mhz
         memory_bus_bits max_blocks kernels lost early_ns max_clusters carveout stack module frame
-        offset line error_ns bias_ns unknown_ns row""",
+        offset line error_ns bias_ns unknown_ns row size member seq all_to_all_seq replay peer
+        root timed job_array_index""",
     ),
-    (DoubleType(), "occupancy"),
-    (BooleanType(), "disturbed async throttle_unknown variant behind_untraced"),
+    (DoubleType(), "occupancy share launches"),
+    (
+        BooleanType(),
+        "disturbed async throttle_unknown variant behind_untraced per_member continued",
+    ),
     (
         ArrayType(LongType()),
         """grid block cluster histogram frames offsets counts untimed_counts totals_us

@@ -13,7 +13,7 @@ Pipeline::Pipeline(SessionState& session, const Sources& sources, Log& log,
     : lines(log, session.kernels, session.epoch.monotonic_ns, session.notifier()),
       recorder(session.settings, log, lines, session.notifier()),
       ranges(std::move(open_ranges)),
-      joiner(ranges, joiner_output()),
+      joiner(ranges, lines.collectives.calls, joiner_output()),
       stalls(joiner, recorder, lines),
       session_(session),
       sources_(sources),
@@ -127,6 +127,7 @@ void Pipeline::drain() {
         stacks.end_thread(thread);
       });
   if (estimator) estimator->tick(monotonic_ns());
+  lines.collectives.tick(monotonic_ns());
   joiner.release(monotonic_ns() - Duration(400ms).count());
   for (auto& batch : mail.batches) {
     for (cupti::Activity& activity : batch) {

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "capture/launch.h"
+#include "capture/sources/collectives/nccl_event.h"
 #include "capture/stacks/stack_note.h"
 #include "cupti/events.h"
 #include "cupti/nvtx.h"
@@ -113,7 +114,7 @@ struct StreamCall {
 struct HostEvent {
   using What =
       std::variant<CallEntered, CallLeft, CallIgnored, Polled, StackTaken, Annotated, WindowChanged,
-                   cupti::Fact, Launched, StreamCall, StackDefined, OperatorEnded>;
+                   cupti::Fact, Launched, StreamCall, StackDefined, OperatorEnded, NcclEvent>;
 
   int64_t time_ns = 0;
   What what;

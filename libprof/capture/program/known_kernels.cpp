@@ -3,6 +3,8 @@
 #include <array>
 #include <cstring>
 
+#include "names/roles.h"
+
 namespace gpuprofile::capture {
 
 [[gnu::noinline]] const KnownKernel& KnownKernels::find(std::string_view mangled) {
@@ -14,6 +16,7 @@ namespace gpuprofile::capture {
   auto kernel = std::make_unique<KnownKernel>();
   static_cast<KernelName&>(*kernel) = name_kernel(mangled);
   kernel->traced = filter_.accepts(kernel->name, kernel->signature);
+  kernel->communicates = role_of(kernel->mangled) != Role::compute;
   kernel->has_plain_name = kernel->name == kernel->mangled;
   const std::string_view key = kernel->mangled;
   lock.lock();

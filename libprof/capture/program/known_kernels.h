@@ -14,6 +14,7 @@ namespace gpuprofile::capture {
 
 struct KnownKernel : KernelName {
   bool traced = false;
+  bool communicates = false;
   /// It is not mangled.
   bool has_plain_name = false;
   /// Counted only as far as the choice of launches for stacks needs.

@@ -30,6 +30,10 @@ class ProgramListener final : public cupti::Listener {
     });
   }
   void annotate(const cupti::Annotation& annotation);
+  void hear(const NcclEvent& event) {
+    if (!session_.ending.journals_closed.raised())
+      session_.journals.mine().add(monotonic_ns(), event);
+  }
 
   uint64_t enter(const cupti::Call& call) override;
   void leave(const cupti::Call& call, uint64_t from_enter) override;

@@ -212,6 +212,40 @@ std::string about_ambiguous_counters(const Profile& profile) {
       *names.begin(), names.size() > 1 ? " and " + counted(names.size() - 1, "other") : "");
 }
 
+std::string about_collectives(const Profile& profile) {
+  Total launches = 0;
+  for (const KernelSummary& kernel : profile.get<KernelTotals>().sorted()) {
+    if (kernel.base_name.starts_with("nccl"))
+      launches += kernel.times.count() - kernel.times.untimed();
+  }
+  const Total unknown = launches - profile.get<Collectives>().launches();
+  if (unknown <= 0) return "";
+  if (unknown < launches && profile.get<Timeline>().has_summaries()) {
+    return formatted(
+        "The collectives lack {} of NCCL's launches: those in graphs under launch sampling, and "
+        "the last of a process that was killed.",
+        grouped(unknown));
+  }
+  return formatted(
+      "{} of NCCL's {} no operation, size or group. Those need NCCL 2.25 or later, and this "
+      "release loaded by LD_PRELOAD or `gpuprofile run`.",
+      grouped(unknown), counted(launches, "launch has", "launches have"));
+}
+
+std::string about_unmatched(const Profile& profile) {
+  Total all = 0;
+  Total matched = 0;
+  for (const CollectiveRow& row : profile.get<Collectives>().rows()) {
+    all += row.count;
+    matched += row.matched;
+  }
+  if (20 * matched >= 19 * all) return "";
+  return formatted(
+      "For {} of {} to NCCL, waiting cannot be told from transferring. That needs each member's "
+      "log of the same call, with [log] detail = launches.",
+      grouped(all - matched), counted(all, "call"));
+}
+
 struct SpotRow {
   std::string_view code;
   std::string (*describe)(const Profile&);
@@ -225,6 +259,8 @@ constexpr auto spots = std::to_array<SpotRow>({
     {"counted_only", about_counted_only},
     {"calls", about_calls},
     {"memory", about_memory},
+    {"collectives", about_collectives},
+    {"unmatched", about_unmatched},
     {"stacks", about_stacks, true},
     {"many_stacks", about_many_stacks, true},
     {"debug_info", about_debug_information, true},

@@ -46,6 +46,7 @@ struct Rule {
 
 constexpr auto all_rules = std::to_array<Rule>({
     {"fault", in_whole_run<rules::fault>},
+    {"mismatched_collective", in_whole_run<rules::mismatched_collective>},
     {"never_arrived", in_whole_run<rules::never_arrived>},
     {"missing_rank", in_whole_run<rules::missing_rank>},
     {"stalled", in_whole_run<rules::stalled>},
@@ -63,7 +64,7 @@ constexpr auto all_rules = std::to_array<Rule>({
     {"pageable_copy", in_loop_or_large<rules::pageable_copy>, true},
     {"tiny_copies", in_loop<rules::tiny_copies>, true},
     {"no_overlap", in_loop<rules::no_overlap>, true},
-    {"misaligned", in_loop<rules::misaligned>},
+    {"misaligned", in_loop_or_large<rules::misaligned>},
     {"unfused", in_loop<rules::unfused>},
     {"small_grid", in_loop_or_large<rules::small_grid>},
     {"partial_wave", in_loop_or_large<rules::partial_wave>},
@@ -98,6 +99,19 @@ std::vector<Finding> findings_of(const Study& study) {
   std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
     return std::pair(finding.at_stake_ns.has_value(), -finding.at_stake_ns.value_or(0));
   });
+  // The gaps of a late host are the same fault, and say less.
+  for (auto late = findings.begin(); late != findings.end(); ++late) {
+    if (late->cause != "host") continue;
+    const auto is_its_gaps = [&](const Finding& each) {
+      return each.code == "host_bound" && each.example && late->example &&
+             each.example->process == late->example->process &&
+             each.at_stake_ns < 2 * late->at_stake_ns.value_or(0);
+    };
+    const auto gaps = std::ranges::find_if(findings, is_its_gaps);
+    if (gaps == findings.end()) continue;
+    gaps->follows_from = late->code;
+    if (gaps < late) std::rotate(gaps, late, late + 1);
+  }
   for (auto later = findings.begin(); later != findings.end(); ++later) {
     if (!later->at_stake_ns) continue;
     const auto first = std::find_if(

@@ -30,6 +30,8 @@ struct Finding {
   OptionalInt rank;
   /// If it is about several: all of them, of which `rank` is the first to be affected.
   std::vector<int64_t> ranks;
+  /// For a straggler: "gpu" or "host".
+  std::string_view cause;
   std::string kernel;
   std::string job;
   /// The line that the text names first.

@@ -81,7 +81,9 @@ void Profile::finish() {
     part.reset();
   }
   std::apply([](auto&... analysis) { (conclude(analysis), ...); }, analyses_);
+  take_ranks_from(get<Standings>(), catalog_->processes);
   find_helpers(catalog_->processes, get<RankWork>());
+  std::get<Collectives>(analyses_).match(processes(), get<Standings>());
   std::get<Warnings>(analyses_).count(processes());
   std::get<Timeline>(analyses_).walk(*catalog_, std::get<BusyTime>(analyses_));
   std::get<MemoryUse>(analyses_).walk(processes(), get<Timeline>());

@@ -11,6 +11,7 @@
 
 #include "analysis/busy_time.h"
 #include "analysis/cluster/rank_work.h"
+#include "analysis/collectives/collectives.h"
 #include "analysis/copy_habits.h"
 #include "analysis/copy_totals.h"
 #include "analysis/counters/sample_totals.h"
@@ -87,6 +88,8 @@ class Profile {
       GraphTotals,              //
       UnfinishedWork,           //
       RankWork,                 //
+      Standings,                //
+      Collectives,              //
       Warnings>;
 
   /// One worker's share.

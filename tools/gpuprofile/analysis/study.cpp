@@ -7,6 +7,32 @@ namespace {
 
 enum class Loop : uint8_t { none, part, nearly_all };
 
+/// Whether something other than the steady loop repeats too, and loses a good part of the run. A
+/// start-up's uploads repeat, but are no loop.
+bool pauses_often_outside(const Profile& whole, const Usage& steady) {
+  constexpr int64_t many_repeats = 50;
+  const auto is_large = [&](const Instances& gaps) {
+    const Total outside_ns = gaps.total_ns() - (steady.span_ns - steady.busy_ns);
+    return gaps.count() >= many_repeats && 3 * outside_ns > whole.get<BusyTime>().total().span_ns;
+  };
+  const auto is_upload = [&](NameId name) { return whole.names()[name].text == "memcpyHtoD"; };
+  const Habits& habits = whole.get<Timeline>().idle().habits();
+  return std::ranges::any_of(habits.pauses(), [&](const auto& each) {
+    const auto& [pause, cost] = each;
+    return pause.is_frequent && !pause.compiles && is_large(cost) &&
+           !(is_upload(pause.before) && is_upload(pause.after));
+  });
+}
+
+Total busy_without_a_loop(const Profile& whole) {
+  Total busy_ns = 0;
+  for (const ProcessSummary& each : whole.processes().all()) {
+    const Steps* steps = whole.get<Timeline>().steps_of(each.id);
+    if (steps == nullptr || !steps->phases) busy_ns += whole.get<BusyTime>().of(each.id).busy_ns;
+  }
+  return busy_ns;
+}
+
 Loop loop_in(const Profile& whole) {
   const Usage steady = phase_totals_of(whole).steady;
   // Counters are mostly of the first launches, and summaries cannot be cut.
@@ -18,6 +44,10 @@ Loop loop_in(const Profile& whole) {
   const Total other_span_ns = whole.get<BusyTime>().total().span_ns - steady.span_ns;
   // A start-up leaves the GPU mostly idle. What keeps it busier than the loop is the work itself.
   if (other_busy_ns > steady.busy_ns && 2 * other_busy_ns > other_span_ns) return Loop::none;
+  const Total devices = whole.get<BusyTime>().total().devices;
+  if (other_busy_ns * steady.devices > 10 * steady.busy_ns * devices ||
+      busy_without_a_loop(whole) > steady.busy_ns || pauses_often_outside(whole, steady))
+    return Loop::none;
   const bool is_little = 20 * other_span_ns < steady.span_ns && 20 * other_busy_ns < steady.busy_ns;
   return is_little && !whole.get<Timeline>().idle().habits().compiling() ? Loop::nearly_all
                                                                          : Loop::part;

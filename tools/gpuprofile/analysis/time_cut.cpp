@@ -31,7 +31,7 @@ std::vector<Total> starts_on_one_clock(const Profile& profile) {
   std::vector<Total> starts_ns(processes.size());
   for (const Run& run : runs_of(processes)) {
     std::map<std::string_view, int64_t> offsets_ns;
-    for (const HostClock& clock : clocks_of(run, profile.get<RankWork>()))
+    for (const HostClock& clock : clocks_of(run, profile))
       offsets_ns[clock.host] = clock.offset_ns.value_or(0);
     std::map<ProcessId, Total> epochs_ns;
     for (const ProcessSummary* member : run.members) {
@@ -64,8 +64,11 @@ std::optional<Period> period_of_steps(const Steps* steps, std::pair<int64_t, int
                        wanted.second > end[-1].number + 1;
   // Where later steps end is not known, unless that is the end of the run.
   if (goes_on && wanted.second != INT64_MAX) return std::nullopt;
+  // Up to the next step, since another device may still be working on this one.
+  const Total to_ns =
+      end != steps->spans.end() ? std::max(end[-1].time.to, end->time.from) : end[-1].time.to;
   return Period{.from_ns = saturated(first->time.from),
-                .to_ns = goes_on ? std::nullopt : OptionalInt(saturated(end[-1].time.to)),
+                .to_ns = goes_on ? std::nullopt : OptionalInt(saturated(to_ns)),
                 .asked_ns = first->first.first};
 }
 
@@ -90,6 +93,9 @@ bool TimeCut::keeps(std::string_view proc, const Record& record) {
       Overloaded{
           [&](const Summary& r) { return keeps_summary(period, r); },
           [&](const Migration& r) { return keeps_start(period, r.start_ns); },
+          [&](const Collective& r) {
+            return r.start_ns ? reaches(period, *r.start_ns, 0) : !period.to_ns;
+          },
           [&](const Interval& r) { return overlaps(period, r.start_ns, r.span_ns); },
           [&](const HostSample& r) { return overlaps(period, r.start_ns, r.span_ns); },
           [&](const Sample& r) { return keeps_start(period, r.start_ns); },

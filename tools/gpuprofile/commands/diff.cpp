@@ -30,6 +30,8 @@ void read_run(const std::string& operand, const Choice& choice, Profile& profile
   const Reading reading = RunReader(logs, choice).read(profile);
   if (reading.inputs.files.size() < logs.size())
     throw Refusal(formatted("nothing is compared, since not all of {} can be read.", operand));
+  if (choice.cuts() && profile.get<BusyTime>().total().devices == 0)
+    throw Refusal(formatted("no launch of {} starts in that part of its run.", operand));
   for (const std::string& problem : reading.inputs.problems)
     caveats.push_back({"read_problem", problem});
   if (const int64_t skipped = reading.inputs.skipped_lines; skipped > 0) {

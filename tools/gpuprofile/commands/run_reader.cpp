@@ -25,12 +25,18 @@ std::pair<int64_t, int64_t> parse_steps(const std::string& text) {
 }
 
 /// "Cut to steps 10 to 19 up to 2.00 s."
-std::string part_text(const Choice& choice) {
+std::string part_text(const Choice& choice, const Profile& uncut) {
   std::string text = "Cut to the run";
   if (choice.steps) {
     const auto [from, to] = *choice.steps;
-    text = to == INT64_MAX ? formatted("Cut to the steps from {} on", from)
-                           : formatted("Cut to steps {} to {}", from, to - 1);
+    const int64_t last = to - 1;
+    const bool goes_on = uncut.processes().any([&](const ProcessSummary& each) {
+      const Steps* steps = uncut.get<Timeline>().steps_of(each.id);
+      return steps != nullptr && std::ranges::count(steps->spans, last, &StepSpan::number) > 0;
+    });
+    text = goes_on ? formatted("Cut to steps {} to {}", from, last)
+                   : formatted("Cut to the steps from {} on", from);
+    if (from == last) text = formatted("Cut to step {}", from);
   }
   if (choice.from_ns) text += " from " + time_text(*choice.from_ns);
   if (choice.to_ns) text += " up to " + time_text(*choice.to_ns);
@@ -82,7 +88,9 @@ RunReader::RunReader(std::vector<FoundLog> logs, const Choice& choice)
   uncut->keep_all_steps();
   if (read(*uncut).inputs.files.empty()) return;
   std::optional<TimeCut> cut = cut_for(choice, *uncut);
-  if (!cut) throw Refusal(why_no_steps(*uncut));
+  if (!cut)
+    throw Refusal(formatted("{}{}", logs_.size() == 1 ? logs_.front().path + ": " : "",
+                            why_no_steps(*uncut)));
   cut_ = std::move(*cut);
   uncut_ = std::move(uncut);
 }
@@ -112,7 +120,7 @@ Reading RunReader::read(Profile& profile, const Filter& keeps, const Observer& o
   if (uncut_) profile.begin_part_of(*uncut_, std::bind_front(&TimeCut::period_of, &cut));
   Reading reading = read_through(cut, profile, keeps, observer);
   if (!uncut_) return reading;
-  reading.inputs.part = part_text(choice_);
+  reading.inputs.part = part_text(choice_, *uncut_);
   if (cut.unplaced() > 0)
     reading.inputs.part += formatted(" That leaves out {} whose start is not known.",
                                      counted(cut.unplaced(), "launch", "launches"));

@@ -17,8 +17,8 @@ std::optional<Total> epoch_of(const Process& process, const std::vector<HostCloc
   return Total{*process.epoch_ns} - (clock == clocks.end() ? 0 : clock->offset_ns.value_or(0));
 }
 
-void line_up(const Run& run, const RankWork& work, Picture& picture) {
-  const std::vector<HostClock> clocks = clocks_of(run, work);
+void line_up(const Run& run, const Profile& profile, Picture& picture) {
+  const std::vector<HostClock> clocks = clocks_of(run, profile);
   const int64_t number =
       picture.order.empty() ? 0 : picture.processes[picture.order.back()].run + 1;
   Total first_ns = INT64_MAX;
@@ -134,7 +134,7 @@ Picture picture_of(const Report& report, Tracks& tracks) {
   picture.processes.resize(processes.size());
   for (const Lane& lane : tracks.lanes())
     picture.processes[lane.key.process].is_active |= lane.key.kind != LaneKind::counter;
-  for (const Run& run : runs_of(processes)) line_up(run, report.profile.get<RankWork>(), picture);
+  for (const Run& run : runs_of(processes)) line_up(run, report.profile, picture);
   choose_processes(report, picture);
   lay_columns(tracks, picture);
   lay_lanes(tracks, picture);

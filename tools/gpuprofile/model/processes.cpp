@@ -85,6 +85,13 @@ ProcessId Processes::add(std::string_view proc, const Record& record) {
   return id;
 }
 
+void Processes::set_rank(ProcessId id, int64_t rank, OptionalInt size, std::string_view source) {
+  Process& process = all_[id].process;
+  process.rank = rank;
+  process.world_size = size;
+  process.rank_source = source;
+}
+
 void Processes::set_helper(ProcessId helper, ProcessId helped) {
   all_[helper].helped = helped;
   ++helpers_;

@@ -59,6 +59,7 @@ class Processes {
   std::vector<const ProcessSummary*> sorted() const;
 
   /// After the last record.
+  void set_rank(ProcessId id, int64_t rank, OptionalInt size, std::string_view source);
   void set_helper(ProcessId helper, ProcessId helped);
   size_t helpers() const { return helpers_; }
   size_t without_helpers() const { return size() - helpers_; }

@@ -18,13 +18,17 @@ struct Part {
 
 /// In the order in which they appear.
 constexpr auto all_parts = std::to_array<Part>({
-    {&sections::overview, true}, {&sections::phases},        {&sections::steps},
-    {&sections::findings},       {&sections::stacks},        {&sections::classes, true},
-    {&sections::lines, true},    {&sections::idle, true},    {&sections::gaps, true},
-    {&sections::limits},         {&sections::kernels, true}, {&sections::copies, true},
-    {&sections::samples},        {&sections::graphs, true},  {&sections::ranks, true},
-    {&sections::outside},        {&sections::memory},        {&sections::health},
-    {&sections::processes},      {&sections::warnings},      {&sections::missing},
+    {&sections::overview, true}, {&sections::phases},
+    {&sections::steps},          {&sections::findings},
+    {&sections::stacks},         {&sections::classes, true},
+    {&sections::lines, true},    {&sections::idle, true},
+    {&sections::gaps, true},     {&sections::limits},
+    {&sections::kernels, true},  {&sections::copies, true},
+    {&sections::samples},        {&sections::graphs, true},
+    {&sections::ranks, true},    {&sections::collectives, true},
+    {&sections::outside},        {&sections::memory},
+    {&sections::health},         {&sections::processes},
+    {&sections::warnings},       {&sections::missing},
     {&sections::inputs},
 });
 

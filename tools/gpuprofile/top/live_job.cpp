@@ -36,6 +36,8 @@ void LiveJob::add(std::string_view proc, const Record& record) {
                  [&](const Interval& interval) { add_interval(id, interval); },
                  [&](const Unfinished& launch) { add_unfinished(id, launch); },
                  [&](const Recent& launch) { cancel_stall(id, launch); },
+                 [&](const Communicator& line) { standings_.add(id, line); },
+                 [&](const Collective& line) { standings_.add(id, line); },
                  [&](const Note& note) { warnings_.add(id, note); },
                  [](const auto& /*other*/) {},
              },

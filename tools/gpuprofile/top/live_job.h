@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/collectives/standings.h"
 #include "analysis/unfinished_work.h"
 #include "analysis/warnings.h"
 #include "model/processes.h"
@@ -54,6 +55,7 @@ class LiveJob {
   const Processes& processes() const { return processes_; }
   const LiveProcess& operator[](ProcessId id) const { return live_[id]; }
   const Warnings& warnings() const { return warnings_; }
+  const Standings& standings() const { return standings_; }
   bool estimated() const { return estimated_; }
 
   /// The last second of which any log has told.
@@ -85,6 +87,7 @@ class LiveJob {
 
   Processes processes_;
   Warnings warnings_;
+  Standings standings_;
   std::vector<LiveProcess> live_;
   ByName<Tally> tallies_;
   bool estimated_ = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "analysis/collectives/hang_text.h"
 #include "report/sections/times.h"
 #include "text/columns.h"
 #include "text/formatted.h"
@@ -104,11 +105,25 @@ ScreenLines headline(const LiveScreen& screen, const std::vector<ProcessRow>& ro
   return {first, second};
 }
 
+Hangs hangs_of(const LiveJob& job) {
+  return hangs_among(job.processes().sorted(), job.standings(), [&](ProcessId process) {
+    std::vector<Stuck> all;
+    for (const auto& [launch, stuck] : job[process].stuck) all.push_back(stuck);
+    return all;
+  });
+}
+
 ScreenLines alerts(const LiveScreen& screen, const std::vector<ProcessRow>& rows) {
   ScreenLines lines;
   const auto add = [&](const std::string& word, std::string text) {
     lines.push_back({{word + "  ", Style::alert}, {std::move(text)}});
   };
+  const LiveJob& job = screen.job;
+  const Hangs hangs = hangs_of(job);
+  for (const Mismatch& each : hangs.mismatches)
+    add("mismatched_collective", sentence_about(each, job.processes(), job.standings()));
+  for (const NoShow& each : hangs.no_shows)
+    add("never_arrived", sentence_about(each, job.processes(), job.standings()));
   for (const auto& [summary, state, use] : rows) {
     for (const auto& [launch, stuck] : screen.job[summary->id].stuck) {
       if (stuck.reason == UnfinishedReason::exit) continue;

@@ -1,7 +1,6 @@
 #include "capture/collector/estimates/estimator.h"
 
 #include "cupti/sampling/queries.h"
-#include "names/roles.h"
 
 namespace gpuprofile::capture {
 
@@ -51,6 +50,10 @@ void Estimator::add_launch(int64_t thread, const HostEvent& event, const Launche
   Sighting seen{
       ++last_id_,    launch.launcher,         thread,
       event.time_ns, ranges_.open_on(thread), stacks_.of(thread, event, /*launches=*/false)};
+  const KnownKernel* kernel = model != nullptr ? model->launcher.whole().kernel : nullptr;
+  if (kernel != nullptr && kernel->communicates)
+    seen.collectives = lines_.collectives.calls.take(thread);
+  if (seen.collectives) lines_.collectives.count(*seen.collectives);
   std::shared_ptr<Bracketed> bracketed;
   if (launch.bracket != nullptr) {
     bracketed = std::make_shared<Bracketed>(
@@ -77,7 +80,7 @@ void Estimator::judge_ending(Model& model, const cupti::BracketReading& reading)
   // A kernel that waits for other work is one that communicates, or else it runs for long.
   constexpr Duration brief = 2ms;
   const auto communicates = [](const Work& work) {
-    return work.kernel != nullptr && role_of(work.kernel->name) != Role::compute;
+    return work.kernel != nullptr && work.kernel->communicates;
   };
   const Duration took(reading.gpu_ns.value_or(reading.end.after_ns - reading.start.by_ns));
   std::atomic<Launcher::Ending>& ending = model.launcher.ending;
@@ -116,6 +119,8 @@ void Estimator::read_brackets(Lane& lane, int64_t now_ns) {
     bracketed.timing->at_ns = bracketed.launch.enter_ns;
     model->add(bracketed.timing);
     add_to_stack_totals(bracketed);
+    if (bracketed.launch.collectives)
+      lines_.collectives.add_time(*bracketed.launch.collectives, bracketed.timing->ns);
   }
 }
 

@@ -11,6 +11,7 @@ Launch launch_of(const Sighting& seen) {
   const Work work = seen.launcher->whole();
   Origin origin{{.kernel = work.kernel}, seen.thread, seen.enter_ns, 0, seen.ranges, seen.stack};
   origin.recorded = false;
+  origin.collectives = seen.collectives;
   return {{.kind = work.kind, .correlation = seen.id, .name = work.name}, origin};
 }
 

@@ -20,6 +20,7 @@ struct Sighting {
   std::shared_ptr<const OpenRanges> ranges;
   /// Only a launch in a bracket has one.
   std::shared_ptr<const Stack> stack;
+  std::shared_ptr<const CollectiveCalls> collectives;
 };
 
 class Lane;

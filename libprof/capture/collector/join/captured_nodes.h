@@ -1,4 +1,4 @@
-// The stack and the open ranges with which each node of a graph was made.
+// The stack, the open ranges and the calls to NCCL with which each node of a graph was made.
 #pragma once
 
 #include <algorithm>
@@ -21,10 +21,12 @@ class CapturedNodes {
   struct Capture {
     Ranges ranges;
     std::shared_ptr<const Stack> stack;
+    std::shared_ptr<const CollectiveCalls> collectives;
 
     bool operator==(const Capture& other) const {
-      return stack == other.stack && (ranges && other.ranges ? ranges->names == other.ranges->names
-                                                             : ranges == other.ranges);
+      return stack == other.stack && collectives == other.collectives &&
+             (ranges && other.ranges ? ranges->names == other.ranges->names
+                                     : ranges == other.ranges);
     }
   };
 
@@ -52,6 +54,7 @@ class CapturedNodes {
   void add_to(Origin& launch, uint64_t node) {
     const Capture capture = at(node, launch.enter_ns);
     if (capture.stack) launch.stack = capture.stack;
+    launch.collectives = capture.collectives;
     launch.ranges = join(launch.ranges, capture.ranges);
   }
 

@@ -22,10 +22,10 @@ void Joiner::add(int64_t thread, const HostEvent& event) {
   };
   const auto annotated = [&](const Annotated& call) {
     const std::string_view text = event.text();
-    ranges_.add(
-        thread, event.time_ns,
-        {call.kind, call.key, text.substr(0, call.name_bytes), text.substr(call.name_bytes)},
-        call.phase);
+    const cupti::Annotation annotation{call.kind, call.key, text.substr(0, call.name_bytes),
+                                       text.substr(call.name_bytes)};
+    ranges_.add(thread, event.time_ns, annotation, call.phase);
+    nccl_.add(thread, annotation);
   };
   std::visit(Overloaded{
                  ignored,
@@ -38,6 +38,7 @@ void Joiner::add(int64_t thread, const HostEvent& event) {
                    output_.window(origin_of(thread, event.time_ns, {}), change.opens);
                  },
                  [&](const cupti::Fact& fact) { observed(thread, event, fact); },
+                 [&](const NcclEvent& told) { nccl_.add(thread, told); },
                  [](const StackDefined& /*for_call_stacks*/) {},
                  [](const OperatorEnded& /*for_call_stacks*/) {},
                  [](const Launched& /*for_the_estimator*/) {},
@@ -61,6 +62,10 @@ void Joiner::entered(int64_t thread, const HostEvent& event, const CallEntered& 
   origin.stack = output_.stack_of(thread, event, origin.function->launches());
   origin.counted = call.counted;
   origin.recorded = call.recorded;
+  if (origin.kernel != nullptr && origin.kernel->communicates)
+    nccl_launches_[thread] = origin.collectives = nccl_.take(thread);
+  if (origin.function->kind == CallKind::graph_launch && !nccl_launches_.empty())
+    origin.replay = replays_[origin.handle]++;
   if (origin.function->launches())
     call.recorded ? unwanted_.end_run() : unwanted_.add(call.correlation);
   if (origin.function->kind == CallKind::graph_launch && (call.recorded || call.discarded))
@@ -83,8 +88,9 @@ void Joiner::observed(int64_t thread, const HostEvent& event, const cupti::Fact&
       note_kernel_in(created.node);
     if (created.original != 0) return captured_.node_copied(created.node, created.original);
     made_node_ns_[thread] = time_ns;
-    captured_.node_created(created.node, {ranges_.open_on(thread),
-                                          output_.stack_of(thread, event, /*launches=*/true)});
+    captured_.node_created(
+        created.node, {ranges_.open_on(thread), output_.stack_of(thread, event, /*launches=*/true),
+                       created.is_captured_kernel ? take_nccl_launch(thread) : nullptr});
   };
   const auto other = [&](const auto& /*other*/) {
     Origin origin = origin_of(thread, time_ns, {});
@@ -96,6 +102,7 @@ void Joiner::observed(int64_t thread, const HostEvent& event, const cupti::Fact&
     calls_.add_graph(graph.handle,
                      hold_kernels_.contains(graph.graph) && !graph.may_have_conditions);
     conditional_.add_graph(graph);
+    replays_.erase(graph.handle);
   };
   std::visit(
       Overloaded{
@@ -105,6 +112,11 @@ void Joiner::observed(int64_t thread, const HostEvent& event, const cupti::Fact&
           other,
       },
       fact);
+}
+
+SharedCalls Joiner::take_nccl_launch(int64_t thread) {
+  const auto found = nccl_launches_.find(thread);
+  return found == nccl_launches_.end() ? nullptr : std::exchange(found->second, nullptr);
 }
 
 /// A call on a stream that is being captured makes a node, and nothing runs or is allocated.
@@ -125,6 +137,7 @@ void Joiner::left(const HostEvent& event, const CallLeft& call) {
   Origin* origin = calls_.find(call.correlation);
   if (origin == nullptr) return;
   origin->leave_ns = event.time_ns;
+  if (origin->collectives) take_nccl_launch(origin->thread);
   const bool captured = was_captured(*origin) && call.result == 0;
   const bool launches = origin->function->launches() && !captured;
   if (launches && origin->handle != nullptr && !conditional_.is_idle())

@@ -11,6 +11,7 @@
 #include "capture/collector/join/unwanted_calls.h"
 #include "capture/launch.h"
 #include "capture/program/host_event.h"
+#include "capture/sources/collectives/nccl_calls.h"
 
 namespace gpuprofile::capture {
 
@@ -38,7 +39,8 @@ class Joiner {
     std::function<void(const cupti::Fact&, const Origin&)> fact;
   };
 
-  Joiner(RangeTracker& ranges, Output output) : ranges_(ranges), output_(std::move(output)) {}
+  Joiner(RangeTracker& ranges, NcclCalls& nccl, Output output)
+      : ranges_(ranges), nccl_(nccl), output_(std::move(output)) {}
 
   void add(int64_t thread, const HostEvent& event);
   void add(cupti::Activity& activity);
@@ -76,6 +78,7 @@ class Joiner {
   void follow_graph_launch(const Origin& call, uint32_t correlation);
   void observed(int64_t thread, const HostEvent& event, const cupti::Fact& fact);
   void note_kernel_in(uint64_t node);
+  SharedCalls take_nccl_launch(int64_t thread);
   bool was_captured(const Origin& call);
   void release_conditional(int64_t delivered_ns, bool complete);
   Launch joined(const cupti::Activity& activity, const Origin* origin);
@@ -84,6 +87,7 @@ class Joiner {
   void hand_over(const cupti::Activity& activity);
 
   RangeTracker& ranges_;
+  NcclCalls& nccl_;
   Output output_;
   OpenCalls calls_;
   CapturedNodes captured_;
@@ -96,6 +100,10 @@ class Joiner {
   std::unordered_map<int64_t, int64_t> made_node_ns_;
   /// The graphs that a kernel was captured into, and their copies.
   std::unordered_set<uint32_t> hold_kernels_;
+  /// What NCCL's latest launch on each thread was for, in case that is being captured.
+  std::unordered_map<int64_t, SharedCalls> nccl_launches_;
+  /// How often each executable graph has been launched.
+  std::unordered_map<const void*, int64_t> replays_;
   int64_t first_launch_ns_ = 0;
   int64_t graph_launches_ = 0;
   int64_t other_launches_ = 0;

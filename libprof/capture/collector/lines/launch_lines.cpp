@@ -62,6 +62,12 @@ void LaunchLines::write_kernel(const Launch& launch, const Counts& counts) {
   kernel.disturbed = counts.disturbed;
   kernel.uncounted = counts.uncounted;
   log_.write(record);
+  write_collectives(launch, kernel);
+}
+
+void LaunchLines::write_collectives(const Launch& launch, const Operation& line) {
+  if (launch.origin && launch.origin->collectives)
+    collectives.write(*launch.origin->collectives, line, launch.origin->replay);
 }
 
 void LaunchLines::write_copy(const Launch& launch) {
@@ -94,6 +100,7 @@ void LaunchLines::write_unfinished(const Launch& launch, UnfinishedReason reason
   Unfinished unfinished{operation(launch), symbol_of(launch.activity), reason, untraced};
   unfinished.start_ns = unfinished.gpu_ns = std::nullopt;
   log_.write(unfinished);
+  write_collectives(launch, unfinished);
   ++unfinished_;
 }
 

@@ -8,6 +8,7 @@
 
 #include "capture/launch.h"
 #include "capture/program/known_kernels.h"
+#include "capture/sources/collectives/collective_lines.h"
 #include "capture/stacks/stack_writer.h"
 #include "cupti/driver.h"
 #include "sink/log.h"
@@ -18,7 +19,11 @@ namespace gpuprofile::capture {
 class LaunchLines {
  public:
   LaunchLines(Log& log, KnownKernels& kernels, int64_t epoch_ns, Notify notify)
-      : stacks(log, std::move(notify)), log_(log), kernels_(kernels), epoch_ns_(epoch_ns) {}
+      : stacks(log, std::move(notify)),
+        collectives(log, epoch_ns),
+        log_(log),
+        kernels_(kernels),
+        epoch_ns_(epoch_ns) {}
 
   void write(const cupti::Gpu& gpu);
   void write(const Launch& launch, const Counts& counts);
@@ -46,6 +51,7 @@ class LaunchLines {
   int64_t since_epoch(int64_t time_ns) const { return time_ns - epoch_ns_; }
 
   StackWriter stacks;
+  CollectiveLines collectives;
 
  private:
   struct Seen {
@@ -62,6 +68,7 @@ class LaunchLines {
   Seen& seen(const cupti::Activity& kernel);
   Operation operation(const Launch& launch);
   void write_kernel(const Launch& launch, const Counts& counts);
+  void write_collectives(const Launch& launch, const Operation& line);
   void write_copy(const Launch& launch);
   void write_migration(const cupti::Activity& activity);
   const std::optional<cupti::Occupancy>& occupancy_of(const cupti::Activity& kernel);

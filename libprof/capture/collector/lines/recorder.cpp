@@ -36,6 +36,11 @@ bool Recorder::add(const Launch& launch, const Counts& counts) {
     if (launch.origin)
       add_stack_total(subject, launch.origin->stack, 1, activity.gpu_ns().value_or(0),
                       /*estimated=*/false);
+    if (launch.origin && launch.origin->collectives) {
+      lines_.collectives.count(*launch.origin->collectives);
+      if (const OptionalInt gpu_ns = activity.gpu_ns())
+        lines_.collectives.add_time(*launch.origin->collectives, *gpu_ns);
+    }
     if (recent_.size() == max_recent) recent_.pop_front();
     recent_.push_back(launch);
   }
@@ -95,6 +100,7 @@ void Recorder::close() {
   write_latest();
   summariser_.write_now();
   stack_totals_.write();
+  lines_.collectives.write_now(monotonic_ns());
 }
 
 Recorder::Totals Recorder::totals() const {

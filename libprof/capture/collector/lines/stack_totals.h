@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "base/clock.h"
+#include "capture/collector/lines/ever_rarer.h"
 #include "sink/log.h"
 
 namespace gpuprofile::capture {
@@ -33,16 +33,8 @@ class StackTotals {
     ns += total_ns;
   }
 
-  /// They are written after 4 s, and then each time that the run has grown threefold, or by ten
-  /// minutes. There are several for each kernel, and shares change little.
   void tick(int64_t now_ns) {
-    using namespace std::chrono_literals;
-    if (totals_.empty()) return;
-    if (first_ns_ == 0) first_ns_ = now_ns;
-    const Duration age(now_ns - first_ns_);
-    if (age < due_) return;
-    due_ = std::min<Duration>(3 * age, age + 10min);
-    write();
+    if (!totals_.empty() && due_.is_due(now_ns)) write();
   }
 
   void write() {
@@ -55,8 +47,7 @@ class StackTotals {
  private:
   Log& log_;
   std::map<Key, std::pair<int64_t, int64_t>> totals_;
-  int64_t first_ns_ = 0;
-  Duration due_ = std::chrono::seconds(4);
+  EverRarer due_;
 };
 
 }  // namespace gpuprofile::capture

@@ -12,7 +12,7 @@ namespace {
 constexpr size_t crowds_tried = 8;
 
 /// The ranks that are stuck in collectives of one name.
-struct Crowd {
+struct Namesakes {
   std::string_view name;
   std::set<OptionalInt> ranks;
   /// How many of that name the furthest of them had been through.
@@ -24,7 +24,7 @@ struct Crowd {
 
 struct Waiting {
   /// The largest first.
-  std::vector<Crowd> crowds;
+  std::vector<Namesakes> crowds;
   std::set<OptionalInt> ranks;
   std::set<std::string_view> rank_sources;
 };
@@ -37,13 +37,13 @@ Total times_ended(const Work& work, std::string_view name) {
 
 Waiting waiting_in(const Run& run, const Profile& profile) {
   Waiting waiting;
-  std::map<std::string_view, Crowd> crowds;
+  std::map<std::string_view, Namesakes> crowds;
   for (const ProcessSummary* summary : run.members) {
     const Work& work = profile.get<RankWork>().of(summary->id);
     for (const Stuck& stuck : profile.get<UnfinishedWork>().of(summary->id)) {
       const Role role = role_of(stuck.name);
       if (stuck.reason == UnfinishedReason::fault || role == Role::compute) continue;
-      Crowd& crowd = crowds[stuck.name];
+      Namesakes& crowd = crowds[stuck.name];
       crowd.name = stuck.name;
       crowd.ranks.insert(summary->process.rank);
       crowd.ended = std::max(crowd.ended, times_ended(work, stuck.name));
@@ -53,7 +53,7 @@ Waiting waiting_in(const Run& run, const Profile& profile) {
     }
   }
   for (auto& [name, crowd] : crowds) waiting.crowds.push_back(std::move(crowd));
-  std::ranges::sort(waiting.crowds, {}, [](const Crowd& crowd) {
+  std::ranges::sort(waiting.crowds, {}, [](const Namesakes& crowd) {
     return std::pair(-std::ssize(crowd.ranks), crowd.name);
   });
   return waiting;
@@ -76,7 +76,7 @@ std::map<OptionalInt, const ProcessSummary*> workers_in(const Run& run, const Pr
   return workers;
 }
 
-bool is_awaited(const Work& work, const Crowd& crowd) {
+bool is_awaited(const Work& work, const Namesakes& crowd) {
   const Total ended = times_ended(work, crowd.name);
   const bool takes_part = ended > 0 || crowd.ended == 0;
   return takes_part && (crowd.in_pairs || ended <= crowd.ended);
@@ -84,7 +84,25 @@ bool is_awaited(const Work& work, const Crowd& crowd) {
 
 }  // namespace
 
-std::vector<Absentee> absentees_in(const Run& run, const Profile& profile) {
+Hangs hangs_in(const Run& run, const Profile& profile) {
+  const auto& collectives = profile.get<Collectives>();
+  const auto miscounts = [&](const ProcessSummary* each) {
+    return collectives.miscounts(each->id);
+  };
+  if (std::ranges::any_of(run.members, miscounts)) return {};
+  Hangs hangs = hangs_among(run.members, profile.get<Standings>(), [&](ProcessId process) {
+    const std::span stuck = profile.get<UnfinishedWork>().of(process);
+    return std::vector(stuck.begin(), stuck.end());
+  });
+  // These go back to the first call on which the ranks disagreed.
+  if (const auto& earlier = collectives.of(run).mismatches; !earlier.empty())
+    hangs.mismatches = earlier;
+  return hangs;
+}
+
+std::vector<Absentee> guessed_absentees_in(const Run& run, const Profile& profile,
+                                           const Hangs& hangs) {
+  if (hangs.are_known || !hangs.no_shows.empty() || !hangs.mismatches.empty()) return {};
   Waiting waiting = waiting_in(run, profile);
   if (waiting.crowds.empty() || run.is_ambiguous()) return {};
   const auto workers = workers_in(run, profile, waiting);
@@ -100,7 +118,7 @@ std::vector<Absentee> absentees_in(const Run& run, const Profile& profile) {
     if (blameless.contains(rank)) continue;
     const Work& work = profile.get<RankWork>().of(summary->id);
     const auto crowd = std::ranges::find_if(
-        waiting.crowds, [&](const Crowd& each) { return is_awaited(work, each); });
+        waiting.crowds, [&](const Namesakes& each) { return is_awaited(work, each); });
     if (crowd == waiting.crowds.end()) continue;
     found.push_back({.summary = summary,
                      .collective = crowd->name,

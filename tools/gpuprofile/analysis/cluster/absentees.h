@@ -18,7 +18,10 @@ struct Absentee {
   bool all_wait = false;
 };
 
-/// By rank.
-std::vector<Absentee> absentees_in(const Run& run, const Profile& profile);
+/// From the collectives that the logs identify.
+Hangs hangs_in(const Run& run, const Profile& profile);
+/// By rank, from the kernels' names and counts alone. Empty if `hangs` has the answer.
+std::vector<Absentee> guessed_absentees_in(const Run& run, const Profile& profile,
+                                           const Hangs& hangs);
 
 }  // namespace gpuprofile::tool

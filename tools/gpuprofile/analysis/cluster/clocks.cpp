@@ -1,5 +1,6 @@
 #include "analysis/cluster/clocks.h"
 
+#include <deque>
 #include <map>
 
 #include "analysis/median.h"
@@ -57,18 +58,59 @@ HostClock clock_against(const ProcessSummary& base, const ProcessSummary& other,
   return clock;
 }
 
+/// From host to host, along the collectives that the logs identify. Messages serve only to reach
+/// hosts that nothing else does.
+std::map<std::string_view, HostClock> linked_clocks(std::string_view base,
+                                                    const Collectives::OfRun& matched) {
+  struct Step {
+    HostClock clock;
+    bool by_messages = false;
+  };
+  std::multimap<std::string_view, Step> steps;
+  for (const auto& [link, offsets] : matched.clock_links) {
+    if (offsets.size() < least_collectives) continue;
+    const Total offset = median_of(offsets);
+    const int64_t error = saturated(deviation_of(offsets, offset));
+    steps.emplace(link.from, Step{{link.to, saturated(offset), error}, link.by_messages});
+    steps.emplace(link.to, Step{{link.from, saturated(-offset), error}, link.by_messages});
+  }
+  const auto sum = [](OptionalInt a, OptionalInt b) {
+    return saturated(Total{a.value_or(0)} + b.value_or(0));
+  };
+  std::map<std::string_view, HostClock> known;
+  // Each queue is breadth first, so that few errors add up.
+  std::deque<HostClock> sure{{base, 0, 0}};
+  std::deque<HostClock> rough;
+  while (!sure.empty() || !rough.empty()) {
+    std::deque<HostClock>& queue = sure.empty() ? rough : sure;
+    const HostClock from = queue.front();
+    queue.pop_front();
+    if (!known.emplace(from.host, from).second) continue;
+    for (auto [step, last] = steps.equal_range(from.host); step != last; ++step) {
+      const auto& [to, by_messages] = step->second;
+      (by_messages ? rough : sure)
+          .push_back({to.host, sum(from.offset_ns, to.offset_ns), sum(from.error_ns, to.error_ns)});
+    }
+  }
+  return known;
+}
+
 }  // namespace
 
-std::vector<HostClock> clocks_of(const Run& run, const RankWork& work) {
+std::vector<HostClock> clocks_of(const Run& run, const Profile& profile) {
   const ProcessSummary& base = *run.members.front();
   std::vector<HostClock> clocks{{.host = base.process.host, .offset_ns = 0, .error_ns = 0}};
   std::map<std::string_view, size_t> places{{base.process.host, 0}};
   const bool is_one_job = run.has_ranks() && !run.is_ambiguous();
+  const auto& work = profile.get<RankWork>();
+  const auto linked = linked_clocks(base.process.host, profile.get<Collectives>().of(run));
   for (const ProcessSummary* summary : run.members) {
     const auto [place, is_new] = places.try_emplace(summary->process.host, clocks.size());
     if (is_new) clocks.push_back({.host = summary->process.host});
     HostClock& clock = clocks[place->second];
-    if (!clock.offset_ns && is_one_job) clock = clock_against(base, *summary, work);
+    if (const auto found = linked.find(clock.host); found != linked.end()) clock = found->second;
+    if (!clock.offset_ns && is_one_job && work.of(summary->id).collectives == 0)
+      clock = clock_against(base, *summary, work);
   }
   return clocks;
 }

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/cluster/rank_work.h"
 #include "analysis/cluster/runs.h"
+#include "analysis/profile.h"
 
 namespace gpuprofile::tool {
 
@@ -18,6 +18,6 @@ struct HostClock {
 };
 
 /// Each host of the run once. The first is that of the lowest rank, and has the offset 0.
-std::vector<HostClock> clocks_of(const Run& run, const RankWork& work);
+std::vector<HostClock> clocks_of(const Run& run, const Profile& profile);
 
 }  // namespace gpuprofile::tool

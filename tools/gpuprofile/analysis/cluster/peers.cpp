@@ -16,13 +16,8 @@ constexpr double least_shared_by_twins = 0.99;
 /// Each group is tried against this many of the largest, which keeps the cost linear.
 constexpr size_t groups_tried = 64;
 
-bool is_stage(const Work& work) {
-  return std::ranges::any_of(
-      work.kernels, [](const KernelUse& use) { return use.kernel->role == Role::point_to_point; });
-}
-
 Peer peer_of(const ProcessSummary* summary, const Work& work) {
-  Peer peer{.summary = summary, .is_stage = is_stage(work)};
+  Peer peer{.summary = summary, .is_stage = work.is_stage()};
   for (const KernelUse& use : work.kernels) {
     if (use.kernel->role == Role::compute) peer.kernels.push_back(&use);
   }

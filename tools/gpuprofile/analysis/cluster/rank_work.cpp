@@ -44,6 +44,12 @@ void keep_if_later(LastOperation& last, const Ids& ids, const Operation& operati
                 operation.ranges.empty() ? "" : operation.ranges.back());
 }
 
+void keep_if_long(std::array<int64_t, 2>& longest_ns, int64_t ns) {
+  for (int64_t& kept_ns : longest_ns) {
+    if (ns > kept_ns) std::swap(ns, kept_ns);
+  }
+}
+
 void keep_if_early(std::set<CollectiveEnd>& ends, const CollectiveEnd& end) {
   ends.insert(end);
   if (ends.size() > RankWork::max_collective_ends) ends.erase(std::prev(ends.end()));
@@ -66,6 +72,18 @@ double KernelUse::variance() const {
   return std::max(spread, 0.0) / (launches - 1);
 }
 
+bool Work::is_stage() const {
+  if (messages + collectives > 0) return messages > 0;
+  // An all-to-all has the same kernel, so this is the best that a log with no calls allows.
+  return std::ranges::any_of(
+      kernels, [](const KernelUse& use) { return use.kernel->role == Role::point_to_point; });
+}
+
+void RankWork::count(ProcessId process, CollectiveOp op, int64_t calls) {
+  Work& work = work_of(process);
+  (is_point_to_point(op) ? work.messages : work.collectives) += calls;
+}
+
 Work& RankWork::work_of(ProcessId process) {
   if (process >= processes_.size()) processes_.resize(process + 1);
   return processes_[process];
@@ -84,6 +102,7 @@ void RankWork::add(const Ids& ids, const Kernel& launch) {
                                .total_ns = *gpu_ns,
                                .max_blocks = launch.grid ? blocks_in(*launch.grid) : 0,
                                .squares = squares_of(*gpu_ns, 1)});
+  if (ids.name->role != Role::compute) keep_if_long(work.longest_communications_ns, *gpu_ns);
   if (ids.name->role == Role::rendezvous && launch.start_ns)
     keep_if_early(work.collective_ends, {launch.id, launch.node, end_of(launch), ids.name->text});
 }
@@ -122,6 +141,7 @@ void RankWork::add(const Ids& ids, const Summary& summary) {
   if (timed == 0) return;
   work.kernel_ns += total_ns;
   work.kernel_error.add(summary);
+  if (!computes) keep_if_long(work.longest_communications_ns, summary.max_ns.value_or(0));
   KernelUse use{.kernel = ids.name,
                 .count = timed,
                 .total_ns = total_ns,
@@ -157,6 +177,8 @@ void RankWork::merge(const RankWork& other) {
     work.kernel_ns += more.kernel_ns;
     work.devices.insert(more.devices.begin(), more.devices.end());
     for (const CollectiveEnd& end : more.collective_ends) keep_if_early(work.collective_ends, end);
+    for (const int64_t ns : more.longest_communications_ns)
+      keep_if_long(work.longest_communications_ns, ns);
     if (more.last.end_ns)
       keep_if_later(work.last, *more.last.end_ns, more.last.name, more.last.range);
   }

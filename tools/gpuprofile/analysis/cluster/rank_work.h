@@ -1,6 +1,7 @@
 // What each process ran, kept small enough for ten thousand of them.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <set>
@@ -63,6 +64,11 @@ struct Work {
   /// The first few, from which the offsets between hosts' clocks are found.
   std::set<CollectiveEnd> collective_ends;
   LastOperation last;
+  /// Longest first.
+  std::array<int64_t, 2> longest_communications_ns{};
+  /// Of its calls to NCCL, where the log has those.
+  Total messages = 0;
+  Total collectives = 0;
 
   /// The sums of `summary` lines, which do not say what ran at the same time.
   Total summarised_compute_ns = 0;
@@ -76,6 +82,9 @@ struct Work {
   EstimateError busy_error;
   /// For how much longer it waited for its GPUs than the estimates explain.
   Total unknown_ns = 0;
+
+  /// It sends point to point, as the stages of a pipeline do.
+  bool is_stage() const;
 };
 
 class RankWork {
@@ -90,6 +99,8 @@ class RankWork {
   void add(const Ids& ids, const Summary& summary);
   void add(ProcessId process, const Interval& interval);
   void add(ProcessId process, const Context& context);
+  void add(ProcessId process, const Collective& line) { count(process, line.op, 1); }
+  void add(ProcessId process, const CollectiveTotal& line) { count(process, line.op, line.count); }
   void merge(const RankWork& other);
   void finish();
 
@@ -99,6 +110,7 @@ class RankWork {
 
  private:
   Work& work_of(ProcessId process);
+  void count(ProcessId process, CollectiveOp op, int64_t calls);
 
   std::vector<Work> processes_;
   Work nothing_;

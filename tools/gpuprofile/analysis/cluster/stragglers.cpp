@@ -12,13 +12,6 @@
 namespace gpuprofile::tool {
 namespace {
 
-/// Healthy GPUs of one model differ by a few percent.
-constexpr double least_slowdown = 0.05;
-/// Fewer say nothing about how much launches vary.
-constexpr double least_launches = 5;
-/// The standard deviation of a normal distribution, in median deviations.
-constexpr double sigma_per_deviation = 1.4826;
-
 /// One launch of a kernel on the group's median rank.
 struct Norm {
   double mean_ns = 0;
@@ -94,14 +87,12 @@ void add_stragglers(const std::vector<Pace>& paces, std::vector<Straggler>& foun
   std::ranges::transform(paces, relative.begin(), &Pace::relative);
   const double middle = median_of(relative);
   const double between_ranks = sigma_per_deviation * deviation_of(relative, middle) / middle;
-  // The slowest of n healthy ranks lies about sqrt(2 ln n) standard deviations out.
-  const double sigmas = std::sqrt(2 * std::log(static_cast<double>(paces.size()))) + 1;
 
   for (const Pace& pace : paces) {
     const double usual_ns = pace.expected_ns * middle;
     const double slowdown = (pace.own_ns / usual_ns) - 1;
     const double by_chance = std::sqrt(pace.variance) / usual_ns;
-    if (slowdown < std::max(least_slowdown, sigmas * std::max(between_ranks, by_chance))) continue;
+    if (!stands_out(slowdown, std::max(between_ranks, by_chance), paces.size())) continue;
     found.push_back({.summary = pace.summary,
                      .slowdown = slowdown,
                      .excess_ns = static_cast<Total>(std::round(pace.own_ns - usual_ns)),
@@ -111,6 +102,14 @@ void add_stragglers(const std::vector<Pace>& paces, std::vector<Straggler>& foun
 }
 
 }  // namespace
+
+bool stands_out(double slowdown, double sigma, size_t ranks) {
+  // Healthy GPUs of one model differ by a few percent.
+  constexpr double least_slowdown = 0.05;
+  // The slowest of n healthy ranks lies about sqrt(2 ln n) standard deviations out.
+  const double sigmas = std::sqrt(2 * std::log(static_cast<double>(ranks))) + 1;
+  return slowdown >= std::max(least_slowdown, sigmas * sigma);
+}
 
 std::vector<Straggler> stragglers_in(const Run& run, const RankWork& work) {
   std::vector<Straggler> found;

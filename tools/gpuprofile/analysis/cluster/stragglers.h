@@ -9,6 +9,14 @@
 
 namespace gpuprofile::tool {
 
+/// Fewer say nothing about how much launches vary.
+inline constexpr double least_launches = 5;
+/// The standard deviation of a normal distribution, in median deviations.
+inline constexpr double sigma_per_deviation = 1.4826;
+
+/// Whether one of that many ranks is slower than healthy ones are, whose times have that spread.
+bool stands_out(double slowdown, double sigma, size_t ranks);
+
 struct Straggler {
   const ProcessSummary* summary = nullptr;
   /// 0.1 if its kernels take 10% longer than its peers'.

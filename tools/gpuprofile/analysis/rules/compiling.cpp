@@ -76,7 +76,7 @@ Finding located_in(const Profile& profile, Finding finding, const PauseCost& gap
              : located(profile, std::move(finding), "The host was at", sampled);
 }
 
-/// ", first at step 150", if that step is among the slowest.
+/// ", from step 150 on", if that step is among the slowest.
 std::string first_step_text(const Profile& whole, const Habits& loop) {
   const Steps* steps =
       loop.compiling() ? whole.get<Timeline>().steps_of(loop.compiling()->first.process) : nullptr;
@@ -85,7 +85,9 @@ std::string first_step_text(const Profile& whole, const Habits& loop) {
   const auto step = std::ranges::find_if(steps->outliers, [&](const Step& each) {
     return each.start_ns <= time_ns && time_ns < each.end_ns;
   });
-  return step == steps->outliers.end() ? "" : formatted(", from step {} on", step->number);
+  if (step == steps->outliers.end()) return "";
+  return loop.compiles().count() == 1 ? formatted(", in step {}", step->number)
+                                      : formatted(", from step {} on", step->number);
 }
 
 /// Of the time up to the steady loop, if that loaded compiled code and took most of the run.
@@ -105,6 +107,9 @@ std::vector<Finding> compiling_again(const Study& study, const Profile& loop) {
     if (is_compiling(loop.places(), pause, cost)) gaps.merge(cost);
   }
   if (!matters(gaps.total_ns(), loop.get<BusyTime>().total().span_ns)) return {};
+  // One pause that ends with a kernel's first use may as well be a checkpoint.
+  const bool is_known = !compiler_in(loop, gaps).kernels.empty();
+  if (!is_known && gaps.count() < fewest_repeats_in_a_loop) return {};
   const std::string text =
       formatted("Inside the loop, the GPU sat idle {} while the host compiled new code{}.{} {}",
                 times_text(gaps), first_step_text(study.whole, habits), start_text(study, habits),

@@ -1,5 +1,5 @@
 // Processes that did not end well.
-#include <set>
+#include <map>
 
 #include "analysis/cluster/absentees.h"
 #include "analysis/rules/joining.h"
@@ -40,20 +40,27 @@ std::string queued_behind(const Stuck& collective, std::span<const Stuck> all) {
                    first->name, more > 0 ? formatted(" and {} more", more) : "");
 }
 
-/// The ranks of the runs in which one never came to a collective.
-std::set<ProcessId> in_runs_with_absentees(const Profile& profile) {
-  std::set<ProcessId> members;
+/// For the ranks of each run whose hang another finding explains: the code of that.
+using Explained = std::map<ProcessId, std::string_view>;
+
+Explained explained_in(const Profile& profile) {
+  Explained members;
   for (const Run& run : runs_of(profile.processes())) {
-    if (!run.has_ranks() || absentees_in(run, profile).empty()) continue;
-    for (const ProcessSummary* member : run.members) members.insert(member->id);
+    if (!run.has_ranks()) continue;
+    const Hangs hangs = hangs_in(run, profile);
+    const bool disagree = !hangs.mismatches.empty();
+    if (!disagree && hangs.no_shows.empty() && guessed_absentees_in(run, profile, hangs).empty())
+      continue;
+    for (const ProcessSummary* member : run.members)
+      members[member->id] = disagree ? "mismatched_collective" : "never_arrived";
   }
   return members;
 }
 
 std::vector<Finding> each_unfinished(const Profile& profile, UnfinishedReason reason,
                                      auto&& sentence) {
-  const std::set<ProcessId> explained =
-      reason == UnfinishedReason::stalled ? in_runs_with_absentees(profile) : std::set<ProcessId>();
+  const Explained explained =
+      reason == UnfinishedReason::stalled ? explained_in(profile) : Explained();
   std::vector<Finding> found;
   for (const ProcessSummary* summary : profile.processes().sorted()) {
     const std::span all = profile.get<UnfinishedWork>().of(summary->id);
@@ -68,7 +75,7 @@ std::vector<Finding> each_unfinished(const Profile& profile, UnfinishedReason re
                                          .job = summary->process.job},
                                         summary->id, stuck));
       found.back().text += queued_behind(stuck, all);
-      if (explained.contains(summary->id)) found.back().follows_from = "never_arrived";
+      if (explained.contains(summary->id)) found.back().follows_from = explained.at(summary->id);
     }
   }
   return one_for_all_ranks(profile, std::move(found), [](const Finding& finding) {
@@ -115,7 +122,7 @@ std::vector<Finding> stalled(const Profile& profile) {
 }
 
 std::vector<Finding> cut_off(const Profile& profile) {
-  const std::set<ProcessId> explained = in_runs_with_absentees(profile);
+  const Explained explained = explained_in(profile);
   std::vector<Finding> found;
   for (const ProcessSummary* summary : profile.processes().sorted()) {
     if (summary->exited()) continue;
@@ -126,7 +133,7 @@ std::vector<Finding> cut_off(const Profile& profile) {
     // The finding about a launch that did not end says where that process was.
     const std::span stuck = profile.get<UnfinishedWork>().of(summary->id);
     if (stuck.empty()) finding = located_after_last_work(profile, std::move(finding), summary->id);
-    if (explained.contains(summary->id)) finding.follows_from = "never_arrived";
+    if (explained.contains(summary->id)) finding.follows_from = explained.at(summary->id);
     found.push_back(std::move(finding));
   }
   return one_for_all_ranks(profile, std::move(found), [](const Finding& /*any*/) { return true; });

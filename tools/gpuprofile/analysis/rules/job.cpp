@@ -1,11 +1,10 @@
-// Ranks that hold up a job, or are not there.
+// Ranks that are not there, or do not meet the others.
 
 #include "analysis/cluster/absentees.h"
-#include "analysis/cluster/runs.h"
-#include "analysis/cluster/stragglers.h"
+#include "analysis/collectives/hang_text.h"
+#include "analysis/rules/joining.h"
 #include "analysis/rules/locating.h"
 #include "analysis/rules/rules.h"
-#include "analysis/rules/stakes.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::tool::rules {
@@ -14,37 +13,6 @@ namespace {
 /// More missing ranks than this share one finding.
 constexpr Total most_missing_named = 64;
 constexpr size_t most_gaps_listed = 8;
-
-std::vector<Finding> in_each_run(const Profile& profile, auto&& find) {
-  std::vector<Finding> found;
-  for (const Run& run : runs_of(profile.processes())) {
-    if (!run.has_ranks()) continue;
-    for (Finding& finding : find(profile, run)) {
-      finding.job = run.first().job;
-      found.push_back(std::move(finding));
-    }
-  }
-  return found;
-}
-
-std::vector<Finding> slow_ranks(const Profile& profile, const Run& run) {
-  std::vector<Finding> found;
-  for (const Straggler& slow : stragglers_in(run, profile.get<RankWork>())) {
-    if (slow.excess_ns < least_at_stake_ns) continue;
-    const Finding finding{
-        .text = formatted("The kernels of {} take {:.1f}% longer than on the {} the same ones, and "
-                          "it loses most in {}. Check its GPU's clocks and temperature, what else "
-                          "runs on it, and whether it is given more data.",
-                          slow.summary->full_label(), 100 * slow.slowdown,
-                          counted(slow.peers, "rank that runs", "ranks that run"), slow.kernel),
-        .at_stake_ns = slow.excess_ns,
-        .rank = slow.summary->process.rank,
-        .kernel = std::string(slow.kernel)};
-    found.push_back(located(profile, with_example_of(profile, finding, slow.summary->id),
-                            "That kernel is launched at", lines_of_work(profile, slow.kernel)));
-  }
-  return found;
-}
 
 /// The first and the last of ranks in a row that have no log.
 using RankGap = std::pair<int64_t, int64_t>;
@@ -122,9 +90,35 @@ std::string last_act_of(const Profile& profile, const ProcessSummary& summary) {
                    fate, seen);
 }
 
+/// With its launch that did not end, or else where it sat.
+Finding located_in_rank(const Profile& profile, Finding finding, ProcessId process) {
+  finding.rank = profile.processes()[process].process.rank;
+  const auto stuck = profile.get<UnfinishedWork>().of(process);
+  return stuck.empty() ? located_after_last_work(profile, std::move(finding), process)
+                       : located_at_launch(profile, std::move(finding), process, stuck.front());
+}
+
+/// The name of the kernel in which a rank waits.
+std::string kernel_of(const Profile& profile, const Visit& waiter) {
+  const std::span all = profile.get<UnfinishedWork>().of(waiter.process);
+  const auto found = std::ranges::find_if(
+      all, [](const Stuck& stuck) { return role_of(stuck.name) != Role::compute; });
+  return found == all.end() ? "" : found->name;
+}
+
 std::vector<Finding> absent_ranks(const Profile& profile, const Run& run) {
+  const Processes& processes = profile.processes();
+  const Hangs hangs = hangs_in(run, profile);
   std::vector<Finding> found;
-  for (const Absentee& absent : absentees_in(run, profile)) {
+  for (const NoShow& absent : hangs.no_shows) {
+    const Finding finding{
+        .text = formatted("{} {}", sentence_about(absent, processes, profile.get<Standings>()),
+                          last_act_of(profile, processes[absent.process])),
+        .kernel = kernel_of(profile, absent.waiters.front()),
+        .follows_from = hangs.mismatches.empty() ? "" : "mismatched_collective"};
+    found.push_back(located_in_rank(profile, finding, absent.process));
+  }
+  for (const Absentee& absent : guessed_absentees_in(run, profile, hangs)) {
     const Finding finding{
         .text = formatted("{} in {}, which {} never started. {}{}",
                           counted(absent.waiters, "rank waits", "ranks wait"), absent.collective,
@@ -132,19 +126,38 @@ std::vector<Finding> absent_ranks(const Profile& profile, const Run& run) {
                           absent.all_wait ? " Every rank is in a collective, so either they "
                                             "launch them in different orders or the network failed."
                                           : ""),
-        .rank = absent.summary->process.rank,
         .kernel = std::string(absent.collective)};
-    const ProcessId process = absent.summary->id;
-    const auto stuck = profile.get<UnfinishedWork>().of(process);
-    found.push_back(stuck.empty() ? located_after_last_work(profile, finding, process)
-                                  : located_at_launch(profile, finding, process, stuck.front()));
+    found.push_back(located_in_rank(profile, finding, absent.summary->id));
+  }
+  return found;
+}
+
+std::vector<Finding> mismatches(const Profile& profile, const Run& run) {
+  std::vector<Finding> found;
+  for (const Mismatch& mismatch : hangs_in(run, profile).mismatches) {
+    const Visit& odd = mismatch.odd;
+    const ProcessSummary& summary = profile.processes()[odd.process];
+    Finding finding{
+        .text = sentence_about(mismatch, profile.processes(), profile.get<Standings>()) +
+                " Every rank must make the same calls, in the same order.",
+        .rank = summary.process.rank};
+    const Standing& standing = profile.get<Standings>().of(odd.process);
+    const std::span all = profile.get<UnfinishedWork>().of(odd.process);
+    const auto stuck = std::ranges::find_if(all, [&](const Stuck& each) {
+      const auto open = standing.open.find({each.id, each.node});
+      return open != standing.open.end() && open->second.meeting == odd.meeting;
+    });
+    found.push_back(stuck == all.end() ? with_example_of(profile, finding, odd.process)
+                                       : located_at_launch(profile, finding, odd.process, *stuck));
   }
   return found;
 }
 
 }  // namespace
 
-std::vector<Finding> straggler(const Profile& profile) { return in_each_run(profile, slow_ranks); }
+std::vector<Finding> mismatched_collective(const Profile& profile) {
+  return in_each_run(profile, mismatches);
+}
 
 std::vector<Finding> missing_rank(const Profile& profile) {
   return in_each_run(profile, missing_ranks);

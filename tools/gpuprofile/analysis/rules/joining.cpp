@@ -8,6 +8,19 @@
 
 namespace gpuprofile::tool::rules {
 
+std::vector<Finding> in_each_run(const Profile& profile,
+                                 std::vector<Finding> (*find)(const Profile&, const Run&)) {
+  std::vector<Finding> found;
+  for (const Run& run : runs_of(profile.processes())) {
+    if (!run.has_ranks()) continue;
+    for (Finding& finding : find(profile, run)) {
+      finding.job = run.first().job;
+      found.push_back(std::move(finding));
+    }
+  }
+  return found;
+}
+
 std::vector<Finding> one_for_all_ranks(const Profile& profile, std::vector<Finding> findings,
                                        const std::function<bool(const Finding&)>& may_join) {
   const Processes& processes = profile.processes();

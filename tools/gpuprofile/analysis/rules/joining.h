@@ -1,4 +1,4 @@
-// One finding in the place of the same one about each rank of a run.
+// Findings about a run's ranks.
 #pragma once
 
 #include <functional>
@@ -7,6 +7,10 @@
 #include "analysis/findings.h"
 
 namespace gpuprofile::tool::rules {
+
+/// What `find` gives for each run that has ranks, with its job.
+std::vector<Finding> in_each_run(const Profile& profile,
+                                 std::vector<Finding> (*find)(const Profile&, const Run&));
 
 /// Joins those that `may_join` and that have one run and one kernel. The one whose example began
 /// first stands for them all, and gets their `ranks`.

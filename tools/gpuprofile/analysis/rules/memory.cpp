@@ -23,6 +23,13 @@ bool is_leaking(const ProcessSummary& summary, const MemoryPool& pool) {
          steps_left(summary, pool, *pool.growth).value_or(0) <= distant_steps;
 }
 
+/// A loop that loads a model's layers grows too, but the real work comes after it.
+bool only_sets_up(const Profile& profile, ProcessId process) {
+  const Steps* steps = profile.get<Timeline>().steps_of(process);
+  return steps != nullptr && steps->phases &&
+         steps->phases->end.busy_ns > 2 * steps->phases->steady.busy_ns;
+}
+
 std::string advice_after_failure(const MemoryPool& pool, bool ran_out, bool has_grown) {
   if (!ran_out) return "It had not run out: check the call's arguments.";
   if (has_grown) return "Its memory had grown with each step.";
@@ -83,6 +90,7 @@ std::vector<Finding> memory_growth(const Profile& profile) {
   for (const ProcessSummary* summary : profile.processes().sorted()) {
     for (const MemoryPool& pool : profile.get<MemoryUse>().of(summary->id)) {
       if (!pool.growth || !is_leaking(*summary, pool)) continue;
+      if (!pool.went_without && only_sets_up(profile, summary->id)) continue;
       const Finding finding{.text = growth_text(*summary, pool, *pool.growth),
                             .rank = summary->process.rank,
                             .job = summary->process.job,

@@ -53,8 +53,11 @@ std::vector<Finding> divergence(const Profile& profile);
 std::vector<Finding> spills(const Profile& profile);
 std::vector<Finding> low_occupancy(const Profile& profile);
 
-// job.cpp
+// straggler.cpp
 std::vector<Finding> straggler(const Profile& profile);
+
+// job.cpp
+std::vector<Finding> mismatched_collective(const Profile& profile);
 std::vector<Finding> missing_rank(const Profile& profile);
 std::vector<Finding> never_arrived(const Profile& profile);
 

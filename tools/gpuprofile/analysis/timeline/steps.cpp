@@ -208,6 +208,12 @@ void StepWalk::mark_steady(size_t first) {
 std::optional<Steps> StepWalk::finish(bool with_spans) {
   close_step();
   if (std::cmp_less(result_.count, least_steps())) return std::nullopt;
+  const auto uncut = std::ranges::find(given_, steps_.front().first, &StepSpan::first);
+  if (uncut != given_.end() && uncut->whole.end_ns == steps_.front().end_ns) {
+    steps_.front().start_ns = uncut->whole.start_ns;
+    steps_.front().time_ns = uncut->whole.time_ns;
+    steps_.front().idle = uncut->whole.idle;
+  }
   time_if_side_by_side();
   std::vector<Pace> paces;
   std::vector<Pace> late_paces;
@@ -257,7 +263,8 @@ std::optional<Steps> StepWalk::finish(bool with_spans) {
     result_.spans.push_back({step.number,
                              step.first,
                              {step.begins ? step.begins->time_ns : step.start_ns, step.end_ns},
-                             at < warm});
+                             at < warm,
+                             step});
   }
   return result_;
 }

@@ -59,6 +59,8 @@ struct StepSpan {
   /// From the start of its own work.
   Stretch time;
   bool is_warm_up = false;
+  /// With the wait for its input, which a cut that begins at this step leaves out.
+  Step whole;
 };
 
 struct Steps {

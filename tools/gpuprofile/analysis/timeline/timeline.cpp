@@ -188,6 +188,10 @@ OriginTimes Timeline::last_samples_of(ProcessId process) const {
   return process < facts_.size() ? facts_[process].last_samples : OriginTimes();
 }
 
+OriginTimes Timeline::long_gaps_of(ProcessId process) const {
+  return process < facts_.size() ? facts_[process].long_gaps : OriginTimes();
+}
+
 std::vector<Stretch> Timeline::traced_within(ProcessId process, Stretch all) const {
   if (process >= facts_.size()) return {all};
   const Stretch& cut = facts_[process].cut;

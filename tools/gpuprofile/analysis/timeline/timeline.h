@@ -60,6 +60,8 @@ class Timeline {
 
   /// The host samples after the last work on any of its devices.
   OriginTimes last_samples_of(ProcessId process) const;
+  /// What the host did in gaps that were not just launches. Only of a process that communicates.
+  OriginTimes long_gaps_of(ProcessId process) const;
   /// The time in which that kernel had a small grid, but others filled the GPU.
   Total crowded_ns(NameId kernel) const;
 
@@ -109,6 +111,7 @@ class Timeline {
     Overlap communication;
     std::optional<Total> idle_from_ns;
     OriginTimes last_samples;
+    OriginTimes long_gaps;
   };
 
   class HostWalk;

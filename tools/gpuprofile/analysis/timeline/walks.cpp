@@ -229,6 +229,9 @@ class Timeline::DeviceWalk {
   void add_gap(const Gap& gap) {
     timeline_.idle_.add(gap);
     gaps_ns_ += gap.length_ns - gap.untraced_ns;
+    if (facts_.communicates && gap.length_ns > longest_launch_ns) {
+      for (const GapShare& share : gap.shares) facts_.long_gaps.add(share.origin, share.ns);
+    }
     if (gap.untraced_ns == 0) return;
     const Total from_ns = gap.start_ns - first_ns_.value_or(0);
     busy_.add_untraced(from_ns, from_ns + gap.untraced_ns);

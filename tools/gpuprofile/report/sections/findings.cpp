@@ -102,6 +102,7 @@ void findings_json(const Report& report, JsonWriter& out) {
     if (!finding.job.empty()) out.field("job", finding.job);
     if (finding.rank) out.field("rank", finding.rank);
     if (!finding.ranks.empty()) out.key("ranks").list(finding.ranks);
+    if (!finding.cause.empty()) out.field("cause", finding.cause);
     if (!finding.follows_from.empty()) out.field("follows_from", finding.follows_from);
     if (const std::optional<Instance>& example = finding.example) {
       out.key("example").object([&] {

@@ -29,9 +29,11 @@ void draw_busy_time(const Report& report, TerminalText& out) {
   const Usage& usage = profile.get<BusyTime>().total();
   if (usage.devices == 0) {
     const bool launched = profile.get<KernelTotals>().launches() > 0;
-    out.line({{launched ? "GPU busy time is not known: no launch has both a start and a time."
-                        : "The log has no kernel launches.",
-               Style::strong}});
+    const char* nothing = report.inputs.part.empty() ? "The log has no kernel launches."
+                                                     : "No kernel starts in that part of the run.";
+    out.line(
+        {{launched ? "GPU busy time is not known: no launch has both a start and a time." : nothing,
+          Style::strong}});
     return;
   }
   const double share = ratio(usage.busy_ns, usage.span_ns);

@@ -74,6 +74,8 @@ void processes_json(const Report& report, JsonWriter& out) {
         out.text_or_null("rank_source", process.rank_source);
         out.text_or_null("job", process.job);
         out.text_or_null("job_step", process.job_step);
+        out.text_or_null("job_array", process.job_array);
+        out.field("job_array_index", process.job_array_index);
         out.field("restarts", process.restarts);
         out.field("run", runs[summary->id]);
         out.field("helper", summary->helped.has_value());

@@ -96,7 +96,7 @@ void draw_ranks(const Report& report, const Run& run, TerminalText& out) {
   }
   table.draw(out);
   mention_rest(out, run.members.size(), report.top);
-  const std::vector<HostClock> clocks = clocks_of(run, report.profile.get<RankWork>());
+  const std::vector<HostClock> clocks = clocks_of(run, report.profile);
   const std::string extent =
       formatted("{} on {} in {}. ", counted(run.members.size(), "process", "processes"),
                 counted(clocks.size(), "host"), run.label());
@@ -110,6 +110,7 @@ void each_run_text(const Report& report, TerminalText& out) {
   const auto shown = report.shown(runs);
   sections::findings.text(report, out);
   for (const Run& run : shown) draw_ranks(report, run, out);
+  sections::collectives.text(report, out);
   if (shown.size() == runs.size()) return;
   out.gap();
   out.line({{counted(runs.size() - shown.size(), "more run") + ", which --top or --json shows",
@@ -135,7 +136,7 @@ void runs_json(const Report& report, JsonWriter& out) {
     JSON_MEMBERS(out, run.first(), restarts, world_size);
     out.field("processes", std::ssize(run.members));
     out.text_or_null("not_compared", why_not_compared(run));
-    const std::vector<HostClock> clocks = clocks_of(run, report.profile.get<RankWork>());
+    const std::vector<HostClock> clocks = clocks_of(run, report.profile);
     out.key("clocks").objects(clocks, [&](const HostClock& clock) {
       out.text_or_null("host", clock.host);
       JSON_MEMBERS(out, clock, offset_ns, error_ns);

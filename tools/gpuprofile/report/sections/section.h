@@ -41,6 +41,7 @@ extern const Section limits;
 extern const Section samples;
 extern const Section graphs;
 extern const Section ranks;
+extern const Section collectives;
 
 }  // namespace sections
 

@@ -27,6 +27,7 @@ std::string steps_title(const Profile& profile, const ProcessSteps& of) {
 /// What accounts for a fifth or more of a step's extra time.
 std::string differences(const SlowStep& step, const Step& typical, const Names& names) {
   const Total least_ns = (step.time_ns - typical.time_ns) / 5;
+  if (least_ns <= 0) return "";
   std::string text;
   const auto add = [&](const std::string& part) { text += (text.empty() ? "" : "; ") + part; };
   for (const Cause cause : causes_by_time(step.idle)) {

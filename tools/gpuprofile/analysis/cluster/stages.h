@@ -1,0 +1,16 @@
+// The ranks that should each take as long as the others between their collectives.
+#pragma once
+
+#include <vector>
+
+#include "analysis/cluster/runs.h"
+#include "analysis/profile.h"
+
+namespace gpuprofile::tool {
+
+using Stage = std::vector<const ProcessSummary*>;
+
+/// The whole run, or each stage if it is a pipeline.
+std::vector<Stage> stages_of(const Run& run, const Profile& profile);
+
+}  // namespace gpuprofile::tool
