@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import gzip
 import io
 import json
 import os
@@ -229,3 +230,48 @@ def test_spark_names_the_logs_that_it_could_not_read_whole(spark):
         "garbage.jsonl.zst' is empty, unreadable or not a log.",
     ]
     assert "read 9 of 11 logs" in told[-1]
+
+
+def unpack_job(name, folder):
+    """A job that was recorded on real NCCL, with its name for its id."""
+    text = gzip.decompress((SOURCE / f"tests/corpus/recorded/jobs/{name}.jsonl.gz").read_bytes())
+    folder.mkdir(parents=True)
+    named = text.replace(b'"type":"process",', f'"type":"process","job":"{name}",'.encode())
+    (folder / "ranks.jsonl").write_bytes(named)
+    return folder
+
+
+def check_collectives(folder, rows, waits):
+    """The report rounds each share of a kernel, and the engines only their sum."""
+    result = report(folder)
+    expected = {(row["op"], row["ranks"], row["bytes"]): row for row in result["collectives"]}
+    assert len(rows) == len(expected) > 0
+    for op, ranks, size, *figures in rows:
+        row = expected[op, ranks, size]
+        assert figures[0] == row["count"]
+        assert figures[1:] == pytest.approx([row["total_ns"], row["wait_ns"]], abs=row["count"])
+    late = [each["rank"] for each in result["findings"] if each["code"] == "straggler"]
+    assert late == ([] if "healthy" in folder.name else [min(waits, key=lambda row: row[1])[0]])
+
+
+JOBS = ["calls_healthy", "subgroups_host", "graph_slower"]
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_the_duckdb_recipe_has_the_reports_collectives_and_its_late_rank(name):
+    folder = unpack_job(name, Path("logs", name))
+    recipe = (RECIPES / "collectives.sql").read_text()
+    check_collectives(folder, duckdb(recipe + "FROM collectives"), duckdb(recipe))
+
+
+def test_spark_has_the_reports_collectives_and_its_late_rank():
+    folders = [unpack_job(name, Path("logs", name)) for name in JOBS]
+    with Island() as island:
+        submit(island, "local[2]", "logs", "out", timeout=1200)
+    for folder in folders:
+        of_job = f"/*.parquet' WHERE job = '{folder.name}'"
+        columns = "op, ranks, bytes, count, total_ns, wait_ns"
+        rows = duckdb(f"SELECT {columns} FROM 'out/by_collective{of_job}")
+        check_collectives(
+            folder, rows, duckdb(f"SELECT rank, wait_ns FROM 'out/waits_by_rank{of_job}")
+        )

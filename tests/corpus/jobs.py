@@ -14,7 +14,7 @@ import torch.distributed as dist
 from torch.distributed.fsdp import fully_shard
 
 RANKS = 4
-STEPS = 24
+STEPS = 20
 WIDTH = 512
 FAULTY_STEP = 12
 HANG_S = 4
@@ -116,7 +116,8 @@ def run_rank(rank, style, fault, store):
     gpu = torch.device("cuda", 0)
     dist.init_process_group("nccl", store, rank=rank, world_size=RANKS, device_id=gpu)
     step = STYLES[style](rank)
-    side = 8192 if fault == "gpu" and rank == 2 else 2048
+    side = 4096 if fault == "more" and rank == 2 else 2048
+    cycles = 40_000_000 if fault == "slower" and rank == 2 else 200_000
     square = torch.zeros(side, side, device="cuda")
     for number in range(STEPS):
         if rank == 1 and (fault == "host" or (fault == "sometimes" and number % 4 == 3)):
@@ -126,6 +127,7 @@ def run_rank(rank, style, fault, store):
         if rank == 3 and fault == "mismatched" and number == FAULTY_STEP:
             dist.broadcast(square[0], 0)
         square @ square @ square
+        torch.cuda._sleep(cycles)
         step()
         if number == FAULTY_STEP - 1 and fault in ("missing", "mismatched"):
             signal.alarm(HANG_S)

@@ -84,7 +84,9 @@ def compiling_at(steps, name="cuModuleLoadData"):
 def test_compiling_inside_the_loop_is_found_with_its_step():
     (finding,) = report_on(*compiling_at([1, 50]))["findings"]
     assert (finding["code"], finding["at_stake_ns"]) == ("compiling", 2000 * MS)
-    assert "from step 50 on" in finding["text"]
+    assert "in step 50, and the host then loaded new code" in finding["text"]
+    (finding,) = report_on(*compiling_at([1, 50, 60, 70]))["findings"]
+    assert "while the host compiled new code, from step 50 on" in finding["text"]
 
 
 @pytest.mark.parametrize("records", [compiling_at([1]), compiling_at([50], "cuLibraryLoadData")])
@@ -100,6 +102,11 @@ def allocating_in(steps, size):
     yield from with_gaps([0] * 40)
     for step in steps:
         yield call("alloc", step * MS + US, US, bytes=size, address=1 + step, device=0)
+
+
+def test_a_loop_that_only_sets_up_the_real_work_is_no_leak():
+    records = [*allocating_in(range(40), GIB), launched("solve", 50 * MS, 5000 * MS)]
+    assert "memory_growth" not in codes(report_on(*records))
 
 
 def test_a_block_that_each_step_keeps_is_found_and_explains_the_failure():

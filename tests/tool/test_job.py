@@ -96,11 +96,12 @@ def test_a_rank_with_extra_kernels_is_still_compared_but_not_on_them():
     assert blamed() == [("straggler", 0)]
 
 
-def test_stages_that_give_one_kernel_different_grids_are_not_compared():
+def test_ranks_with_larger_grids_that_the_rest_wait_for_have_more_work():
     for rank in range(6):
         size = 3 if rank >= 4 else 2
         write_rank(rank, steps(size * MS // 2, grid=[size, 1, 1]), size=6)
-    assert blamed() == []
+    assert blamed() == [("straggler", 4), ("straggler", 5)]
+    assert "Share the work out evenly" in findings()[0]["text"]
 
 
 @pytest.mark.parametrize("last_stage", [[6, 7], [7]])

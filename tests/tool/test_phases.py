@@ -163,3 +163,50 @@ def test_a_jobs_busy_share_is_of_the_time_in_which_it_was_traced():
     work = [launched("k", at * MS, 9 * MS, launch_ns=at * MS) for at in (10, 80)]
     (job,) = report_on(*windows, *work, by="job", epoch_ns=0)["jobs"]
     assert (job["busy_ns"], job["measured_ns"]) == (18 * MS, 20 * MS)
+
+
+def paused_steps(names, count, start_ns, pause_ns, **keys):
+    step_ns = len(names) * MS + pause_ns
+    return [
+        launched(name, start_ns + step * step_ns + at * MS, MS, **keys)
+        for step in range(count)
+        for at, name in enumerate(names)
+    ]
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [*paused_steps("ab", 200, 0, 0), *paused_steps("cd", 100, 400 * MS, 20 * MS)],
+        [*paused_steps("cd", 100, 0, 20 * MS), *paused_steps("ab", 200, 2200 * MS, 0)],
+        [*paused_steps("ab", 450, 0, 10 * MS), *paused_steps("ab", 550, 5400 * MS, 0)],
+        [*paused_steps("ab", 100, 0, 0), *paused_steps("cd", 30, 200 * MS, 40 * MS, device=1)],
+    ],
+    ids=["after", "before", "warm-up", "other device"],
+)
+def test_a_healthy_loop_does_not_hide_another_that_loses_much_of_the_run(records):
+    assert codes(report_on(*records)) == ["host_bound"]
+
+
+def test_a_trivial_loop_does_not_lead_the_report():
+    log = log_of(*paused_steps("ab", 10, 0, 0), launched("solve", 3000 * MS, 2000 * MS))
+    assert "GPU busy 2.02 s of 5.00 s from first operation" in gpuprofile("report", log).stdout
+
+
+def test_the_first_step_of_a_cut_keeps_its_wait_for_input():
+    log = log_of(*paused_steps("ab", 100, 0, 5 * MS))
+    (steps,) = report("--steps", "10:11", log)["steps"]
+    assert steps["typical"]["time_ns"] == 7 * MS
+    assert "Cut to step 10." in gpuprofile("report", "--steps", "10:11", log).stdout
+
+
+def test_a_cut_by_steps_keeps_the_last_steps_work_on_another_device():
+    second = paused_steps("c", 100, 2 * MS, 6 * MS, device=1)
+    result = report("--steps", "10:20", log_of(*paused_steps("ab", 100, 0, 5 * MS), *second))
+    assert [kernel["count"] for kernel in result["kernels"]] == [10, 10, 10]
+
+
+def test_a_cut_beyond_the_run_says_that_the_part_is_empty():
+    log = log_of(*paused_steps("ab", 10, 0, 0))
+    assert "No kernel starts in that part" in gpuprofile("report", "--from", "9s", log).stdout
+    assert "starts in that part" in gpuprofile("diff", "--from", "9s", log, log).stderr

@@ -2,7 +2,8 @@
 
     spark-submit tools/spark/to_parquet.py LOGS OUT
 
-OUT gets lines/ (partitioned by job and type), by_kernel/, by_line/, by_rank/ and by_job/.
+OUT gets lines/ (partitioned by job and type), by_kernel/, by_line/, by_rank/, by_job/,
+by_collective/ and waits_by_rank/.
 """
 
 import argparse
@@ -12,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 import lines
 import totals
 from by_line import by_line
+from collectives import by_collective, matched_calls, waits_by_rank
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as f
@@ -56,6 +58,9 @@ def convert(spark: SparkSession, logs: str, out: str) -> int:
     by_line(rows).write.parquet(f"{out}/by_line")
     totals.by_rank(rows).write.parquet(f"{out}/by_rank")
     totals.by_job(spark.read.parquet(f"{out}/by_rank")).write.parquet(f"{out}/by_job")
+    calls = matched_calls(rows)
+    by_collective(calls).write.parquet(f"{out}/by_collective")
+    waits_by_rank(calls).write.parquet(f"{out}/waits_by_rank")
     tell(f"read {count} of {len(files)} logs into {out}.")
     return 0
 

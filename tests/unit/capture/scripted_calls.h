@@ -26,7 +26,9 @@ class ScriptedCalls : public testing::Test {
   std::vector<Launch> launches;
   int missing = 0;
   RangeTracker ranges;
+  NcclCalls nccl{[](const Communicator& /*member*/) {}};
   Joiner joiner{ranges,
+                nccl,
                 {.launch = [this](Launch&& launch) { launches.push_back(std::move(launch)); },
                  .missing = [this](const Request& /*call*/) { ++missing; },
                  .stack_of = [](auto&&... /*event*/) { return nullptr; }}};

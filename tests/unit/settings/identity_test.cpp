@@ -54,6 +54,23 @@ TEST(Identity, SomeLaunchersGiveNoSize) {
   }
 }
 
+TEST(Identity, LightningsLocalRankServesOnlyOnTheFirstNode) {
+  const auto rank_on = [](const std::string& node) {
+    return describe_process({}, {{"LOCAL_RANK", "3"}, {"NODE_RANK", node}, {"WORLD_SIZE", "8"}})
+        .rank;
+  };
+  EXPECT_EQ(rank_on("0"), 3);
+  EXPECT_EQ(rank_on("1"), std::nullopt);
+}
+
+TEST(Identity, ATaskOfASlurmArrayHasItsIdAndIndex) {
+  const Process process = describe_process(
+      {}, {{"SLURM_JOB_ID", "52"}, {"SLURM_ARRAY_JOB_ID", "50"}, {"SLURM_ARRAY_TASK_ID", "2"}});
+  EXPECT_EQ(process.job, "52");
+  EXPECT_EQ(process.job_array, "50");
+  EXPECT_EQ(process.job_array_index, 2);
+}
+
 TEST(Identity, EverySchedulerGivesTheJob) {
   for (const std::string job : {"TORCHELASTIC_RUN_ID", "PBS_JOBID", "FLUX_JOB_ID", "LSB_JOBID"}) {
     EXPECT_EQ(describe_process({}, {{job, "7.a"}}).job, "7.a");

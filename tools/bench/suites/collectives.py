@@ -7,7 +7,8 @@ BURSTS = 100
 
 
 def run(bench: Bench) -> None:
-    command = [bench.program("like_nccl"), "init=1,4,0", f"time={bench.size(BURSTS)}"]
+    steps = ["init=1,4,0", "AllReduce=1,1024", f"time={bench.size(BURSTS)}"]
+    command = [bench.program("like_nccl"), *steps]
     profilers = [bench.ours(), bench.site()]
     results = bench.compare(command, [Profiler("no profiler"), *profilers])
     bare_ns = results.values("no profiler", "call_ns")

@@ -227,8 +227,9 @@ std::string about_collectives(const Profile& profile) {
         grouped(unknown));
   }
   return formatted(
-      "{} of NCCL's {} no operation, size or group. Those need NCCL 2.25 or later, and this "
-      "release loaded by LD_PRELOAD or `gpuprofile run`.",
+      "{} of NCCL's {} no operation, size or group. Run again under `gpuprofile run` or "
+      "LD_PRELOAD, with NCCL 2.25 or "
+      "later.",
       grouped(unknown), counted(launches, "launch has", "launches have"));
 }
 

@@ -86,6 +86,23 @@ bool have_one_cause(const Finding& a, const Finding& b) {
          a.where->library == b.where->library;
 }
 
+/// Findings about the gaps of a late host are of the same fault, and say less.
+void put_late_hosts_first(std::vector<Finding>& findings) {
+  for (auto late = findings.begin(); late != findings.end(); ++late) {
+    if (late->cause != "host" || !late->example) continue;
+    auto first = late;
+    for (auto gaps = findings.begin(); gaps != findings.end(); ++gaps) {
+      if ((gaps->code != "host_bound" && gaps->code != "wait_in_loop") || !gaps->example ||
+          gaps->example->process != late->example->process ||
+          gaps->at_stake_ns >= 2 * late->at_stake_ns.value_or(0))
+        continue;
+      gaps->follows_from = late->code;
+      first = std::min(first, gaps);
+    }
+    std::rotate(first, late, late + 1);
+  }
+}
+
 }  // namespace
 
 std::vector<Finding> findings_of(const Study& study) {
@@ -99,21 +116,9 @@ std::vector<Finding> findings_of(const Study& study) {
   std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
     return std::pair(finding.at_stake_ns.has_value(), -finding.at_stake_ns.value_or(0));
   });
-  // The gaps of a late host are the same fault, and say less.
-  for (auto late = findings.begin(); late != findings.end(); ++late) {
-    if (late->cause != "host") continue;
-    const auto is_its_gaps = [&](const Finding& each) {
-      return each.code == "host_bound" && each.example && late->example &&
-             each.example->process == late->example->process &&
-             each.at_stake_ns < 2 * late->at_stake_ns.value_or(0);
-    };
-    const auto gaps = std::ranges::find_if(findings, is_its_gaps);
-    if (gaps == findings.end()) continue;
-    gaps->follows_from = late->code;
-    if (gaps < late) std::rotate(gaps, late, late + 1);
-  }
+  put_late_hosts_first(findings);
   for (auto later = findings.begin(); later != findings.end(); ++later) {
-    if (!later->at_stake_ns) continue;
+    if (!later->at_stake_ns || !later->follows_from.empty()) continue;
     const auto first = std::find_if(
         findings.begin(), later, [&](const Finding& each) { return have_one_cause(each, *later); });
     if (first != later) later->follows_from = first->code;

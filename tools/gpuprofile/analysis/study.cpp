@@ -10,7 +10,7 @@ enum class Loop : uint8_t { none, part, nearly_all };
 /// Whether something other than the steady loop repeats too, and loses a good part of the run. A
 /// start-up's uploads repeat, but are no loop.
 bool pauses_often_outside(const Profile& whole, const Usage& steady) {
-  constexpr int64_t many_repeats = 50;
+  constexpr int64_t many_repeats = 20;
   const auto is_large = [&](const Instances& gaps) {
     const Total outside_ns = gaps.total_ns() - (steady.span_ns - steady.busy_ns);
     return gaps.count() >= many_repeats && 3 * outside_ns > whole.get<BusyTime>().total().span_ns;

@@ -16,7 +16,7 @@ struct Round {
   const ProcessSummary* summary = nullptr;
   double count = 0;
   double compute_ns = 0;
-  /// Computing or idle.
+  /// Computing, or idle for want of work.
   double own_ns = 0;
   /// Communicating, with nothing else running.
   double exposed_ns = 0;
@@ -42,9 +42,10 @@ Round round_of(const ProcessSummary* summary, const Profile& profile) {
 
   const RankTime time = rank_time_of(profile, summary->id);
   const Total exposed_ns = time.communication_ns - time.overlap_ns.value_or(0);
+  const Total turns_ns = profile.get<Timeline>().turns_ns(summary->id);
   const auto [longest_ns, next_ns] = work.longest_communications_ns;
   round.compute_ns = static_cast<double>(time.compute_ns) / round.count;
-  round.own_ns = static_cast<double>(time.compute_ns + time.idle_ns) / round.count;
+  round.own_ns = static_cast<double>(time.compute_ns + time.idle_ns - turns_ns) / round.count;
   round.exposed_ns = static_cast<double>(exposed_ns) / round.count;
   round.usual_exposed_ns =
       static_cast<double>(std::max<Total>(exposed_ns - longest_ns - next_ns, 0)) /
@@ -65,6 +66,8 @@ double upper_median_of(std::vector<double> values) {
 }
 
 void add_arrivals(std::vector<Round> rounds, std::vector<Arrival>& found) {
+  // In a job that is nearly all communication, a rank can be much slower and cost next to nothing.
+  constexpr double least_share = 0.02;
   if (rounds.size() < 2) return;
   // One that communicates far more or less often has another part to play.
   const double count = upper_median_of(all_of(rounds, &Round::count));
@@ -78,20 +81,29 @@ void add_arrivals(std::vector<Round> rounds, std::vector<Arrival>& found) {
   const double between_ranks =
       sigma_per_deviation * deviation_of(all_of(rounds, &Round::own_ns), own_ns) / own_ns;
 
+  std::vector<double> longest_first = all_of(rounds, &Round::own_ns);
+  std::ranges::sort(longest_first, std::greater());
+  const double runner_up_ns = longest_first[1];
+
   for (const Round& round : rounds) {
     const double more_ns = round.own_ns - own_ns;
     const double late_ns = std::min(more_ns, exposed_ns - round.exposed_ns);
     const double usually_late_ns = std::min(late_ns, usual_exposed_ns - round.usual_exposed_ns);
     const double by_chance = std::sqrt(round.variance) / round.count / own_ns;
-    found.push_back({.summary = round.summary,
-                     .usual = usual.summary,
-                     .others = rounds.size() - 1,
-                     .late_ns = static_cast<Total>(late_ns * round.count),
-                     .slowdown = late_ns / own_ns,
-                     .is_late = stands_out(usually_late_ns / own_ns,
-                                           std::max(between_ranks, by_chance), rounds.size()),
-                     .more_compute_ns =
-                         static_cast<Total>((round.compute_ns - usual.compute_ns) * round.count)});
+    // However much the others differ, one that is well behind them all sets the pace.
+    const double behind_all_ns = std::min(usually_late_ns, round.own_ns - runner_up_ns);
+    const bool is_unusual =
+        stands_out(usually_late_ns / own_ns, std::max(between_ranks, by_chance), rounds.size()) ||
+        stands_out(behind_all_ns / own_ns, by_chance, rounds.size());
+    found.push_back(
+        {.summary = round.summary,
+         .usual = usual.summary,
+         .others = rounds.size() - 1,
+         .late_ns = static_cast<Total>(late_ns * round.count),
+         .slowdown = late_ns / own_ns,
+         .is_late = usually_late_ns >= least_share * (own_ns + exposed_ns) && is_unusual,
+         .more_compute_ns =
+             static_cast<Total>((round.compute_ns - usual.compute_ns) * round.count)});
   }
 }
 

@@ -29,6 +29,7 @@ class WaitGraph {
 
   /// True if the log shows exactly where it waits.
   bool add_waits(ProcessId process, const std::vector<Stuck>& all);
+  void add_blocked_calls();
   void find_absent();
 
   std::vector<Mismatch> mismatches() const;
@@ -47,6 +48,7 @@ class WaitGraph {
   std::map<Meeting, Crowd> crowds_;
   std::multimap<ProcessId, Meeting> waits_in_;
   std::multimap<ProcessId, const Crowd*> awaited_by_;
+  std::set<ProcessId> stalled_;
   /// Those that are stuck in a kernel that communicates, even if it is not known which call's.
   std::set<ProcessId> victims_;
   std::map<Series, int64_t> least_called_;
@@ -62,16 +64,15 @@ void WaitGraph::add_wait(const Visit& visit) {
 
 bool WaitGraph::add_waits(ProcessId process, const std::vector<Stuck>& all) {
   const Standing& standing = standings_.of(process);
-  bool is_stalled = false;
   for (const Stuck& stuck : all) {
     if (stuck.reason == UnfinishedReason::fault) continue;
-    is_stalled = true;
+    stalled_.insert(process);
     if (role_of(stuck.name) != Role::compute) victims_.insert(process);
     const auto [first, last] = standing.open.equal_range({stuck.id, stuck.node});
     for (auto open = first; open != last && !stuck.behind_untraced; ++open) add_wait(open->second);
   }
   const bool is_exact = waits_in_.contains(process);
-  if (is_stalled && !is_exact && standing.ended.empty()) infer_waits(process);
+  if (stalled_.contains(process) && !is_exact && standing.ended.empty()) infer_waits(process);
   return is_exact && !standing.ended.empty();
 }
 
@@ -98,6 +99,30 @@ void WaitGraph::infer_waits(ProcessId process) {
         visit.bytes = line.bytes;
       }
       add_wait(visit);
+    }
+  }
+}
+
+/// NCCL connects the members at an operation's first use, so a rank that alone calls another than
+/// those who wait may be held in that call, with no kernel.
+void WaitGraph::add_blocked_calls() {
+  const std::set<ProcessId> waiters = victims_;
+  for (const auto& [id, roster] : rosters_) {
+    const Series series{id};
+    OptionalInt waiters_called;
+    for (const ProcessId process : roster.processes) {
+      if (waiters.contains(process))
+        waiters_called =
+            std::max<OptionalInt>(waiters_called, last_called(standings_.of(process), series));
+    }
+    if (!waiters_called) continue;
+    for (const ProcessId process : roster.processes) {
+      const Standing& standing = standings_.of(process);
+      const Communicator& line = standing.communicators.at(id);
+      const Meeting last{series, line.seq.value_or(-1)};
+      if (line.seq && !stalled_.contains(process) && !standing.ended.empty() &&
+          last.number > waiters_called && !has_passed(process, last, line.op))
+        add_wait({process, last, line.op, line.bytes});
     }
   }
 }
@@ -144,7 +169,11 @@ std::vector<Mismatch> WaitGraph::mismatches() const {
     }
   }
   for (const auto& [meeting, crowd] : crowds_) {
-    if (crowd.waiters.size() > calls[meeting].size()) calls[meeting] = crowd.waiters;
+    std::vector<Visit>& visits = calls[meeting];
+    std::set<ProcessId> known;
+    for (const Visit& visit : visits) known.insert(visit.process);
+    std::ranges::copy_if(crowd.waiters, std::back_inserter(visits),
+                         [&](const Visit& visit) { return !known.contains(visit.process); });
   }
   std::vector<Mismatch> found;
   for (const auto& [meeting, visits] : calls) {
@@ -245,6 +274,7 @@ Hangs hangs_among(std::span<const ProcessSummary* const> processes, const Standi
   Hangs hangs;
   for (const ProcessSummary* summary : processes)
     hangs.are_known |= graph.add_waits(summary->id, stuck_in(summary->id));
+  graph.add_blocked_calls();
   graph.find_absent();
   hangs.mismatches = graph.mismatches();
   hangs.no_shows = graph.no_shows(processes);

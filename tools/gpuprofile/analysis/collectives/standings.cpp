@@ -1,5 +1,6 @@
 #include "analysis/collectives/standings.h"
 
+#include <set>
 #include <tuple>
 
 namespace gpuprofile::tool {
@@ -60,6 +61,7 @@ const Standing& Standings::of(ProcessId process) const {
 }
 
 void take_ranks_from(const Standings& standings, Processes& processes) {
+  std::map<std::string_view, std::vector<std::pair<ProcessId, const Communicator*>>> groups;
   for (const ProcessSummary& summary : processes.all()) {
     const Standing& standing = standings.of(summary.id);
     if (standing.communicators.empty() || standing.has_twins) continue;
@@ -67,12 +69,23 @@ void take_ranks_from(const Standings& standings, Processes& processes) {
         std::ranges::max_element(standing.communicators, {}, [](const auto& each) {
           return each.second.size;
         })->second;
-    const Process& given = summary.process;
-    // Outside srun, every process of a batch script has this variable at 0.
-    const bool lacks_rank = !given.rank || (given.world_size ? largest.size > given.world_size
-                                                             : given.rank_source == "SLURM_PROCID");
-    if (lacks_rank && largest.member && largest.size > 1)
-      processes.set_rank(summary.id, *largest.member, largest.size, "NCCL");
+    if (largest.member && largest.size > 1)
+      groups[largest.communicator].emplace_back(summary.id, &largest);
+  }
+  for (const auto& [name, members] : groups) {
+    // A rank that comes with no size may be a parent's, as from a batch script or MPI's own start.
+    // It is in doubt if two have it, or if others were told a size.
+    std::set<OptionalInt> ranks;
+    bool is_in_doubt = false;
+    for (const auto& [process, line] : members) {
+      const Process& given = processes[process].process;
+      is_in_doubt |= !ranks.insert(given.rank).second || given.world_size == line->size;
+    }
+    for (const auto& [process, line] : members) {
+      const Process& given = processes[process].process;
+      if (!given.rank || (given.world_size ? line->size > given.world_size : is_in_doubt))
+        processes.set_rank(process, line->member.value_or(0), line->size, "NCCL");
+    }
   }
 }
 

@@ -109,7 +109,13 @@ std::vector<Finding> compiling_again(const Study& study, const Profile& loop) {
   if (!matters(gaps.total_ns(), loop.get<BusyTime>().total().span_ns)) return {};
   // One pause that ends with a kernel's first use may as well be a checkpoint.
   const bool is_known = !compiler_in(loop, gaps).kernels.empty();
-  if (!is_known && gaps.count() < fewest_repeats_in_a_loop) return {};
+  if (!is_known && gaps.count() < fewest_repeats_in_a_loop) {
+    const std::string text = formatted(
+        "Inside the loop, the GPU sat idle {}{}, and the host then loaded new code. The log does "
+        "not show whether it was compiling that. If it was: {}",
+        times_text(gaps), first_step_text(study.whole, habits), any_compiler.once);
+    return {located_in(loop, {.text = text}, gaps)};
+  }
   const std::string text =
       formatted("Inside the loop, the GPU sat idle {} while the host compiled new code{}.{} {}",
                 times_text(gaps), first_step_text(study.whole, habits), start_text(study, habits),

@@ -147,8 +147,14 @@ std::vector<Finding> mismatches(const Profile& profile, const Run& run) {
       const auto open = standing.open.find({each.id, each.node});
       return open != standing.open.end() && open->second.meeting == odd.meeting;
     });
-    found.push_back(stuck == all.end() ? with_example_of(profile, finding, odd.process)
-                                       : located_at_launch(profile, finding, odd.process, *stuck));
+    if (stuck != all.end()) {
+      finding = located_at_launch(profile, std::move(finding), odd.process, *stuck);
+    } else if (all.empty() && !summary.exited()) {
+      finding = located_after_last_work(profile, std::move(finding), odd.process);
+    } else {
+      finding = with_example_of(profile, std::move(finding), odd.process);
+    }
+    found.push_back(std::move(finding));
   }
   return found;
 }

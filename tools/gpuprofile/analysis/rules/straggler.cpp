@@ -33,9 +33,10 @@ Finding slow_kernels(const Profile& profile, const Straggler& slow) {
 }
 
 std::string waiting_text(const Arrival& late) {
-  return formatted("{} for {}, which takes {:.0f}% longer between collectives",
+  return formatted("{} for {}, which takes {} between collectives",
                    counted(late.others, "rank waits", "ranks wait"), late.summary->full_label(),
-                   100 * late.slowdown);
+                   late.slowdown < 1 ? formatted("{:.0f}% longer", 100 * late.slowdown)
+                                     : formatted("{:.1f} times as long", 1 + late.slowdown));
 }
 
 Finding more_work(const Profile& profile, const Arrival& late) {
@@ -83,10 +84,13 @@ Finding slow_host(const Profile& profile, const Arrival& late) {
        .rank = late.summary->process.rank,
        .cause = "host"},
       "The host was at", lines);
-  finding.text += lines.rows.empty() ? " The log does not show on what: `report --by gap` on that "
-                                       "rank's log says where its gaps lie."
-                                     : " Look at what that rank alone does there, and at its "
-                                       "host's load.";
+  if (!lines.rows.empty()) {
+    finding.text += " Look at what that rank alone does there, and at its host's load.";
+  } else if (profile.get<RankWork>().of(late.summary->id).summarised) {
+    finding.text += " To see on which line, trace a few steps in full, with `gpuprofile run`.";
+  } else {
+    finding.text += " The log does not show why: `report --by gap` on its log says where it waits.";
+  }
   return with_example_of(profile, std::move(finding), late.summary->id);
 }
 

@@ -62,6 +62,10 @@ class Timeline {
   OriginTimes last_samples_of(ProcessId process) const;
   /// What the host did in gaps that were not just launches. Only of a process that communicates.
   OriginTimes long_gaps_of(ProcessId process) const;
+  /// Likewise the idle time in which its work was waiting for a turn on a GPU that others use too.
+  Total turns_ns(ProcessId process) const {
+    return process < facts_.size() ? facts_[process].turns_ns : 0;
+  }
   /// The time in which that kernel had a small grid, but others filled the GPU.
   Total crowded_ns(NameId kernel) const;
 
@@ -112,6 +116,7 @@ class Timeline {
     std::optional<Total> idle_from_ns;
     OriginTimes last_samples;
     OriginTimes long_gaps;
+    Total turns_ns = 0;
   };
 
   class HostWalk;

@@ -231,6 +231,9 @@ class Timeline::DeviceWalk {
     gaps_ns_ += gap.length_ns - gap.untraced_ns;
     if (facts_.communicates && gap.length_ns > longest_launch_ns) {
       for (const GapShare& share : gap.shares) facts_.long_gaps.add(share.origin, share.ns);
+      const Total due_ns = Total{gap.after.asked_ns()} + gap.after.spent_ns + longest_launch_ns;
+      facts_.turns_ns +=
+          std::clamp<Total>(gap.after.start_ns - due_ns, 0, gap.length_ns - gap.untraced_ns);
     }
     if (gap.untraced_ns == 0) return;
     const Total from_ns = gap.start_ns - first_ns_.value_or(0);
