@@ -28,6 +28,7 @@ constexpr auto role_words = std::to_array<std::pair<std::string_view, Role>>({
     {"nccl", Role::exchange},
     {"msccl", Role::exchange},
     {"nvshmem", Role::exchange},
+    {"notify_dispatch", Role::exchange},
     {"deep_ep", Role::exchange},
     {"cross_device", Role::exchange},
     {"multimem", Role::exchange},
@@ -56,6 +57,14 @@ Role role_of(std::string_view kernel_name) {
   const auto* found = std::ranges::find_if(
       role_words, [&](const auto& row) { return has_word(kernel_name, row.first); });
   return found == role_words.end() ? Role::compute : found->second;
+}
+
+Role role_of_signature(std::string_view signature) {
+  constexpr std::string_view unnamed = "(anonymous namespace)";
+  size_t end = signature.find_first_of("<(");
+  while (end != std::string_view::npos && signature.substr(end).starts_with(unnamed))
+    end = signature.find_first_of("<(", end + 1);
+  return role_of(signature.substr(0, end));
 }
 
 }  // namespace gpuprofile

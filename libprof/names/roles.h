@@ -18,6 +18,9 @@ enum class Role : uint8_t {
 
 Role role_of(std::string_view kernel_name);
 
+/// By its namespaces too, which a short name lacks, but not by its parameters' types.
+Role role_of_signature(std::string_view signature);
+
 /// Whether a word of `name` begins with `word`, which is in lower case.
 bool has_word(std::string_view name, std::string_view word);
 

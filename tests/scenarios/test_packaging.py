@@ -27,6 +27,8 @@ def test_the_library_exports_only_its_entry_points(lab):
         "InitializeInjection",
         "InitializeInjectionNvtx2",
         "InitializeInjectionNvtxExtension",
+        "ncclProfiler_v4",
+        "ncclProfiler_v5",
         "dlsym",
         "sigaction",
         "signal",

@@ -148,15 +148,21 @@ def test_in_summaries_the_rank_with_the_fewest_calls_is_the_one_that_did_not_com
 
 @pytest.mark.parametrize(
     "exchange",
-    ["deep_ep::intranode::dispatch<8, 768>", "userbuffers_fp16_sum", "moeA2ACombineKernel"],
+    [
+        "deep_ep::intranode::dispatch<8, 768>",
+        "c10d::symmetric_memory::(anonymous namespace)::barrier_kernel",
+        "userbuffers_fp16_sum",
+        "moeA2ACombineKernel",
+    ],
 )
 def test_waiting_in_a_librarys_exchange_does_not_hide_a_slow_expert(exchange):
     for rank in range(4):
         busy_ns = (12 if rank == 2 else 10) * MS
-        records = []
+        records = [{"type": "symbol", "symbol": "s", "signature": f"void {exchange}(int*)"}]
+        name = exchange.split("<")[0].split("::")[-1]
         for step in range(20):
             records += [kernel("gemm", step * 15 * MS, busy_ns)]
-            records += [kernel(exchange, step * 15 * MS + busy_ns, 15 * MS - busy_ns)]
+            records += [kernel(name, step * 15 * MS + busy_ns, 15 * MS - busy_ns, symbol="s")]
         write_rank(rank, records)
     assert [(each["rank"], each["cause"]) for each in causes()] == [(2, "gpu")]
 

@@ -39,12 +39,19 @@ def lines_of(rank: int, ranks: int, launches: int, pace: float = 1) -> Iterator[
     process = {"type": "process", "proc": proc, "format": 1, "host": f"n{rank // 8}", "pid": rank}
     job = {"rank": rank, "world_size": ranks, "job": "1", "epoch_ns": EPOCH_NS}
     yield json.dumps(process | job) + "\n"
+    group = {"proc": proc, "communicator": "1", "member": rank}
+    if ranks > 1:
+        yield json.dumps({"type": "communicator", "size": ranks} | group) + "\n"
     start_ns = 10_000
     for number in range(launches):
         place = number % KERNELS
         usual_ns = 5000 + 1000 * place
         gpu_ns = round(usual_ns * pace * noise.gauss(1, 0.02))
         yield launch_line(proc, number, names[place], start_ns, gpu_ns)
+        if names[place] == COLLECTIVE:
+            call = {"type": "collective", "op": "all_reduce", "bytes": 4096}
+            times = {"id": number, "start_ns": start_ns, "gpu_ns": gpu_ns}
+            yield json.dumps(call | group | {"seq": number // KERNELS} | times) + "\n"
         start_ns += usual_ns * 5 // 4
     yield json.dumps({"type": "end", "proc": proc, "kernels": launches, "lost": 0}) + "\n"
 

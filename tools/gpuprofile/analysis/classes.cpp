@@ -12,8 +12,10 @@ std::vector<ClassTotal> classes_of(const Profile& profile) {
     total.total_ns += times.total_ns();
     total.count += times.count();
   };
-  for (const KernelSummary& kernel : profile.get<KernelTotals>().sorted())
-    add(class_of(kernel.base_name), kernel.times);
+  for (const KernelSummary& kernel : profile.get<KernelTotals>().sorted()) {
+    const bool communicates = role_of_signature(kernel.signature) != Role::compute;
+    add(communicates ? KernelClass::communication : class_of(kernel.base_name), kernel.times);
+  }
   for (const CopySummary* copy : profile.get<CopyTotals>().sorted())
     add(KernelClass::copy, copy->times);
   for (const GraphSummary* graph : profile.get<GraphTotals>().sorted())

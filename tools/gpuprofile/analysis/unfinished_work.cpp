@@ -18,6 +18,7 @@ int gravity(UnfinishedReason reason) {
 Stuck stuck_of(const Unfinished& line) {
   return {.reason = line.reason == UnfinishedReason::none ? UnfinishedReason::stalled : line.reason,
           .name = std::string(line.name),
+          .role = role_of(line.name),
           .id = line.id,
           .launch_ns = line.launch_ns,
           .device = line.device,
@@ -41,7 +42,9 @@ void UnfinishedWork::add(const Ids& ids, const Unfinished& line) {
     if (gravity(line.reason) <= gravity(known->second.reason)) return;
     named_.erase(known);
   }
-  named_.emplace(launch, stuck_of(line))->second.origin = ids.origin;
+  Stuck& stuck = named_.emplace(launch, stuck_of(line))->second;
+  stuck.origin = ids.origin;
+  if (ids.name != nullptr) stuck.role = ids.name->role;
 }
 
 void UnfinishedWork::add(const Ids& ids, const Recent& line) {

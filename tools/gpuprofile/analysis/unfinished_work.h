@@ -18,6 +18,7 @@ struct Stuck {
   /// The gravest of those that its lines give.
   UnfinishedReason reason{};
   std::string name;
+  Role role{};
   OptionalInt id;
   OptionalInt launch_ns;
   OptionalInt device;

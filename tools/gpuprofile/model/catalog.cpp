@@ -34,6 +34,7 @@ Ids Catalog::add(std::string_view proc, const Record& record) {
       },
       [&](const HostSample& sample) { ids.origin = origins.intern(nullptr, sample.stack); },
       [&](const Symbol& symbol) {
+        names.define(symbol.symbol, symbol.signature);
         // Where two lines disagree, the greater wins, so that their order does not matter.
         std::string& mangled = entry(mangled_names, symbol.symbol);
         mangled = std::max(mangled, symbol.mangled);

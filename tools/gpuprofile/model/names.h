@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "model/by_name.h"
 #include "model/id_map.h"
 #include "names/kernel_class.h"
 #include "names/roles.h"
@@ -43,9 +44,17 @@ class Names {
   const Name& intern(std::string_view text, std::string_view symbol = {}) {
     const auto [id, known] = look_up(text, symbol);
     if (known != nullptr) return *known;
+    const auto defined = roles_.find(symbol);
+    const Role role = defined != roles_.end() ? defined->second : role_of(text);
     names_[id] = std::make_unique<Name>(
-        Name{id, std::string(text), std::string(symbol), role_of(text), trait_of(text)});
+        Name{id, std::string(text), std::string(symbol), role, trait_of(text)});
     return *names_[id];
+  }
+
+  /// Before the kernel's first use, where the library writes its `symbol` line.
+  void define(std::string_view symbol, std::string_view signature) {
+    const Role role = role_of_signature(signature);
+    if (role != Role::compute && !symbol.empty()) entry(roles_, symbol) = role;
   }
 
   const Name& operator[](NameId id) const { return **names_.find(id); }
@@ -68,6 +77,8 @@ class Names {
   }
 
   NameMap<std::unique_ptr<Name>> names_;
+  /// By symbol, of those that communicate.
+  ByName<Role> roles_;
 };
 
 }  // namespace gpuprofile::tool

@@ -1,7 +1,5 @@
 #include "capture/sources/collectives/collective_lines.h"
 
-#include <cmath>
-
 namespace gpuprofile::capture {
 
 using namespace std::chrono_literals;
@@ -38,7 +36,7 @@ void CollectiveLines::add_time(const CollectiveCalls& carried, int64_t gpu_ns) {
   for (const Collective& call : carried.lines) {
     CollectiveTotal& total = total_of(call);
     total.timed += call.continued ? 0 : 1;
-    total.total_ns += std::llround(call.share.value_or(1) * static_cast<double>(gpu_ns));
+    total.total_ns += static_cast<int64_t>(call.share.value_or(1) * static_cast<double>(gpu_ns));
   }
 }
 

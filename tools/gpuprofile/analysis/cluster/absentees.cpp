@@ -41,7 +41,7 @@ Waiting waiting_in(const Run& run, const Profile& profile) {
   for (const ProcessSummary* summary : run.members) {
     const Work& work = profile.get<RankWork>().of(summary->id);
     for (const Stuck& stuck : profile.get<UnfinishedWork>().of(summary->id)) {
-      const Role role = role_of(stuck.name);
+      const Role role = stuck.role;
       if (stuck.reason == UnfinishedReason::fault || role == Role::compute) continue;
       Namesakes& crowd = crowds[stuck.name];
       crowd.name = stuck.name;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "names/roles.h"
-
 namespace gpuprofile::tool {
 namespace {
 
@@ -67,7 +65,7 @@ bool WaitGraph::add_waits(ProcessId process, const std::vector<Stuck>& all) {
   for (const Stuck& stuck : all) {
     if (stuck.reason == UnfinishedReason::fault) continue;
     stalled_.insert(process);
-    if (role_of(stuck.name) != Role::compute) victims_.insert(process);
+    if (stuck.role != Role::compute) victims_.insert(process);
     const auto [first, last] = standing.open.equal_range({stuck.id, stuck.node});
     for (auto open = first; open != last && !stuck.behind_untraced; ++open) add_wait(open->second);
   }
@@ -235,10 +233,12 @@ std::optional<Mismatch> WaitGraph::cycle() const {
     for (; at != nullptr && tried.insert(at).second; at = next_of(*at).second) path.push_back(at);
     const auto round = std::ranges::find(path, at);
     if (round == path.end()) continue;
-    const Crowd& largest = **std::ranges::max_element(
-        round, path.end(), {}, [](const Crowd* crowd) { return crowd->waiters.size(); });
-    const auto [process, other] = next_of(largest);
-    return Mismatch{largest.waiters, *std::ranges::find(other->waiters, process, &Visit::process)};
+    // The odd call is the one that the most members are not in.
+    const Crowd& before = **std::ranges::max_element(
+        round, path.end(), {},
+        [&](const Crowd* crowd) { return next_of(*crowd).second->absent.size(); });
+    const auto [process, other] = next_of(before);
+    return Mismatch{before.waiters, *std::ranges::find(other->waiters, process, &Visit::process)};
   }
   return std::nullopt;
 }

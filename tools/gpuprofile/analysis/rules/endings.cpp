@@ -1,5 +1,6 @@
 // Processes that did not end well.
 #include <map>
+#include <set>
 
 #include "analysis/cluster/absentees.h"
 #include "analysis/rules/joining.h"
@@ -26,7 +27,7 @@ std::string described(const Stuck& stuck) {
 /// A stream that waits for a collective has an oldest launch too, which is only queued.
 bool is_behind(const Stuck& later, const Stuck& collective) {
   return later.reason == UnfinishedReason::stalled && collective.reason == later.reason &&
-         role_of(later.name) == Role::compute && role_of(collective.name) != Role::compute &&
+         later.role == Role::compute && collective.role != Role::compute &&
          later.device == collective.device && collective.launch_ns &&
          later.launch_ns > collective.launch_ns;
 }
@@ -62,11 +63,13 @@ std::vector<Finding> each_unfinished(const Profile& profile, UnfinishedReason re
   const Explained explained =
       reason == UnfinishedReason::stalled ? explained_in(profile) : Explained();
   std::vector<Finding> found;
+  std::set<std::string_view> collectives;
   for (const ProcessSummary* summary : profile.processes().sorted()) {
     const std::span all = profile.get<UnfinishedWork>().of(summary->id);
     for (const Stuck& stuck : all) {
       const auto holds_it_up = [&](const Stuck& each) { return is_behind(stuck, each); };
       if (stuck.reason != reason || std::ranges::any_of(all, holds_it_up)) continue;
+      if (stuck.role != Role::compute) collectives.insert(stuck.name);
       const char* doubt = stuck.behind_untraced ? " To learn which, run it without sampling." : "";
       found.push_back(located_at_launch(profile,
                                         {.text = sentence(*summary, stuck) + doubt,
@@ -78,8 +81,8 @@ std::vector<Finding> each_unfinished(const Profile& profile, UnfinishedReason re
       if (explained.contains(summary->id)) found.back().follows_from = explained.at(summary->id);
     }
   }
-  return one_for_all_ranks(profile, std::move(found), [](const Finding& finding) {
-    return role_of(finding.kernel) != Role::compute;
+  return one_for_all_ranks(profile, std::move(found), [&](const Finding& finding) {
+    return collectives.contains(finding.kernel);
   });
 }
 
@@ -113,7 +116,7 @@ std::vector<Finding> stalled(const Profile& profile) {
   return each_unfinished(
       profile, UnfinishedReason::stalled, [](const ProcessSummary& summary, const Stuck& stuck) {
         const std::string_view advice =
-            role_of(stuck.name) == Role::compute
+            stuck.role == Role::compute
                 ? "Look for a loop or a wait in it that never ends."
                 : "It waits for other ranks: look at their logs, then at the network.";
         return formatted("{} had not ended when {} {}. {}", described(stuck), summary.full_label(),

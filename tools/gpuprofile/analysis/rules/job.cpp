@@ -101,8 +101,8 @@ Finding located_in_rank(const Profile& profile, Finding finding, ProcessId proce
 /// The name of the kernel in which a rank waits.
 std::string kernel_of(const Profile& profile, const Visit& waiter) {
   const std::span all = profile.get<UnfinishedWork>().of(waiter.process);
-  const auto found = std::ranges::find_if(
-      all, [](const Stuck& stuck) { return role_of(stuck.name) != Role::compute; });
+  const auto found =
+      std::ranges::find_if(all, [](const Stuck& stuck) { return stuck.role != Role::compute; });
   return found == all.end() ? "" : found->name;
 }
 
