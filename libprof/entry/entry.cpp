@@ -42,6 +42,7 @@ constexpr std::array injection_variables{"CUDA_INJECTION64_PATH", "NVTX_INJECTIO
 [[gnu::constructor]] void point_injection_here() {
   const char* path = preloaded_path();
   if (path == nullptr || is_privileged()) return;
+  gpuprofile::capture::drop_parents_nccl_variable();
   if (gpuprofile::capture::is_under_ncu()) {
     // It refuses to run while these name another tool, and our parent's copy of us has set them.
     for (const char* variable : injection_variables) {

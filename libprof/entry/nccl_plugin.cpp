@@ -51,6 +51,9 @@ namespace {
 /// An entry of the environment. Its first letter makes it NCCL's or nobody's.
 constinit std::array<char, PATH_MAX> variable{};
 
+/// Before our path, it changes nothing, but shows a child that the user did not set the variable.
+constexpr const char* own_mark = "/./.";
+
 bool is_installed(const char* library) {
   // This searches as a load would, and fails with no message if it finds the file.
   dlerror();
@@ -132,9 +135,15 @@ int finalize(void* /*context*/) { return 0; }
 
 }  // namespace
 
+void drop_parents_nccl_variable() {
+  const char* value = getenv("NCCL_PROFILER_PLUGIN");
+  if (value != nullptr && std::string_view(value).starts_with(own_mark))
+    unsetenv("NCCL_PROFILER_PLUGIN");
+}
+
 void reserve_nccl_variable(const char* library_path) {
-  const int length =
-      snprintf(variable.data(), variable.size(), "_CCL_PROFILER_PLUGIN=%s", library_path);
+  const int length = snprintf(variable.data(), variable.size(), "_CCL_PROFILER_PLUGIN=%s%s",
+                              own_mark, library_path);
   if (length > 0 && static_cast<size_t>(length) < variable.size()) putenv(variable.data());
 }
 

@@ -53,6 +53,7 @@ def test_grouped_calls_share_their_kernel_by_their_bytes(lab, env):
 def test_messages_to_every_member_are_an_all_to_all_and_those_to_a_neighbour_are_not(lab, env):
     every = " ".join(f"Send=1,{peer + 1},{peer} Recv=1,7,{peer}" for peer in range(4))
     log = run_like_nccl(lab, f"group {every} end group Send=1,2,2 Recv=1,2,2 end", env).log
+    assert calls(log, "seq")[1] == (None if env is PLUGIN_ALONE else 1,)
     assert calls(log, "op", "bytes") == [("all_to_all", 40), ("send", 8), ("receive", 8)]
     assert calls(log, "peer")[1] == (None if env is PLUGIN_ALONE else 2,)
 
@@ -108,6 +109,13 @@ def test_calls_outside_a_window_are_still_counted(lab):
     run = run_like_nccl(lab, "AllReduce=1,8 AllReduce=1,8", {"GPU_PROFILE_TRACE_START": "off"})
     assert run.log.of("collective") == []
     assert run.log.of("communicator")[-1]["seq"] == 1
+
+
+def test_a_child_does_not_take_its_parents_choice_of_plugin_for_the_users(lab):
+    library = lab.environment("preload", {})["LD_PRELOAD"].split(":")[-1]
+    env = {"NCCL_PROFILER_PLUGIN": f"/./.{library}"}
+    assert "plugin: gpuprofile" in run_like_nccl(lab, "", env).stdout
+    assert "plugin: none" in run_like_nccl(lab, "", env | {"NCCL_NET_PLUGIN": "theirs"}).stdout
 
 
 def test_a_process_with_no_rank_takes_that_of_its_largest_communicator(lab):

@@ -200,3 +200,63 @@ def test_a_communicator_gives_the_ranks_where_the_launcher_did_not(given, expect
     result = report("logs")
     assert [each["rank"] for each in result["processes"]] == expected
     assert len(result["runs"]) == 1
+
+
+def test_a_rank_that_also_joins_another_programs_workers_keeps_its_own():
+    for rank in range(2):
+        wider = [member("sync", range(3), 0)] if rank == 0 else []
+        write_rank(rank, [member("w", [0, 1], rank), *wider, *ended("w", 0)], 2)
+    assert [each["world_size"] for each in report("logs")["processes"]] == [2, 2]
+
+
+def test_groups_that_never_communicate_are_not_compared():
+    for rank in range(6):
+        name, busy_ns = f"pair{rank // 2}", (3 if rank >= 4 else 2) * MS
+        records = [member(name, [rank & ~1, rank | 1], rank)]
+        for step in range(20):
+            records += [kernel("gemm", step * 4 * MS, busy_ns, grid=[busy_ns // MS, 1, 1])]
+            records += ended(name, step, step * 4 * MS + busy_ns, 4 * MS - busy_ns)
+        write_rank(rank, records, 6)
+    assert causes() == []
+
+
+def test_a_groups_further_kernel_counts_in_full():
+    for rank in range(2):
+        grouped = [call("w", seq, 0, start_ns=0, gpu_ns=MS, share=0.5) for seq in (0, 1)]
+        further = call("w", 0, 1, start_ns=MS, gpu_ns=10 * MS, continued=True)
+        write_rank(rank, [member("w", [0, 1], rank), kernel(), *grouped, further], 2)
+    (row,) = report("logs")["collectives"]
+    assert (row["count"], row["total_ns"]) == (4, 22 * MS)
+    assert row["bus_bytes_per_second"] == pytest.approx(2 * 4096 / 11e-3)
+
+
+def test_all_to_alls_are_not_matched_once_a_member_has_left_messages_out():
+    for rank in range(2):
+        sparse = ended("w", 0, op="send", member=1, peer=1) if rank == 1 else []
+        write_rank(rank, [member("w", [0, 1], rank), *sparse, *ended("w", 0, op="all_to_all")], 2)
+    assert {row["matched"] for row in report("logs")["collectives"]} == {0}
+
+
+def test_ranks_that_made_the_call_but_were_killed_early_are_not_blamed():
+    for rank in range(4):
+        last = {"time_ns": 9 * MS, "seq": 0 if rank == 2 else 1, "op": "all_reduce", "bytes": 4096}
+        records = [member("w", range(4), rank, **last), *ended("w", 0)]
+        write_rank(rank, records + (stuck("w", 1) if rank == 0 else []), ended=False)
+    assert [(each["code"], each["rank"]) for each in causes()] == [("never_arrived", 2)]
+
+
+def test_in_summaries_a_rank_that_hangs_in_its_own_kernel_does_not_get_a_bystander_blamed():
+    for rank in range(4):
+        last = {"time_ns": 9 * MS, "seq": 8 if rank == 1 else 9, "op": "all_reduce", "bytes": 8}
+        line = {"type": "unfinished", "name": "spin", "reason": "stalled"}
+        records = [kernel(), member("w", range(4), rank, **last)]
+        write_rank(rank, [*records, line | {"behind_untraced": rank != 3}], ended=False)
+    assert "never_arrived" not in [each["code"] for each in causes()]
+
+
+def test_a_receive_in_a_graph_waits_for_its_sender():
+    for rank in range(2):
+        keys = {"op": "receive", "member": 1, "peer": 0, "replay": 3}
+        waiting = stuck("w", 0, **keys) if rank == 1 else []
+        write_rank(rank, [member("w", [0, 1], rank), *ended("w", 0), *waiting], 2, ended=False)
+    assert [(each["code"], each["rank"]) for each in causes()] == [("never_arrived", 0)]

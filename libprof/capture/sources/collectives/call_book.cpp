@@ -81,7 +81,9 @@ void CallBook::end_group() {
   if (is_all_to_all()) {
     Collective whole{{progress_.communicator, all_to_all, 0}};
     whole.member = progress_.member;
-    for (const Collective& call : group_) {
+    for (Collective& call : group_) {
+      // A member that left an empty one out takes these for messages, and counts them.
+      number(call);
       if (call.op != send) continue;
       whole.bytes =
           whole.bytes && call.bytes ? OptionalInt(*whole.bytes + *call.bytes) : OptionalInt();

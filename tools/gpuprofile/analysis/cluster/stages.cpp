@@ -29,6 +29,18 @@ class Linked {
   std::map<ProcessId, ProcessId> parents_;
 };
 
+/// Those of two or more.
+std::vector<Stage> groups_in(const Run& run, Linked& linked) {
+  std::map<ProcessId, size_t> places;
+  std::vector<Stage> found;
+  for (const ProcessSummary* summary : run.members) {
+    const auto [place, is_new] = places.try_emplace(linked.leader_of(summary->id), found.size());
+    (is_new ? found.emplace_back() : found[place->second]).push_back(summary);
+  }
+  std::erase_if(found, [](const Stage& stage) { return stage.size() < 2; });
+  return found;
+}
+
 Linked pipelines_in(const Run& run, const Standings& standings, const Rosters& rosters) {
   Linked pipelines;
   for (const ProcessSummary* summary : run.members) {
@@ -55,14 +67,20 @@ std::vector<Stage> by_communicators(const Run& run, const Standings& standings) 
     if (crossed.size() < roster.processes.size()) continue;
     for (const ProcessId member : roster.processes) stages.link(member, roster.processes.front());
   }
-  std::map<ProcessId, size_t> places;
-  std::vector<Stage> found;
+  return groups_in(run, stages);
+}
+
+/// Replicas that serve apart never wait for one another. Ranks with no known calls go together.
+std::vector<Stage> by_calls(const Run& run, const Standings& standings) {
+  Linked linked;
+  std::map<CommunicatorId, ProcessId> first_users;
   for (const ProcessSummary* summary : run.members) {
-    const auto [place, is_new] = places.try_emplace(stages.leader_of(summary->id), found.size());
-    (is_new ? found.emplace_back() : found[place->second]).push_back(summary);
+    std::set<CommunicatorId> used = standings.of(summary->id).used;
+    if (used.empty()) used.emplace();
+    for (const CommunicatorId id : used)
+      linked.link(summary->id, first_users.try_emplace(id, summary->id).first->second);
   }
-  std::erase_if(found, [](const Stage& stage) { return stage.size() < 2; });
-  return found;
+  return groups_in(run, linked);
 }
 
 /// Stages with the same kernels may still have different numbers of layers.
@@ -84,7 +102,7 @@ std::vector<Stage> stages_of(const Run& run, const Profile& profile) {
   const auto is_stage = [&](const ProcessSummary* each) { return work.of(each->id).is_stage(); };
   // One message between two ranks does not make a pipeline of the others.
   if (2 * std::ranges::count_if(run.members, is_stage) <= std::ssize(run.members))
-    return {run.members};
+    return by_calls(run, profile.get<Standings>());
   std::vector<Stage> stages = by_communicators(run, profile.get<Standings>());
   return stages.empty() ? by_kernels(run, work) : stages;
 }

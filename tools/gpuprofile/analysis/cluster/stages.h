@@ -10,7 +10,7 @@ namespace gpuprofile::tool {
 
 using Stage = std::vector<const ProcessSummary*>;
 
-/// The whole run, or each stage if it is a pipeline.
+/// The ranks that communicate with one another, or each stage if they are a pipeline.
 std::vector<Stage> stages_of(const Run& run, const Profile& profile);
 
 }  // namespace gpuprofile::tool

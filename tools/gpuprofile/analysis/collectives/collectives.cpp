@@ -53,6 +53,7 @@ class Collectives::Matcher {
   Matcher(Collectives& result, const Processes& processes, const Standings& standings)
       : result_(result),
         processes_(processes),
+        standings_(standings),
         runs_(runs_of(processes)),
         places_(processes.size()) {
     for (const Run& run : runs_) {
@@ -137,11 +138,12 @@ class Collectives::Matcher {
       const std::span calls(std::exchange(first, last), last);
       const bool is_numbered = std::ranges::none_of(calls, [&](const Call& call) {
         return call.meeting.number < 0 || result_.miscounts(call.process) ||
+               !standings_.counts_alike(call.meeting.series) ||
                (call.meeting.series.captured >= 0 &&
                 result_.missed_replays_.contains(call.process));
       });
       const bool agree = is_numbered && agree_on(calls);
-      add_times(ended_among(calls), agree);
+      for (const bool continued : {false, true}) add_times(ended_among(calls, continued), agree);
     }
     present_.clear();
   }
@@ -160,11 +162,11 @@ class Collectives::Matcher {
     return false;
   }
 
-  /// Each with the time of its further kernels.
-  static std::vector<Call> ended_among(std::span<const Call> calls) {
+  /// The calls' first kernels, or each one's further kernels as one.
+  static std::vector<Call> ended_among(std::span<const Call> calls, bool continued) {
     std::vector<Call> ended;
     for (const Call& call : calls) {
-      if (call.gpu_ns < 0) continue;
+      if (call.gpu_ns < 0 || call.continued != continued) continue;
       if (call.continued && !ended.empty() && ended.back().process == call.process) {
         ended.back().gpu_ns = saturated(Total{ended.back().gpu_ns} + call.gpu_ns);
       } else {
@@ -188,7 +190,7 @@ class Collectives::Matcher {
       row.total_ns += own_part(call.gpu_ns);
       if (!is_whole) continue;
       const Total wait_ns = own_part(call.gpu_ns - least_ns);
-      ++row.matched;
+      row.matched += call.continued ? 0 : 1;
       row.matched_ns += own_part(call.gpu_ns);
       row.wait_ns += wait_ns;
       // The messages of one kernel travel side by side, on different links.
@@ -240,6 +242,7 @@ class Collectives::Matcher {
 
   Collectives& result_;
   const Processes& processes_;
+  const Standings& standings_;
   std::vector<Run> runs_;
   std::vector<Rosters> rosters_;
   /// Each process's run, and its place in that.

@@ -27,6 +27,7 @@ class WaitGraph {
 
   /// True if the log shows exactly where it waits.
   bool add_waits(ProcessId process, const std::vector<Stuck>& all);
+  void infer_waits();
   void add_blocked_calls();
   void find_absent();
 
@@ -37,6 +38,7 @@ class WaitGraph {
  private:
   void add_wait(const Visit& visit);
   void infer_waits(ProcessId process);
+  void clear_callers(const Meeting& meeting, Crowd& crowd) const;
   int64_t least_called(const Series& series);
   bool has_passed(ProcessId process, const Meeting& meeting, CollectiveOp op) const;
   size_t held_up_by(ProcessId root) const;
@@ -49,6 +51,8 @@ class WaitGraph {
   std::set<ProcessId> stalled_;
   /// Those that are stuck in a kernel that communicates, even if it is not known which call's.
   std::set<ProcessId> victims_;
+  /// A rank is known to be stuck in a kernel that only computes.
+  bool has_own_hang_ = false;
   std::map<Series, int64_t> least_called_;
 };
 
@@ -69,9 +73,17 @@ bool WaitGraph::add_waits(ProcessId process, const std::vector<Stuck>& all) {
     const auto [first, last] = standing.open.equal_range({stuck.id, stuck.node});
     for (auto open = first; open != last && !stuck.behind_untraced; ++open) add_wait(open->second);
   }
-  const bool is_exact = waits_in_.contains(process);
-  if (stalled_.contains(process) && !is_exact && standing.ended.empty()) infer_waits(process);
-  return is_exact && !standing.ended.empty();
+  has_own_hang_ |= stalled_.contains(process) && !victims_.contains(process) &&
+                   std::ranges::none_of(all, &Stuck::behind_untraced);
+  return waits_in_.contains(process) && !standing.ended.empty();
+}
+
+void WaitGraph::infer_waits() {
+  // Hosts run ahead by different amounts, so the fewest calls would then point at a bystander.
+  if (has_own_hang_) return;
+  for (const ProcessId process : stalled_) {
+    if (!waits_in_.contains(process) && standings_.of(process).ended.empty()) infer_waits(process);
+  }
 }
 
 int64_t WaitGraph::least_called(const Series& series) {
@@ -128,7 +140,8 @@ void WaitGraph::add_blocked_calls() {
 bool WaitGraph::has_passed(ProcessId process, const Meeting& meeting, CollectiveOp op) const {
   const Standing& standing = standings_.of(process);
   // Ends of replays are not kept, and the root of a broadcast need not wait.
-  if (meeting.series.captured >= 0) return !ends_together(op);
+  if (meeting.series.captured >= 0)
+    return op == CollectiveOp::receive ? victims_.contains(process) : !ends_together(op);
   if (const auto ended = standing.ended.find(meeting.series); ended != standing.ended.end())
     return ended->second >= meeting.number;
   if (!standing.ended.empty()) return false;
@@ -136,10 +149,24 @@ bool WaitGraph::has_passed(ProcessId process, const Meeting& meeting, Collective
                                          : last_called(standing, meeting.series) >= meeting.number;
 }
 
+/// A rank that made the call may have been killed before its stall was noticed. Beside one that
+/// did not make it, it is not to blame.
+void WaitGraph::clear_callers(const Meeting& meeting, Crowd& crowd) const {
+  const auto has_called = [&](ProcessId process) {
+    return last_called(standings_.of(process), meeting.series) >= meeting.number;
+  };
+  if (meeting.series.is_of_messages() || meeting.series.captured >= 0 ||
+      std::ranges::all_of(crowd.absent, has_called))
+    return;
+  std::erase_if(crowd.absent, [&](ProcessId process) {
+    return has_called(process) && !stalled_.contains(process);
+  });
+}
+
 void WaitGraph::find_absent() {
   for (auto& [meeting, crowd] : crowds_) {
     const auto roster = rosters_.find(meeting.series.communicator);
-    if (roster == rosters_.end()) continue;
+    if (roster == rosters_.end() || !standings_.counts_alike(meeting.series)) continue;
     std::vector<ProcessId> expected;
     if (!meeting.series.is_of_messages()) expected = roster->second.processes;
     for (const int32_t member : {meeting.series.from, meeting.series.to}) {
@@ -152,8 +179,9 @@ void WaitGraph::find_absent() {
       if (present.contains(process) || has_passed(process, meeting, crowd.waiters.front().op))
         continue;
       crowd.absent.push_back(process);
-      awaited_by_.emplace(process, &crowd);
     }
+    clear_callers(meeting, crowd);
+    for (const ProcessId process : crowd.absent) awaited_by_.emplace(process, &crowd);
   }
 }
 
@@ -274,6 +302,7 @@ Hangs hangs_among(std::span<const ProcessSummary* const> processes, const Standi
   Hangs hangs;
   for (const ProcessSummary* summary : processes)
     hangs.are_known |= graph.add_waits(summary->id, stuck_in(summary->id));
+  graph.infer_waits();
   graph.add_blocked_calls();
   graph.find_absent();
   hangs.mismatches = graph.mismatches();

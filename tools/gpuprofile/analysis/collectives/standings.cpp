@@ -1,6 +1,5 @@
 #include "analysis/collectives/standings.h"
 
-#include <set>
 #include <tuple>
 
 namespace gpuprofile::tool {
@@ -46,6 +45,8 @@ void Standings::add(ProcessId process, const Collective& line) {
   const std::optional<Meeting> meeting = meeting_of(line);
   if (!meeting) return;
   Standing& standing = standing_of(process);
+  standing.used.insert(meeting->series.communicator);
+  if (line.peer && line.peer == line.member) sparse_.insert(meeting->series.communicator);
   if (!line.gpu_ns) {
     standing.open.emplace(Standing::Launch{line.id, line.node},
                           Visit{process, *meeting, line.op, line.bytes});
@@ -73,18 +74,22 @@ void take_ranks_from(const Standings& standings, Processes& processes) {
       groups[largest.communicator].emplace_back(summary.id, &largest);
   }
   for (const auto& [name, members] : groups) {
-    // A rank that comes with no size may be a parent's, as from a batch script or MPI's own start.
-    // It is in doubt if two have it, or if others were told a size.
-    std::set<OptionalInt> ranks;
-    bool is_in_doubt = false;
+    // A rank may be a parent's, as from a batch script or a launcher of one task a host.
+    std::set<int64_t> ranks;
+    std::set<int64_t> sizes;
+    bool is_repeated = false;
     for (const auto& [process, line] : members) {
       const Process& given = processes[process].process;
-      is_in_doubt |= !ranks.insert(given.rank).second || given.world_size == line->size;
+      is_repeated |= given.rank && !ranks.insert(*given.rank).second;
+      if (given.world_size) sizes.insert(*given.world_size);
     }
+    const int64_t size = members.front().second->size.value_or(0);
+    // A trainer's first rank may also join the workers of another program.
+    if (!is_repeated && !sizes.empty() && !sizes.contains(size) && *sizes.rbegin() > 1) continue;
     for (const auto& [process, line] : members) {
       const Process& given = processes[process].process;
-      if (!given.rank || (given.world_size ? line->size > given.world_size : is_in_doubt))
-        processes.set_rank(process, line->member.value_or(0), line->size, "NCCL");
+      if (!given.rank || (given.world_size < size && (is_repeated || !sizes.empty())))
+        processes.set_rank(process, line->member.value_or(0), size, "NCCL");
     }
   }
 }

@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <map>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -58,6 +59,8 @@ struct Standing {
 
   /// The latest line of each.
   std::map<CommunicatorId, Communicator> communicators;
+  /// Those in which it has calls.
+  std::set<CommunicatorId> used;
   /// The highest number that has ended, but not of replays.
   std::map<Series, int64_t> ended;
   /// The calls whose kernels had not ended when their lines were written.
@@ -72,12 +75,22 @@ class Standings {
   void add(ProcessId process, const Communicator& line);
   void add(ProcessId process, const Collective& line);
 
+  void add(ProcessId process, const CollectiveTotal& line) {
+    standing_of(process).used.insert(communicator_id(line.communicator));
+  }
+
   const Standing& of(ProcessId process) const;
+  /// False if a member has sent to itself outside an all-to-all, as one does that leaves out empty
+  /// messages. The others then count an all-to-all, and it does not.
+  bool counts_alike(const Series& series) const {
+    return series.from != Series::all_to_alls || !sparse_.contains(series.communicator);
+  }
 
  private:
   Standing& standing_of(ProcessId process);
 
   std::vector<Standing> processes_;
+  std::set<CommunicatorId> sparse_;
   Standing nothing_;
 };
 

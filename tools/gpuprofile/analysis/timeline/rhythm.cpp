@@ -176,7 +176,7 @@ std::optional<Rhythm> RhythmFinder::rhythm(bool is_whole) const {
 }
 
 std::optional<Rhythm> RhythmFinder::loop_by(const Vote& vote, int64_t from) const {
-  const std::optional<Rhythm> voted = vote.winner();
+  std::optional<Rhythm> voted = vote.winner();
   if (voted && mostly_repeats_after(voted->period, voted->first)) return voted;
   const std::optional<Rhythm> exact = exact_cycle(vote, from);
   return exact ? exact : voted;
