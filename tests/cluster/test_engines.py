@@ -237,7 +237,8 @@ def unpack_job(name, folder):
     text = gzip.decompress((SOURCE / f"tests/corpus/recorded/jobs/{name}.jsonl.gz").read_bytes())
     folder.mkdir(parents=True)
     named = text.replace(b'"type":"process",', f'"type":"process","job":"{name}",'.encode())
-    (folder / "ranks.jsonl").write_bytes(named)
+    own_procs = named.replace(b'"proc":"recorded', f'"proc":"{name}'.encode())
+    (folder / "ranks.jsonl").write_bytes(own_procs)
     return folder
 
 

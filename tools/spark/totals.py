@@ -44,7 +44,9 @@ def by_rank(lines: DataFrame) -> DataFrame:
         .groupBy("proc", *IDENTITY)
         .agg(f.bool_or((f.col("type") == "end") & f.col("signal").isNull()).alias("complete"))
     )
-    work = _kernel_work(lines).withColumnsRenamed({"count": "launches", "total_ns": "kernel_ns"})
+    work = _kernel_work(lines).withColumns(
+        {"launches": f.col("count"), "kernel_ns": f.col("total_ns")}
+    )
     totals = work.groupBy("proc").agg(*_sums(*_OF_A_PROCESS))
     return processes.join(totals, "proc", "left").fillna(0, _OF_A_PROCESS)
 
