@@ -228,8 +228,7 @@ std::string about_collectives(const Profile& profile) {
   }
   return formatted(
       "{} of NCCL's {} no operation, size or group. Run again under `gpuprofile run` or "
-      "LD_PRELOAD, with NCCL 2.25 or "
-      "later.",
+      "LD_PRELOAD, with NCCL 2.25 or later.",
       grouped(unknown), counted(launches, "launch has", "launches have"));
 }
 

@@ -49,8 +49,8 @@ Loop loop_in(const Profile& whole) {
       busy_without_a_loop(whole) > steady.busy_ns || pauses_often_outside(whole, steady))
     return Loop::none;
   const bool is_little = 20 * other_span_ns < steady.span_ns && 20 * other_busy_ns < steady.busy_ns;
-  return is_little && !whole.get<Timeline>().idle().habits().compiling() ? Loop::nearly_all
-                                                                         : Loop::part;
+  return is_little && !whole.get<Timeline>().idle().habits().first_compile() ? Loop::nearly_all
+                                                                             : Loop::part;
 }
 
 }  // namespace

@@ -66,8 +66,8 @@ std::optional<Period> period_of_steps(const Steps* steps, std::pair<int64_t, int
   if (goes_on && wanted.second != INT64_MAX) return std::nullopt;
   // Up to the next step, since another device may still be working on this one.
   const Total to_ns =
-      end != steps->spans.end() ? std::max(end[-1].time.to, end->time.from) : end[-1].time.to;
-  return Period{.from_ns = saturated(first->time.from),
+      end != steps->spans.end() ? std::max(end[-1].end_ns, end->own_start_ns()) : end[-1].end_ns;
+  return Period{.from_ns = saturated(first->own_start_ns()),
                 .to_ns = goes_on ? std::nullopt : OptionalInt(saturated(to_ns)),
                 .asked_ns = first->first.first};
 }

@@ -1,10 +1,14 @@
 #include "capture/sources/collectives/call_book.h"
 
+#include <endian.h>
+
 #include <algorithm>
 #include <array>
-#include <charconv>
+#include <bit>
 #include <set>
 #include <utility>
+
+#include "base/hex.h"
 
 namespace gpuprofile::capture {
 namespace {
@@ -12,10 +16,7 @@ namespace {
 using enum CollectiveOp;
 
 std::string hex_of(uint64_t number) {
-  std::array<char, 16> digits{};
-  const std::string text(digits.data(),
-                         std::to_chars(digits.begin(), digits.end(), number, 16).ptr);
-  return std::string(digits.size() - text.size(), '0') + text;
+  return hex_text(std::bit_cast<std::array<unsigned char, sizeof number>>(htobe64(number)));
 }
 
 int64_t advance(OptionalInt& last) { return *(last = last.value_or(-1) + 1); }

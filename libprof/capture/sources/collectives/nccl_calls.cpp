@@ -56,7 +56,7 @@ void NcclCalls::add(int64_t thread, const NcclEvent& event) {
       book->add(state.call->op, state.call->bytes, state.call->other);
     }
   }
-  if (state.open.empty() && state.groups == 0 && state.launching == nullptr) threads_.erase(thread);
+  if (state.ranges == 0 && state.groups == 0 && state.launching == nullptr) threads_.erase(thread);
 }
 
 void NcclCalls::add(int64_t thread, const cupti::Annotation& annotation) {
@@ -67,15 +67,14 @@ void NcclCalls::add(int64_t thread, const cupti::Annotation& annotation) {
   Thread& state = threads_[thread];
   if (annotation.kind == Kind::open) opened(state, annotation);
   if (annotation.kind == Kind::close) closed(state, annotation);
-  if (!state.open.empty() || state.groups > 0) return;
+  if (state.ranges > 0 || state.groups > 0) return;
   for (CallBook* book : state.waiting) book->end_group();
   threads_.erase(thread);
 }
 
 void NcclCalls::opened(Thread& state, const cupti::Annotation& range) {
   constexpr std::string_view prefix = "nccl";
-  constexpr size_t max_open = 64;
-  if (state.open.size() < max_open) state.open.emplace_back(range.name);
+  ++state.ranges;
   if (range.name == "ncclGroupStart") ++state.groups;
   if (range.name == "ncclGroupEnd") state.groups = std::max(state.groups - 1, 0);
   const CollectiveOp op =
@@ -100,7 +99,7 @@ void NcclCalls::opened(Thread& state, const cupti::Annotation& range) {
 
 void NcclCalls::closed(Thread& state, const cupti::Annotation& range) {
   state.call.reset();
-  if (!state.open.empty()) state.open.pop_back();
+  state.ranges = std::max(state.ranges - 1, 0);
   // The functions that make a communicator tell of it as they return.
   const Payload payload = cupti::unpack(range.payload);
   const OptionalInt id = number_in(payload, id_key);
@@ -111,7 +110,7 @@ void NcclCalls::closed(Thread& state, const cupti::Annotation& range) {
     book_of(static_cast<uint64_t>(*id), size, rank);
 }
 
-SharedCalls NcclCalls::take_known(int64_t thread) {
+SharedCalls NcclCalls::take(int64_t thread) {
   const auto found = threads_.find(thread);
   if (found == threads_.end()) return nullptr;
   const Thread& state = found->second;

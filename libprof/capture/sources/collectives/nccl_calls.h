@@ -26,7 +26,7 @@ class NcclCalls {
   void add(int64_t thread, const NcclEvent& event);
   void add(int64_t thread, const cupti::Annotation& annotation);
   /// For a kernel that the thread is launching now. Null unless NCCL is.
-  SharedCalls take(int64_t thread) { return threads_.empty() ? nullptr : take_known(thread); }
+  SharedCalls take(int64_t thread);
 
   const std::deque<CallBook>& books() const { return books_; }
   /// It goes up with each call.
@@ -46,8 +46,8 @@ class NcclCalls {
     bool is_booked = false;
   };
   struct Thread {
-    /// NCCL's NVTX ranges.
-    std::vector<std::string> open;
+    /// How many of NCCL's NVTX ranges are open, and how many of its groups.
+    int ranges = 0;
     int groups = 0;
     std::optional<HeardCall> call;
     /// Those with calls in the current group, of which the plugin will say nothing.
@@ -56,7 +56,6 @@ class NcclCalls {
   };
 
   CallBook* book_of(uint64_t communicator, OptionalInt size, OptionalInt member);
-  SharedCalls take_known(int64_t thread);
   void opened(Thread& state, const cupti::Annotation& range);
   void closed(Thread& state, const cupti::Annotation& range);
 

@@ -99,7 +99,6 @@ Rosters rosters_of(std::span<const ProcessSummary* const> processes, const Stand
   for (const ProcessSummary* summary : processes) {
     for (const auto& [id, line] : standings.of(summary->id).communicators) {
       Roster& roster = rosters[id];
-      roster.name = line.communicator;
       roster.size = std::max(roster.size, line.size);
       roster.processes.push_back(summary->id);
       if (line.member) roster.by_member.emplace(*line.member, summary->id);

@@ -100,7 +100,6 @@ void take_ranks_from(const Standings& standings, Processes& processes);
 
 /// The members of one communicator that have logs.
 struct Roster {
-  std::string_view name;
   /// As NCCL gave it.
   OptionalInt size;
   /// In the order in which they were given.

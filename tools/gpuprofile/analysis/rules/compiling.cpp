@@ -78,10 +78,10 @@ Finding located_in(const Profile& profile, Finding finding, const PauseCost& gap
 
 /// ", from step 150 on", if that step is among the slowest.
 std::string first_step_text(const Profile& whole, const Habits& loop) {
-  const Steps* steps =
-      loop.compiling() ? whole.get<Timeline>().steps_of(loop.compiling()->first.process) : nullptr;
-  if (steps == nullptr) return "";
-  const int64_t time_ns = loop.compiling()->first.start_ns;
+  const std::optional<Instance>& first = loop.first_compile();
+  const Steps* steps = first ? whole.get<Timeline>().steps_of(first->process) : nullptr;
+  if (!first || steps == nullptr) return "";
+  const int64_t time_ns = first->start_ns;
   const auto step = std::ranges::find_if(steps->outliers, [&](const Step& each) {
     return each.start_ns <= time_ns && time_ns < each.end_ns;
   });
@@ -107,9 +107,9 @@ std::vector<Finding> compiling_again(const Study& study, const Profile& loop) {
     if (is_compiling(loop.places(), pause, cost)) gaps.merge(cost);
   }
   if (!matters(gaps.total_ns(), loop.get<BusyTime>().total().span_ns)) return {};
+  const Compiler& compiler = compiler_in(loop, gaps);
   // One pause that ends with a kernel's first use may as well be a checkpoint.
-  const bool is_known = !compiler_in(loop, gaps).kernels.empty();
-  if (!is_known && gaps.count() < fewest_repeats_in_a_loop) {
+  if (compiler.kernels.empty() && gaps.count() < fewest_repeats_in_a_loop) {
     const std::string text = formatted(
         "Inside the loop, the GPU sat idle {}{}, and the host then loaded new code. The log does "
         "not show whether it was compiling that. If it was: {}",
@@ -119,7 +119,7 @@ std::vector<Finding> compiling_again(const Study& study, const Profile& loop) {
   const std::string text =
       formatted("Inside the loop, the GPU sat idle {} while the host compiled new code{}.{} {}",
                 times_text(gaps), first_step_text(study.whole, habits), start_text(study, habits),
-                compiler_in(loop, gaps).once);
+                compiler.once);
   return {located_in(loop, {.text = text}, gaps)};
 }
 

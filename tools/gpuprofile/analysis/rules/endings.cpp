@@ -45,9 +45,12 @@ std::string queued_behind(const Stuck& collective, std::span<const Stuck> all) {
 using Explained = std::map<ProcessId, std::string_view>;
 
 Explained explained_in(const Profile& profile) {
+  const auto ended_well = [&](const ProcessSummary* each) {
+    return each->exited() && profile.get<UnfinishedWork>().of(each->id).empty();
+  };
   Explained members;
   for (const Run& run : runs_of(profile.processes())) {
-    if (!run.has_ranks()) continue;
+    if (!run.has_ranks() || std::ranges::all_of(run.members, ended_well)) continue;
     const Hangs hangs = hangs_in(run, profile);
     const bool disagree = !hangs.mismatches.empty();
     if (!disagree && hangs.no_shows.empty() && guessed_absentees_in(run, profile, hangs).empty())

@@ -82,6 +82,8 @@ struct Event {
   }
   /// When the host asked for it, or failing that when it began.
   int64_t asked_ns() const { return launch_ns != never ? launch_ns : start_ns; }
+  /// From the return of its launch call to its start.
+  Total start_delay_ns() const { return Total{start_ns} - asked_ns() - spent_ns; }
   Instance instance() const { return {start_ns, length_ns, process}; }
   bool computes() const { return kind == EventKind::kernel || kind == EventKind::graphed; }
   bool is_work() const {

@@ -68,9 +68,7 @@ void Habits::add(const Gap& gap) {
 void Habits::add_compile(const Gap& gap) {
   add_to(compiles_, gap, {Cause::host, Cause::load});
   one_off_ns_ += gap.causes[Cause::host] + gap.causes[Cause::load];
-  const Instance instance = gap.instance();
-  if (!compiling_) compiling_.emplace(instance, instance);
-  compiling_ = {std::min(compiling_->first, instance), std::max(compiling_->second, instance)};
+  if (!first_compile_ || gap.instance() < *first_compile_) first_compile_ = gap.instance();
 }
 
 void Habits::add_pauses(const Gap& gap) {
@@ -100,8 +98,7 @@ void Habits::add_wait(const Gap& gap) {
   }
   if (gap.queued || gap.unseen_ns > 0 || gap.untraced_ns > 0 || waiting_.lead_ns == 0) return;
   // Work that is slow to start once launched is waiting for something else, such as its turn.
-  const Total start_delay_ns =
-      Total{gap.after.start_ns} - gap.after.asked_ns() - gap.after.spent_ns;
+  const Total start_delay_ns = gap.after.start_delay_ns();
   const Total others_ns = std::max(start_delay_ns > longest_launch_ns ? start_delay_ns : 0,
                                    gap.causes[Cause::callback]) +
                           gap.causes[Cause::tracing];

@@ -66,8 +66,7 @@ class Habits {
   const Occurrences& late_launches() const { return late_launches_; }
   /// The host's time in gaps that ended with newly compiled code, whether they recur or not.
   const PauseCost& compiles() const { return compiles_; }
-  /// The first of those and the last.
-  const std::optional<std::pair<Instance, Instance>>& compiling() const { return compiling_; }
+  const std::optional<Instance>& first_compile() const { return first_compile_; }
   /// Of the pauses that do not recur.
   Total one_off_ns() const { return one_off_ns_; }
   /// Busy time after which the host was late anyway, so that faster kernels would gain nothing.
@@ -98,7 +97,7 @@ class Habits {
   std::map<WaitSite, Occurrences> waits_;
   Occurrences late_launches_;
   PauseCost compiles_;
-  std::optional<std::pair<Instance, Instance>> compiling_;
+  std::optional<Instance> first_compile_;
   Total one_off_ns_ = 0;
   Total slack_ns_ = 0;
 

@@ -20,6 +20,16 @@ bool are_alike(Sequence a, Sequence b) {
 
 bool computes(Sequence part) { return std::ranges::any_of(part, &Launched::computes); }
 
+/// For how many operations from that position on, up to a period, the names are those of a period
+/// before.
+int64_t repeated_from(Sequence all, int64_t from, int64_t period) {
+  int64_t count = 0;
+  while (count < period && from + count < std::ssize(all) &&
+         all[from + count].name == all[from + count - period].name)
+    ++count;
+  return count;
+}
+
 Positions anchors_in(Sequence all, const Rhythm& rhythm) {
   Positions anchors;
   for (int64_t at = rhythm.first, seen = 0; at <= rhythm.last; ++at) {
@@ -34,10 +44,7 @@ int64_t offset_of_border(Sequence all, const Positions& anchors) {
   constexpr int64_t always_close = 4;
   const int64_t last = anchors.back();
   const int64_t period = last - anchors.end()[-2];
-  int64_t tail = 0;
-  while (tail < period && last + tail < std::ssize(all) &&
-         all[last + tail].name == all[last + tail - period].name)
-    ++tail;
+  const int64_t tail = repeated_from(all, last, period);
   const int64_t offset = 2 * tail >= period ? tail - period : tail;
   return std::abs(offset) <= std::max(period / 4, always_close) ? offset : 0;
 }
@@ -97,10 +104,7 @@ class OtherSteps {
     if (period < fewest_operations || 16 * period < period_ ||
         2 * period * std::ssize(marks) < to - from)
       return {};
-    int64_t tail = 0;
-    while (tail < period && marks.back() + tail < to &&
-           all_[marks.back() + tail].name == all_[marks.back() + tail - period].name)
-      ++tail;
+    const int64_t tail = repeated_from(all_.first(to), marks.back(), period);
     if (!computes(between(all_, marks.back() - period, marks.back()))) return {};
     Positions borders{from};
     for (const int64_t mark : marks) borders.push_back(mark + tail);

@@ -209,10 +209,10 @@ std::optional<Steps> StepWalk::finish(bool with_spans) {
   close_step();
   if (std::cmp_less(result_.count, least_steps())) return std::nullopt;
   const auto uncut = std::ranges::find(given_, steps_.front().first, &StepSpan::first);
-  if (uncut != given_.end() && uncut->whole.end_ns == steps_.front().end_ns) {
-    steps_.front().start_ns = uncut->whole.start_ns;
-    steps_.front().time_ns = uncut->whole.time_ns;
-    steps_.front().idle = uncut->whole.idle;
+  if (uncut != given_.end() && uncut->end_ns == steps_.front().end_ns) {
+    steps_.front().start_ns = uncut->start_ns;
+    steps_.front().time_ns = uncut->time_ns;
+    steps_.front().idle = uncut->idle;
   }
   time_if_side_by_side();
   std::vector<Pace> paces;
@@ -258,14 +258,8 @@ std::optional<Steps> StepWalk::finish(bool with_spans) {
     result_.outliers.push_back(compared(at, paces[steps_[at].kind].typical));
 
   mark_steady(warm);
-  for (size_t at = 0; with_spans && at < steps_.size(); ++at) {
-    const Step& step = steps_[at];
-    result_.spans.push_back({step.number,
-                             step.first,
-                             {step.begins ? step.begins->time_ns : step.start_ns, step.end_ns},
-                             at < warm,
-                             step});
-  }
+  for (size_t at = 0; with_spans && at < steps_.size(); ++at)
+    result_.spans.push_back({steps_[at], at < warm});
   return result_;
 }
 

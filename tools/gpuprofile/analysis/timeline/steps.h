@@ -9,7 +9,6 @@
 #include "analysis/timeline/phases.h"
 #include "analysis/timeline/rhythm.h"
 #include "analysis/timeline/step_kinds.h"
-#include "model/intervals.h"
 
 namespace gpuprofile::tool {
 
@@ -52,15 +51,11 @@ struct StepKind {
   std::optional<NameId> largest;
 };
 
-struct StepSpan {
-  int64_t number = 0;
-  /// The launch and the start of its first operation.
-  std::pair<int64_t, int64_t> first;
-  /// From the start of its own work.
-  Stretch time;
+struct StepSpan : Step {
   bool is_warm_up = false;
-  /// With the wait for its input, which a cut that begins at this step leaves out.
-  Step whole;
+
+  /// Without the wait for its input, which a cut that begins at this step leaves out.
+  Total own_start_ns() const { return begins ? begins->time_ns : start_ns; }
 };
 
 struct Steps {

@@ -105,7 +105,7 @@ class Timeline::HostWalk {
     const std::vector<StepSpan>& all = facts_.given_steps->spans;
     const auto later = std::ranges::upper_bound(all, std::pair(work.asked_ns(), work.start_ns), {},
                                                 &StepSpan::first);
-    if (later == all.begin() || work.start_ns >= all.back().time.to) return;
+    if (later == all.begin() || work.start_ns >= all.back().end_ns) return;
     work.step = static_cast<int32_t>(later - all.begin() - 1);
     work.number = static_cast<int32_t>(later[-1].number);
   }
@@ -231,9 +231,8 @@ class Timeline::DeviceWalk {
     gaps_ns_ += gap.length_ns - gap.untraced_ns;
     if (facts_.communicates && gap.length_ns > longest_launch_ns) {
       for (const GapShare& share : gap.shares) facts_.long_gaps.add(share.origin, share.ns);
-      const Total due_ns = Total{gap.after.asked_ns()} + gap.after.spent_ns + longest_launch_ns;
-      facts_.turns_ns +=
-          std::clamp<Total>(gap.after.start_ns - due_ns, 0, gap.length_ns - gap.untraced_ns);
+      facts_.turns_ns += std::clamp<Total>(gap.after.start_delay_ns() - longest_launch_ns, 0,
+                                           gap.length_ns - gap.untraced_ns);
     }
     if (gap.untraced_ns == 0) return;
     const Total from_ns = gap.start_ns - first_ns_.value_or(0);
