@@ -263,3 +263,50 @@ def test_what_cannot_be_compared_is_refused_and_does_not_pass(words, cause):
     result = gpuprofile("diff", *words)
     assert (result.returncode, result.stdout) == (2, "")
     assert cause in result.stderr
+
+
+def renamed_runs(old, new):
+    return [
+        log(run, *(kernel(name, 0, ns, counters={"loads": ns}) for name, ns in step.items()))
+        for run, step in (("old", old), ("new", new))
+    ]
+
+
+def test_paired_kernels_are_compared_with_their_counters():
+    runs = renamed_runs({"naive": 800, "scan": 50}, {"tiled": 200, "sweep": 100})
+    result = gpuprofile("diff", "--json", "--pair", "naive=til*", "--pair", "scan = sweep", *runs)
+    changes = json.loads(result.stdout)["changes"]
+    assert [(each["old_name"], each["name"], each["change"]) for each in changes] == [
+        ("naive", "tiled", -0.75),
+        ("scan", "sweep", 1),
+    ]
+    assert changes[0]["counters"]["loads"]["old"] == 800
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "offered"),
+    [
+        (["same", "naive"], ["same", "it's<1>"], ["'naive=it'\\''s<1>'"]),
+        (["gemm_a", "soft_a", "x"], ["gemm_b", "soft_b", "y"], ["gemm_a=gemm_b", "soft_a=soft_b"]),
+        (["gemm_a"], ["gemm_b", "gemm_c"], []),
+    ],
+)
+def test_a_pair_is_offered_where_there_is_one_likely_partner(old, new, offered):
+    runs = renamed_runs(dict.fromkeys(old, 100), dict.fromkeys(new, 100))
+    assert re.findall(r"--pair (.*)", gpuprofile("diff", *runs).stdout) == offered
+
+
+@pytest.mark.parametrize(
+    ("pairs", "complaint"),
+    [
+        (["naive"], "as OLD=NEW"),
+        (["nave=tiled"], 'old.jsonl has no kernel "nave"; did you mean "naive"?'),
+        (["naive=t*"], "stands for 2 kernels of new.jsonl"),
+        (["naive=tiled", "naive=turned"], '"naive" is in two pairs'),
+    ],
+)
+def test_an_unclear_pair_is_refused(pairs, complaint):
+    runs = renamed_runs({"naive": 1}, {"tiled": 1, "turned": 1})
+    result = gpuprofile("diff", *(f"--pair={pair}" for pair in pairs), *runs)
+    assert result.returncode == 2
+    assert complaint in result.stderr

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analysis/kernel_names.h"
+#include "base/glob.h"
 #include "names/kernel_name.h"
 
 namespace gpuprofile::tool {
@@ -183,6 +184,17 @@ void KernelTotals::finish() {
     return std::pair(-kernel.times.total_ns(),
                      std::tie(kernel.name, kernel.signature, kernel.symbol));
   });
+}
+
+std::vector<const KernelSummary*> KernelTotals::matching(std::string_view pattern) const {
+  std::vector<const KernelSummary*> found;
+  for (const KernelSummary& kernel : sorted_) {
+    if (kernel.name == pattern) return {&kernel};
+    if (glob_matches(pattern, kernel.name) || glob_matches(pattern, kernel.base_name) ||
+        glob_matches(pattern, kernel.signature))
+      found.push_back(&kernel);
+  }
+  return found;
 }
 
 std::string KernelTotals::name_of(const Name& kernel) const {

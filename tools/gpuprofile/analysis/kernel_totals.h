@@ -69,6 +69,8 @@ class KernelTotals {
   std::span<const KernelSummary> sorted() const { return sorted_; }
   /// The `name` of a kernel, or its `base_name` if that stands for several variants.
   std::string name_of(const Name& kernel) const;
+  /// The kernel of just that name, or else those whose name or signature matches it as a glob.
+  std::vector<const KernelSummary*> matching(std::string_view pattern) const;
   int64_t launches() const { return launches_; }
   Total total_ns() const { return total_ns_; }
   /// Names that runs gave to different counters. No kernel has these.

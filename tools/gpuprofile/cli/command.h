@@ -37,6 +37,8 @@ struct Option {
   std::string help;
   /// The only values that it takes, in any letter case. Empty if it takes any.
   std::vector<std::string> choices;
+  /// It may be given several times.
+  bool repeats = false;
 };
 
 struct Operands {
@@ -52,7 +54,7 @@ struct Operands {
 /// What the user typed.
 struct Arguments {
   /// By the option's name. A flag has an empty value.
-  std::map<std::string, std::string, std::less<>> options;
+  std::multimap<std::string, std::string, std::less<>> options;
   std::vector<std::string> operands;
 
   bool has(std::string_view option) const { return options.contains(option); }
@@ -60,6 +62,12 @@ struct Arguments {
     const auto found = options.find(option);
     if (found == options.end()) return std::nullopt;
     return found->second;
+  }
+  /// Of an option that repeats, in the order given.
+  std::vector<std::string> values(std::string_view option) const {
+    std::vector<std::string> given;
+    for (auto [at, end] = options.equal_range(option); at != end; ++at) given.push_back(at->second);
+    return given;
   }
 
   /// Throws Refusal unless the value is a whole number above 0.

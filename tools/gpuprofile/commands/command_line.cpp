@@ -31,6 +31,7 @@ void declare(CLI::App& app, const Option& option) {
     return;
   }
   CLI::Option* added = app.add_option(names)->description(option.help)->type_name(option.value);
+  if (option.repeats) added->take_all();
   if (!option.choices.empty()) added->transform(CLI::IsMember(option.choices, CLI::ignore_case));
 }
 
@@ -104,8 +105,8 @@ int parse_and_run(Words words) {
   }
 
   for (const Option& option : command->options) {
-    const Words& given = app.get_subcommand(command->name)->get_option(option.name)->results();
-    if (!given.empty()) arguments.options[option.name] = option.value.empty() ? "" : given.back();
+    for (const auto& given : app.get_subcommand(command->name)->get_option(option.name)->results())
+      arguments.options.emplace(option.name, option.value.empty() ? "" : given);
   }
   return command->run(arguments);
 }

@@ -5,6 +5,7 @@
 
 #include "cli/output.h"
 #include "commands/all_commands.h"
+#include "commands/named_kernels.h"
 #include "commands/run_reader.h"
 #include "report/report.h"
 #include "settings/values.h"
@@ -52,6 +53,33 @@ void require_work(const Comparison& comparison, RunPart Match::* side, const std
                 operand));
 }
 
+const KernelSummary* only_kernel(std::string_view pattern, const Profile& profile,
+                                 const std::string& run) {
+  const std::vector found = kernels_named(std::string(trim(pattern)), profile, run);
+  if (found.size() == 1) return found.front();
+  throw Refusal(formatted(
+      R"("{}" stands for {} of {}, such as "{}" and "{}". Name one for --pair.)", excerpt(pattern),
+      counted(found.size(), "kernel"), run, found[0]->name, found[1]->name));
+}
+
+std::vector<Pairing> pairings_in(const Arguments& arguments, const Profile& before,
+                                 const Profile& after) {
+  std::vector<Pairing> pairings;
+  for (const std::string& text : arguments.values("--pair")) {
+    const std::vector names = split(text, '=');
+    if (names.size() != 2)
+      throw Refusal(formatted(R"(--pair takes two kernels as OLD=NEW, not "{}".)", excerpt(text)));
+    const Pairing pairing{only_kernel(names[0], before, arguments.operands[0]),
+                          only_kernel(names[1], after, arguments.operands[1])};
+    for (const auto side : {&Pairing::before, &Pairing::after}) {
+      if (std::ranges::count(pairings, pairing.*side, side) > 0)
+        throw Refusal(formatted(R"("{}" is in two pairs.)", (pairing.*side)->name));
+    }
+    pairings.push_back(pairing);
+  }
+  return pairings;
+}
+
 int diff(const Arguments& arguments) {
   const std::vector<std::string>& runs = arguments.operands;
   if (runs.size() != 2) {
@@ -67,7 +95,7 @@ int diff(const Arguments& arguments) {
   std::vector<Caveat> damage;
   read_run(runs[0], choice, before, damage);
   read_run(runs[1], choice, after, damage);
-  const Comparison comparison = compare_runs(before, after);
+  const Comparison comparison = compare_runs(before, after, pairings_in(arguments, before, after));
   require_work(comparison, &Match::before, runs[0]);
   require_work(comparison, &Match::after, runs[1]);
 
@@ -93,11 +121,16 @@ Command diff_command() {
                    .value = "PERCENT",
                    .help =
                        "End with status 1 if the run or a kernel is slower by more, such as 5%"},
+                  {.name = "--pair",
+                   .value = "OLD=NEW",
+                   .help = "Compare a kernel with one of another name; may be repeated",
+                   .repeats = true},
                   {.name = "--json", .help = "Print all figures as JSON, in nanoseconds"},
                   top_option()},
       .operands = {.name = "LOGS", .help = "OLD and NEW: each a log, or a job's folder"},
       .examples = {"gpuprofile diff old.jsonl new.jsonl",
-                   "gpuprofile diff --fail-above 5% baseline/ logs/"},
+                   "gpuprofile diff --fail-above 5% baseline/ logs/",
+                   "gpuprofile diff --pair gemm_naive=gemm_tiled old.jsonl new.jsonl"},
       .run = diff,
   };
   std::ranges::move(choice_options(), std::back_inserter(command.options));

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "analysis/compare/renames.h"
 #include "report/diff.h"
 #include "text/json_writer.h"
 
@@ -34,6 +35,7 @@ void write_work(JsonWriter& out, const RunPart& work, const Timing& timing) {
 void write_change(JsonWriter& out, const Change& change) {
   out.field("kind", word_for(change.kind));
   JSON_MEMBERS(out, change, name, signature);
+  out.text_or_null("old_name", change.old_name);
   out.field("verdict", word_for(change.verdict));
   out.field("effect_ns", whole_ns(change.in_all().growth_ns()));
   write_shift(out, change.per_launch().value_or(Shift()));
@@ -80,6 +82,10 @@ std::string diff_json(const Diff& diff) {
     write_gate(out.key("gate"), diff.gate);
     out.key("warnings").objects(diff.caveats, [&](const Caveat& caveat) {
       JSON_MEMBERS(out, caveat, code, text);
+    });
+    out.key("likely_pairs").objects(likely_renames(comparison), [&](const Rename& rename) {
+      out.field("old", rename.from);
+      out.field("new", rename.to);
     });
     out.key("changes").objects(comparison.changes,
                                [&](const Change& change) { write_change(out, change); });

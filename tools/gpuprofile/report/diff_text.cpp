@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/compare/renames.h"
 #include "report/diff.h"
 #include "report/sections/section.h"
 #include "report/sections/times.h"
 #include "text/formatted.h"
+#include "text/shell_word.h"
 #include "text/table.h"
 
 namespace gpuprofile::tool {
@@ -108,6 +110,7 @@ Row row_of_change(const Change& change, const Comparison& comparison) {
   if (change.kind == OperationKind::kernel &&
       std::ranges::count(comparison.changes, change.name, &Change::name) > 1)
     add_remark(row, change.signature);
+  if (!change.old_name.empty()) add_remark(row, "was " + change.old_name);
   remark_on_strays(row, change.timings.before, "OLD");
   remark_on_strays(row, change.timings.after, "NEW");
   for (const CounterShift& counter : change.counters) {
@@ -143,6 +146,15 @@ void draw_changes(const Diff& diff, TerminalText& out) {
                        grouped(changes.size() - differing), grouped(changes.size()))}});
 }
 
+void offer_pairs(const Comparison& comparison, TerminalText& out) {
+  const std::vector renames = likely_renames(comparison);
+  if (renames.empty()) return;
+  out.gap();
+  out.line({{"To compare a renamed kernel with what it was, add:"}});
+  for (const auto& [from, to] : renames)
+    out.paragraph({"--pair " + shell_word(from + "=" + to)}, {"  "});
+}
+
 /// Strays that are enough to move the total must be told, whether they are in it or not.
 void draw_strays(const Comparison& comparison, TerminalText& out) {
   const Shift& strays = comparison.strays;
@@ -167,6 +179,7 @@ std::string diff_text(const Diff& diff, bool colour) {
   for (const auto& [code, text] : diff.caveats)
     out.paragraph({text}, {formatted("  {}  ", code), Style::alert});
   draw_changes(diff, out);
+  offer_pairs(diff.comparison, out);
   return out.text();
 }
 

@@ -199,8 +199,9 @@ bool Comparison::strays_count() const {
   return with_strays().is_real() || !usual.is_real();
 }
 
-Comparison compare_runs(const Profile& before, const Profile& after) {
-  std::vector<Match> matches = matches_of(before, after);
+Comparison compare_runs(const Profile& before, const Profile& after,
+                        std::span<const Pairing> pairings) {
+  std::vector<Match> matches = matches_of(before, after, pairings);
   Comparison comparison{.length = length_of_runs(before, after, matches)};
   for (Match& match : matches) {
     comparison.changes.push_back(change_of(std::move(match), comparison.length.ratio));

@@ -95,6 +95,7 @@ struct Comparison {
   Shift total() const { return strays_count() ? with_strays() : usual; }
 };
 
-Comparison compare_runs(const Profile& before, const Profile& after);
+Comparison compare_runs(const Profile& before, const Profile& after,
+                        std::span<const Pairing> pairings);
 
 }  // namespace gpuprofile::tool

@@ -20,11 +20,14 @@ struct ListedWork {
 };
 using WorkList = std::map<WorkKey, ListedWork>;
 
+WorkKey key_of(const KernelSummary& kernel) {
+  return {"kernel", kernel.base_name, kernel.symbol, kernel.build};
+}
+
 WorkList work_of(const Profile& profile) {
   WorkList list;
   for (const KernelSummary& each : profile.get<KernelTotals>().sorted())
-    list[{"kernel", each.base_name, each.symbol, each.build}] = {each.name, each.signature,
-                                                                 &each.times, each.counters};
+    list[key_of(each)] = {each.name, each.signature, &each.times, each.counters};
   for (const CopySummary* each : profile.get<CopyTotals>().sorted())
     list[{"copy", each->name, "", {}}] = {each->name, each->name, &each->times};
   for (const GraphSummary* each : profile.get<GraphTotals>().sorted()) {
@@ -59,15 +62,20 @@ void add_side(std::map<WorkKey, Match>& matches, RunPart Match::* side, const Wo
 
 }  // namespace
 
-std::vector<Match> matches_of(const Profile& before, const Profile& after) {
-  const WorkList earlier = work_of(before);
-  const WorkList later = work_of(after);
+std::vector<Match> matches_of(const Profile& before, const Profile& after,
+                              std::span<const Pairing> pairings) {
+  WorkList earlier = work_of(before);
+  WorkList later = work_of(after);
+  std::vector<Match> list;
+  for (const auto& [was, is] : pairings) {
+    Match& match =
+        list.emplace_back(Match{OperationKind::kernel, is->name, is->signature, was->name});
+    pool_into(match.before, earlier.extract(key_of(*was)).mapped());
+    pool_into(match.after, later.extract(key_of(*is)).mapped());
+  }
   std::map<WorkKey, Match> matches;
   add_side(matches, &Match::before, earlier, later);
   add_side(matches, &Match::after, later, earlier);
-
-  std::vector<Match> list;
-  list.reserve(matches.size());
   for (auto& [key, match] : matches) list.push_back(std::move(match));
   return list;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,13 @@
 namespace gpuprofile::tool {
 
 class Profile;
+struct KernelSummary;
+
+/// Two kernels that the user says do the same work.
+struct Pairing {
+  const KernelSummary* before = nullptr;
+  const KernelSummary* after = nullptr;
+};
 
 /// What one run did of a kernel, a kind of copy or a graph. Its count is 0 if it did none.
 struct RunPart {
@@ -26,12 +34,15 @@ struct Match {
   std::string name;
   /// The name, if there is none or several kernels were pooled.
   std::string signature;
+  /// For a pairing: its name in the old run.
+  std::string old_name;
   RunPart before;
   RunPart after;
 };
 
-/// By symbol where both runs have it. The rest are pooled by name, which pairs a kernel whose
-/// parameters changed, and those of a log that has no symbols.
-std::vector<Match> matches_of(const Profile& before, const Profile& after);
+/// First the pairings, then by symbol where both runs have it. The rest are pooled by name, which
+/// pairs a kernel whose parameters changed, and those of a log that has no symbols.
+std::vector<Match> matches_of(const Profile& before, const Profile& after,
+                              std::span<const Pairing> pairings);
 
 }  // namespace gpuprofile::tool
