@@ -1,3 +1,3 @@
-foreach(part base record names settings format sink cupti metrics capture entry)
+foreach(part base record names settings format sink cupti cubin metrics capture entry)
   add_subdirectory(${part})
 endforeach()

@@ -1,4 +1,4 @@
-gpuprofile_part(capture PUBLIC record settings cupti PRIVATE names metrics sink Threads::Threads)
+gpuprofile_part(capture PUBLIC record settings cupti PRIVATE cubin names metrics sink Threads::Threads)
 
 # So that a prefetch for writing takes its line from the other cores. Older processors ignore it.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

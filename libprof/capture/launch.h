@@ -68,6 +68,8 @@ struct Counts {
   CounterValues weights;
   bool disturbed = false;
   Uncounted uncounted{};
+  /// Null unless its instructions were sampled.
+  const std::vector<PcSamples>* sampled = nullptr;
 };
 
 }  // namespace gpuprofile::capture

@@ -34,14 +34,16 @@ const Parameters& parameters_of(const Call& call) {
 Observer::Observer(const TracingApi& api, Listener& listener)
     : api_(api), listener_(listener), driver_{dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL)} {}
 
-void Observer::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
+void Observer::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data, bool in_own_call) {
+  if (in_own_call && id != CUPTI_CBID_RESOURCE_MODULE_LOADED) return;
   switch (id) {
     case CUPTI_CBID_RESOURCE_CONTEXT_CREATED:
       return context_created(data.context);
     case CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING:
       return listener_.context_ending(data.context);
     case CUPTI_CBID_RESOURCE_MODULE_LOADED:
-      return module_loaded(*static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor));
+      return module_loaded(*static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor),
+                           in_own_call);
     default:
       return node_event(id, *static_cast<const CUpti_GraphData*>(data.resourceDescriptor));
   }
@@ -54,10 +56,12 @@ void Observer::context_created(Context context) {
   listener_.context_created(context, line);
 }
 
-/// Code that launches kernels from the GPU refers to this function of the driver's.
-void Observer::module_loaded(const CUpti_ModuleResourceData& module) {
+void Observer::module_loaded(const CUpti_ModuleResourceData& module, bool in_own_call) {
+  if (module.pCubin == nullptr) return;
+  listener_.code_loaded({module.pCubin, module.cubinSize});
+  // Code that launches kernels from the GPU refers to this function of the driver's.
   constexpr std::string_view launcher = "__cuda_syscall_cnpv2LaunchDevice";
-  if (module.pCubin != nullptr &&
+  if (!in_own_call &&
       memmem(module.pCubin, module.cubinSize, launcher.data(), launcher.size()) != nullptr)
     listener_.observed(LaunchesFromDevice{});
 }

@@ -62,13 +62,14 @@ struct Tracer::State {
 
   [[gnu::hot]] static void on_callback(void* /*user*/, CUpti_CallbackDomain domain,
                                        CUpti_CallbackId id, const void* data) {
-    if (OwnCalls::active()) return;
+    const bool is_own = OwnCalls::active();
+    if (is_own && domain == CUPTI_CB_DOMAIN_DRIVER_API) return;
     const OwnCalls own;
     guarded([&](State& state) {
       if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
         state.on_call(state.functions.at(id), *static_cast<const CUpti_CallbackData*>(data));
       } else {
-        state.observer.on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
+        state.observer.on_resource(id, *static_cast<const CUpti_ResourceData*>(data), is_own);
       }
     });
   }

@@ -30,6 +30,8 @@ class Listener {
   virtual void observed(const Fact& fact) = 0;
 
   // On any thread.
+  /// Also when one of our own calls made the driver load it. The bytes last only for this call.
+  virtual void code_loaded(std::string_view cubin) = 0;
   virtual void finished(std::vector<Activity> activities, size_t lost) = 0;
   virtual void notify(Note note) = 0;
   /// For a call that tracing can do without: if it failed, says so and what follows from that.

@@ -12,14 +12,13 @@ namespace gpuprofile::jsonl {
 
 /// The value of "type" for each alternative of Record, in its order.
 inline constexpr auto type_names = std::to_array<std::string_view>(
-    {"kernel",          "copy",         "memset",      "range",        "process",
-     "device",          "symbol",       "counter",     "note",         "end",
-     "unfinished",      "context",      "graph",       "recent",       "call",
-     "stack",           "migration",    "health",      "sample",       "summary",
-     "interval",        "heartbeat",    "mark",        "thread",       "unseen",
-     "window_edge",     "module",       "frame",       "call_stack",   "checkpoint",
-     "host_sample",     "thread_stack", "stack_total", "communicator", "collective",
-     "collective_total"});
+    {"kernel",      "copy",         "memset",      "range",        "process",    "device",
+     "symbol",      "counter",      "note",        "end",          "unfinished", "context",
+     "graph",       "recent",       "call",        "stack",        "migration",  "health",
+     "sample",      "summary",      "interval",    "heartbeat",    "mark",       "thread",
+     "unseen",      "window_edge",  "module",      "frame",        "call_stack", "checkpoint",
+     "host_sample", "thread_stack", "stack_total", "communicator", "collective", "collective_total",
+     "pc_samples"});
 static_assert(type_names.size() == std::variant_size_v<Record>);
 
 /// T, const or not.
@@ -134,6 +133,11 @@ void fields(Is<Health> auto& r, auto&& f) {
 }
 
 void fields(Is<Sample> auto& r, auto&& f) { KEYS(start_ns, span_ns, device, counters); }
+
+void fields(Is<PcSamples> auto& r, auto&& f) {
+  KEYS(name, symbol, block, regs, smem_static, smem_dynamic, count, files, lines, functions, texts,
+       offset, gap, reasons, samples);
+}
 
 void fields(Is<Summary> auto& r, auto&& f) {
   KEYS(kind, name, symbol, device, start_ns, span_ns, count, untimed, estimated, total_ns, min_ns,

@@ -120,7 +120,7 @@ Plan make_plan(const CounterSettings& settings, const cupti::Library& library,
       plan.counters.push_back(
           plan_counter(entry.text, definitions.expand(entry.text), names, catalogue));
     } catch (const Failure& failure) {
-      mistakes.emplace_back(entry, failure.note());
+      if (!entry.is_optional) mistakes.emplace_back(entry, failure.note());
     }
   }
   drop_uncountable(plan.counters, catalogue, settings.metrics, mistakes);

@@ -42,6 +42,10 @@ WORD_ENUM(FrameKind, native, python, device, backward, inferred)
 /// Whose code a Python frame runs. `library` is an installed package or the standard library.
 WORD_ENUM(FrameOwner, user, library, generated)
 
+/// Why a PC sample lacks its line or a line's text: the code was built without -lineinfo; its line
+/// table could not be read; or the source file is missing, or has changed since the build.
+WORD_ENUM(SourceGap, no_lineinfo, unread, missing, changed)
+
 /// How a counter is combined across launches. A mean is weighted by the launch's entry in
 /// `weights`, or else by its time.
 WORD_ENUM(Combine, sum, max, min, mean)

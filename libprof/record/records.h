@@ -400,6 +400,33 @@ struct Sample {
   CounterValues counters;
 };
 
+/// How often a kernel's warps were found at one place in its code, since the last such record.
+struct PcSamples {
+  std::string name;
+  std::string symbol;
+  /// What tells its variants apart, as in Kernel.
+  std::optional<Extent> block;
+  OptionalInt regs;
+  OptionalInt smem_static;
+  OptionalInt smem_dynamic;
+  /// The launches that were sampled. Only the first of a kernel's places has it.
+  OptionalInt count;
+
+  /// The line, and then each call that it was inlined at. With neither lines nor an offset, the
+  /// record stands for all the places that had too few samples to be listed.
+  std::vector<std::string> files;
+  std::vector<int64_t> lines;
+  std::vector<std::string> functions;
+  std::vector<std::string> texts;
+  /// Where there is no line: in the only one of `functions`.
+  OptionalInt offset;
+  SourceGap gap{};
+
+  /// Stall reasons, and the samples of each.
+  std::vector<std::string> reasons;
+  std::vector<int64_t> samples;
+};
+
 /// The totals of launches that have no lines of their own.
 struct Summary {
   OperationKind kind{};
@@ -492,11 +519,12 @@ struct End {
   std::string signal;
 };
 
-using Record = std::variant<Kernel, Copy, Memset, Range, Process, Device, Symbol, Counter, Note,
-                            End, Unfinished, Context, Graph, Recent, Call, LaunchStack, Migration,
-                            Health, Sample, Summary, Interval, Heartbeat, Mark, ThreadName, Unseen,
-                            WindowEdge, Module, StackFrame, CallStack, Checkpoint, HostSample,
-                            ThreadStack, StackTotal, Communicator, Collective, CollectiveTotal>;
+using Record =
+    std::variant<Kernel, Copy, Memset, Range, Process, Device, Symbol, Counter, Note, End,
+                 Unfinished, Context, Graph, Recent, Call, LaunchStack, Migration, Health, Sample,
+                 Summary, Interval, Heartbeat, Mark, ThreadName, Unseen, WindowEdge, Module,
+                 StackFrame, CallStack, Checkpoint, HostSample, ThreadStack, StackTotal,
+                 Communicator, Collective, CollectiveTotal, PcSamples>;
 
 template <class... Types>
 bool holds_any(const Record& record) {

@@ -17,6 +17,8 @@ struct Written {
   std::string text;
   /// Such as "gpu_profile.ini:4" or "GPU_PROFILE_METRICS".
   std::string origin;
+  /// For a counter's name that ended in "?": a chip need not have it.
+  bool is_optional = false;
 };
 
 /// A line of [define]: a counter of the user's own.
@@ -37,6 +39,16 @@ struct LaunchChoice {
   double share = 0;
 };
 
+/// PC sampling.
+struct SourceSettings {
+  bool lines = false;
+  /// Empty: as for counters.
+  std::optional<KernelFilter> kernels;
+  std::optional<LaunchChoice> launches;
+  /// A power of two.
+  int64_t period_cycles = 16384;
+};
+
 struct CounterSettings {
   std::vector<Written> metrics;
   /// No two names differ only in letter case. One is collected only if `metrics` uses it.
@@ -51,8 +63,10 @@ struct CounterSettings {
   bool replay = true;
   /// The time that one `sample` line covers. Empty: there are none.
   std::optional<Duration> sampling_interval;
+  SourceSettings source;
 
-  bool any() const { return !metrics.empty() || sampling_interval; }
+  bool any_for_launches() const { return !metrics.empty() || source.lines; }
+  bool any() const { return any_for_launches() || sampling_interval; }
   bool wants_device(int64_t device) const {
     return devices.empty() || std::count(devices.begin(), devices.end(), device) > 0;
   }

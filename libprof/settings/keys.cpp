@@ -1,6 +1,7 @@
 #include "settings/keys.h"
 
 #include <array>
+#include <bit>
 
 #include "base/suggest.h"
 #include "base/text.h"
@@ -73,6 +74,22 @@ std::optional<Duration> parse_sampling_interval(std::string_view text) {
   return interval;
 }
 
+int64_t parse_period(std::string_view text) {
+  const int64_t cycles = parse_natural(text).value_or(0);
+  if (cycles < 32 || cycles > INT32_MAX || !std::has_single_bit(static_cast<uint64_t>(cycles)))
+    throw BadValue{"expected a power of two from 32 up, such as 4096 or 65536."};
+  return cycles;
+}
+
+std::vector<Written> parse_metrics(const Value& value) {
+  std::vector<Written> names = parse_names(value);
+  for (Written& name : names) {
+    name.is_optional = name.text.size() > 1 && name.text.ends_with('?');
+    if (name.is_optional) name.text.pop_back();
+  }
+  return names;
+}
+
 constexpr bool as_list = true;
 
 /// The section, the name, the default, the help, and how a value is taken.
@@ -139,11 +156,11 @@ constexpr auto key_table = std::to_array<Key>({
      [](const Value& v, Settings& s) { s.trace.migrations = parse_switch(single(v)); }},
 
     {"counters", "metrics", "", "The counters to collect for each launch",
-     [](const Value& v, Settings& s) { s.counters.metrics = parse_names(v); }, as_list},
+     [](const Value& v, Settings& s) { s.counters.metrics = parse_metrics(v); }, as_list},
     {"counters", "kernels", "*", "The kernels to count, as globs like those of [trace]",
      [](const Value& v, Settings& s) { s.counters.kernels = parse_filter(v); }, as_list},
     {"counters", "devices", "all",
-     "The devices for counters and PM sampling, by their numbers in the program",
+     "The devices for counters, PC sampling and PM sampling, by their numbers in the program",
      [](const Value& v, Settings& s) { s.counters.devices = parse_devices(v); }, as_list},
     {"counters", "launches", "all",
      "Which to count: all; first N or every N of each kernel and shape; or budget 2% of "
@@ -153,6 +170,23 @@ constexpr auto key_table = std::to_array<Key>({
      "For several passes, auto reruns a kernel, and never spreads them over its launches",
      [](const Value& v, Settings& s) {
        s.counters.replay = parse_keyword(single(v), {"auto", "never"}) == 0;
+     }},
+
+    {"source", "lines", "false",
+     "Sample kernels' instructions, to find their hot lines and stall reasons",
+     [](const Value& v, Settings& s) { s.counters.source.lines = parse_switch(single(v)); }},
+    {"source", "kernels", "", "The kernels to sample, if not those of [counters]",
+     [](const Value& v, Settings& s) {
+       if (v.size() > 1 || !single(v).empty()) s.counters.source.kernels = parse_filter(v);
+     },
+     as_list},
+    {"source", "launches", "", "The launches to sample, if not as in [counters]",
+     [](const Value& v, Settings& s) {
+       if (!single(v).empty()) s.counters.source.launches = parse_launches(single(v));
+     }},
+    {"source", "period", "16384", "The cycles between two samples of an SM: a power of two",
+     [](const Value& v, Settings& s) {
+       s.counters.source.period_cycles = parse_period(single(v));
      }},
 
     {"sampling", "interval", "off", "How often to log the activity of the whole GPU, such as 1ms",

@@ -91,6 +91,28 @@ void apply_file_or_preset(const Written& name, const std::string& prefix, Settin
   }
 }
 
+/// Their counters add up. For any other key, the last that sets it wins.
+void apply_configs(const Written& list, const std::string& prefix, Settings& settings) {
+  const std::vector<std::string> names = config_names_in(list.text);
+  std::vector<Written> gathered;
+  for (const std::string& name : names) {
+    apply_file_or_preset({name, list.origin}, prefix, settings);
+    if (names.size() == 1) return;
+    for (const Written& metric : settings.counters.metrics) {
+      if (std::ranges::count(gathered, metric.text, &Written::text) == 0)
+        gathered.push_back(metric);
+    }
+  }
+  settings.counters.metrics = gathered;
+  const auto logged = std::ranges::find(settings.chosen, "counters.metrics",
+                                        [](const auto& set) { return set.first; });
+  if (logged == settings.chosen.end()) return;
+  logged->second.clear();
+  for (const Written& metric : gathered)
+    logged->second +=
+        (logged->second.empty() ? "" : ", ") + metric.text + (metric.is_optional ? "?" : "");
+}
+
 /// An old script expects the old log's name and format, whatever the site's config has chosen.
 void choose_legacy(const Environment& environment, LogSettings& log) {
   const auto chosen = first_of_families(environment, "PROFILE");
@@ -125,6 +147,7 @@ void fit_to_table(Settings& settings) {
     force(trace.graphs, GraphDetail::nodes, "[trace] graphs");
   force(trace.migrations, false, "[trace] migrations");
   force(settings.counters.sampling_interval, std::optional<Duration>(), "[sampling] interval");
+  force(settings.counters.source.lines, false, "[source] lines");
   // These are on by default, and would be gathered for nothing.
   trace.health = false;
   trace.stack_every = 0;
@@ -162,9 +185,25 @@ std::vector<std::string> preset_names(const std::string& prefix) {
   return names;
 }
 
+std::vector<std::string> config_names_in(std::string_view list) {
+  constexpr ptrdiff_t most_commas = 32;
+  if (std::ranges::count(list, ',') > most_commas) return {std::string(list)};
+  std::vector<std::string> names;
+  while (!list.empty()) {
+    // A path may have commas of its own.
+    size_t end = list.size();
+    while (end > list.find(',') && !exists(std::string(trim(list.substr(0, end)))))
+      end = list.rfind(',', end - 1);
+    if (const std::string_view name = trim(list.substr(0, end)); !name.empty())
+      names.emplace_back(name);
+    list.remove_prefix(std::min(end + 1, list.size()));
+  }
+  return names;
+}
+
 Settings load_config(const std::string& name, const std::string& prefix) {
   Settings settings;
-  apply_file_or_preset({name, "config"}, prefix, settings);
+  apply_configs({name, "config"}, prefix, settings);
   return settings;
 }
 
@@ -194,7 +233,7 @@ Settings load_settings(const Environment& given, const std::string& prefix) {
   if (is_for_site) {
     set_key(*find_key("log", "path"), {{site_log, "GPU_PROFILE_SITE"}}, settings);
   } else if (named) {
-    apply_file_or_preset(*named, prefix, settings);
+    apply_configs(*named, prefix, settings);
   } else {
     apply_local_file(settings);
   }

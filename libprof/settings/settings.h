@@ -122,6 +122,9 @@ std::string install_prefix();
 /// site has asked for a profile, the `site` preset comes before the site's file.
 Settings load_settings(const Environment& environment, const std::string& prefix);
 
+/// The files and presets in a list such as "memory,stalls".
+std::vector<std::string> config_names_in(std::string_view list);
+
 /// Defaults and one config, given by its path or as a preset's name.
 Settings load_config(const std::string& name, const std::string& prefix);
 

@@ -24,7 +24,7 @@ class JsonlEncoder final : public Encoder {
 
   OptionalInt launches_in(const Record& record) const override {
     if (defines_stack(record) && definitions_ >= lasting_definitions) return 0;
-    if (holds_any<Checkpoint, Collective, CollectiveTotal>(record)) return 0;
+    if (holds_any<Checkpoint, Collective, CollectiveTotal, PcSamples>(record)) return 0;
     if (is_preamble(record) || holds_any<End>(record)) return {};
     const auto* summary = std::get_if<Summary>(&record);
     return summary != nullptr ? summary->count : 1;

@@ -60,6 +60,8 @@ def neutral_path(path):
         return f"/site-packages/{package[1]}"
     if standard := re.search(r"/lib/python3[.\d]*/(.*)", path):
         return f"/python/{standard[1]}"
+    if header := re.search(r"/targets/.*", path):
+        return f"/cuda{header[0]}"
     return f"/corpus/{Path(path).name}" if path.startswith("/") else path
 
 
@@ -67,6 +69,8 @@ def neutral(record):
     """With nothing that names this machine, its GPU or its user."""
     for key in record.keys() & {"source_file", "path", "cupti"}:
         record[key] = neutral_path(record[key])
+    if "files" in record:
+        record["files"] = [neutral_path(path) for path in record["files"]]
     if record["type"] == "process":
         words = [word for word in record["command"] if word != "--turns"]
         # Its start would include the wait for its turn.

@@ -170,3 +170,29 @@ def test_counts_survive_a_reset_and_an_exit_without_waiting(lab, extra):
 def test_counts_reach_the_log_while_the_program_is_idle(lab):
     run = lab.run("counters", "killed_while_idle", env=counting("sm_cta_launched"), status=-9)
     assert Log(run.log_path).only("kernel")["counters"] == {"sm_cta_launched": 5}
+
+
+@pytest.mark.fake_only
+@pytest.mark.parametrize(
+    ("kernels", "counted"), [("wait_for_flag", True), ("wait_for_fla?", False)]
+)
+def test_a_kernel_with_a_volatile_or_pinned_argument_is_counted_if_named_exactly(
+    lab, kernels, counted
+):
+    run = lab.steps("hang_for=1 sync", env=counting("sm_cta_launched", kernels=kernels)).finish()
+    assert (values(run), reasons(run)) == (([1], [None]) if counted else ([None], ["communicates"]))
+
+
+def test_naming_a_kernel_that_communicates_does_not_get_it_counted(lab):
+    run = lab.run("counters", "mixed", env=counting("sm_cta_launched", kernels="ring_allreduce"))
+    assert reasons(run) == [None, None, "communicates"] * 3
+
+
+@pytest.mark.fake_only
+@pytest.mark.unsanitized
+def test_a_counted_launch_that_hangs_is_named_with_the_remedy(lab):
+    env = counting("sm_cta_launched", kernels="wait_for_flag")
+    run = lab.steps("hang_for=25000", env=env).wait_until_said(
+        "[counters] kernels = !wait_for_flag"
+    )
+    run.wait_for_log(lambda log: log.note_codes == ["counted_launch_hangs"])

@@ -118,6 +118,10 @@ def test_a_budget_counts_no_more_than_it_has_earned(lab):
     env = counting(BLOCKS_COUNTER, launches="budget 0.0001%")
     run = lab.run("counters", "heavy_and_light", env=env)
     assert 1 <= sum("counters" in kernel for kernel in run.log.kernels) <= 2
+    counted = [kernel["name"] for kernel in run.log.kernels if "counters" in kernel]
+    reach = f"{len(counted)} of {len(run.log.kernels)} launches, in {len(counted)} of 3 kernels"
+    assert reach in run.stderr
+    assert "launches = first 1" in run.stderr
 
 
 @pytest.mark.fake_only

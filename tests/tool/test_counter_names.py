@@ -8,7 +8,7 @@ import pytest
 from command import BUILD, gpuprofile
 
 CHIPS = ["GA100", "AD102", "GH100", "GB100", "GB202"]
-PRESETS = ["overview", "memory", "compute", "stalls", "roofline"]
+PRESETS = ["overview", "memory", "compute", "stalls", "roofline", "full", "source"]
 with (BUILD / "share/gpuprofile/counter-names.tsv").open() as file:
     OLD_NAMES = list(csv.DictReader(file, delimiter="\t"))
 
@@ -79,6 +79,33 @@ def test_presets_work_on_every_chip_and_the_overview_takes_one_pass(chip):
     assert all(review["errors"] == review["warnings"] == [] for review in reviews.values())
     assert reviews["overview"]["passes"] == 1
     assert reviews["roofline"]["passes"] > 1
+
+
+def reviewed(config):
+    return json.loads(gpuprofile("check", "--json", "--chip", "GH100", config).stdout)
+
+
+def test_presets_and_files_combine_and_full_has_all_that_they_have():
+    memory, stalls = reviewed("memory")["metrics"], reviewed("stalls")["metrics"]
+    assert reviewed("memory, Stalls")["metrics"] == list(dict.fromkeys(memory + stalls))
+    Path("a,b.ini").write_text("[counters]\nmetrics = gld_request\nlaunches = every 7\n")
+    mixed = reviewed("memory,a,b.ini,source")
+    assert mixed["metrics"] == [*memory, "gld_request"]
+    assert (mixed["settings"]["counters.launches"], mixed["settings"]["source.lines"]) == (
+        "every 7",
+        "on",
+    )
+    assert set(reviewed("full")["metrics"]) == set(
+        reviewed("memory,compute,stalls,roofline")["metrics"]
+    )
+    assert 'did you mean "stalls"' in reviewed("memory,stals")["errors"][0].lower()
+
+
+def test_a_name_with_a_question_mark_is_counted_only_where_the_chip_has_it():
+    metric = "smsp__warp_issue_stalled_gmma_per_warp_active.pct"
+    for chip, kept in (("GH100", [metric]), ("GA100", [])):
+        review = check(counting([metric + "?"]), chip)
+        assert (review["metrics"], review["errors"]) == (kept, [])
 
 
 def test_a_metric_of_the_links_costs_only_itself():

@@ -6,7 +6,16 @@ from command import end, gpuprofile, kernel, lines, process, report, saved
 OF_PEAK = ".avg.pct_of_peak_sustained_elapsed"
 DRAM = "dram__throughput" + OF_PEAK
 ISSUE = "smsp__issue_active" + OF_PEAK
-FAULTS = {"uncoalesced", "bank_conflicts", "divergence", "spills", "low_occupancy"}
+PIPES = [
+    "inst_executed_pipe_fp64",
+    "inst_executed_pipe_alu",
+    "inst_executed_pipe_xu",
+    "pipe_tensor_cycles_active",
+]
+IDLE_COMPUTE = {f"sm__{pipe}{OF_PEAK}": 1 for pipe in PIPES} | {ISSUE: 1}
+IDLE_MEMORY = {f"{level}__throughput{OF_PEAK}": 1 for level in ("dram", "lts", "l1tex")}
+ATOMICS = "lts__d_atomic_input_cycles_active.{}.pct_of_peak_sustained_elapsed"
+FAULTS = {"atomics", "uncoalesced", "bank_conflicts", "divergence", "spills", "low_occupancy"}
 
 
 def log_of(*records):
@@ -27,7 +36,13 @@ def faults(counters, **keys):
     [
         ({DRAM: 90, ISSUE: 70}, "memory"),
         ({DRAM: 10, ISSUE: 20, "flop_dp_efficiency": 80}, "compute"),
-        ({DRAM: 10, ISSUE: 20}, "latency"),
+        (IDLE_MEMORY | IDLE_COMPUTE | {DRAM: 50}, "latency"),
+        (IDLE_COMPUTE | {DRAM: 70}, "memory"),
+        (IDLE_MEMORY | {ISSUE: 70}, "compute"),
+        ({"sm__throughput" + OF_PEAK: 9, "gpu__compute_memory_throughput" + OF_PEAK: 9}, "latency"),
+        (IDLE_MEMORY | IDLE_COMPUTE | {DRAM: 61}, None),
+        (IDLE_MEMORY | {DRAM: 70, ISSUE: 10}, None),
+        (IDLE_MEMORY | {ISSUE: 20}, None),
         ({"DRAM_Utilization": 9}, "memory"),
         ({DRAM: 10}, None),
     ],
@@ -35,6 +50,13 @@ def faults(counters, **keys):
 def test_the_limiter_is_the_busiest_unit_if_the_counters_tell(counters, limiter):
     (limits,) = report(log_of(kernel(counters=counters)))["limits"]
     assert limits["limiter"] == limiter
+
+
+def test_with_no_limiter_the_report_names_what_was_not_counted_and_the_preset():
+    log = log_of(kernel(counters=IDLE_MEMORY | {ISSUE: 20}))
+    assert report(log)["limits"][0]["uncounted"] == ["fp64", "integer", "special", "tensor"]
+    text = " ".join(gpuprofile("report", log).stdout.split())
+    assert "fp64, integer, special, tensor. --config compute" in text
 
 
 def test_shares_are_weighted_by_time_and_known_by_their_expression():
@@ -142,11 +164,26 @@ def test_the_roofline_goes_by_the_counted_launches_only():
     counters |= {"flop_count_hp": 64, "flop_hp_efficiency": 1e-6}
     log = log_of(kernel(gpu_ns=10**6, counters=counters), kernel(gpu_ns=10**9))
     (place,) = report(log)["roofline"]
-    assert (place["precision"], place["bound"], place["flops_per_byte"]) == ("fp32", "memory", 4)
+    assert (place["precision"], place["roof"], place["flops_per_byte"]) == ("fp32", "memory", 4)
     assert place["flops_per_second"] == pytest.approx(8e12)
     assert place["peak_flops_per_second"] == pytest.approx(80e12)
     assert place["peak_bytes_per_second"] == pytest.approx(4e12)
-    assert "8.00 TFLOP/s  16.0 TFLOP/s  memory  50.0%" in gpuprofile("report", log).stdout
+    assert "8.00 TFLOP/s  16.0 TFLOP/s  50.0%" in gpuprofile("report", log).stdout
+
+
+def test_the_roofline_names_the_limiter_and_not_the_roof_above_it():
+    counters = {"dram__bytes.sum": 1e6, DRAM: 1, "flop_count_sp": 1e9, "flop_sp_efficiency": 2}
+    (place,) = report(log_of(kernel(counters=counters | {"l1tex__throughput" + OF_PEAK: 95})))[
+        "roofline"
+    ]
+    assert (place["roof"], place["bound"]) == ("compute", "memory")
+
+
+@pytest.mark.parametrize(("flops", "places"), [(2 * 6400, 0), (200 * 6400, 1)])
+def test_a_constant_that_is_loaded_in_half_precision_is_no_arithmetic(flops, places):
+    counters = {"dram__bytes.sum": 1e6, DRAM: 1, "flop_count_hp": flops, "flop_hp_efficiency": 1}
+    log = log_of(kernel(counters=counters, grid=[100, 1, 1], block=[64, 1, 1]))
+    assert len(report(log)["roofline"]) == places
 
 
 def test_a_kernel_that_moves_no_bytes_has_no_place_on_the_roofline():
@@ -170,6 +207,7 @@ def test_asynchronous_copies_which_the_efficiency_leaves_out_are_not_called_unco
             {"shared_ld_bank_conflict": 30, "shared_load_transactions": 40},
             "75.0%",
         ),
+        ("atomics", {ATOMICS.format("max"): 80, ATOMICS.format("avg"): 1}, "for 80.0% of the time"),
         ("divergence", {"warp_execution_efficiency": 25}, "8 of a warp's 32 threads"),
         ("spills", {"local_load": 6, "local_store": 4, "inst_executed": 50}, "20.0% of its"),
         ("low_occupancy", {"achieved_occupancy": 0.1}, "fills 10.0%"),
@@ -179,6 +217,18 @@ def test_a_finding_shows_its_evidence(code, counters, evidence):
     found = faults(counters)
     assert list(found) == [code]
     assert evidence in found[code]
+
+
+@pytest.mark.parametrize(
+    ("blocks", "remedy"), [(200, "launch more"), (262_144, "launch fewer"), (2000, "evenly")]
+)
+def test_more_blocks_are_advised_only_where_there_are_too_few(blocks, remedy):
+    shape = {"grid": [blocks, 1, 1], "blocks_per_sm": 8, "occupancy": 1}
+    launch = kernel(gpu_ns=160_000, counters={"achieved_occupancy": 0.1}, **shape)
+    findings = report(log_of({"type": "device", "device": 0, "sms": 132}, launch))["findings"]
+    assert [remedy in each["text"] for each in findings if each["code"] == "low_occupancy"] == [
+        True
+    ]
 
 
 def test_low_occupancy_names_what_holds_it_down():
@@ -196,8 +246,17 @@ def test_low_occupancy_names_what_holds_it_down():
         ({"warp_execution_efficiency": 25}, {"block": [8, 1, 1]}),
         ({"achieved_occupancy": 0.1, "sm__pipe_tensor_cycles_active" + OF_PEAK: 85}, {}),
         ({"shared_ld_bank_conflict": 0, "shared_load_transactions": 0}, {}),
+        ({ATOMICS.format("max"): 80, ATOMICS.format("avg"): 70}, {}),
     ],
-    ids=["broadcast", "wide_loads", "rare_scatter", "small_block", "matrix_product", "no_shared"],
+    ids=[
+        "broadcast",
+        "wide_loads",
+        "rare_scatter",
+        "small_block",
+        "matrix_product",
+        "no_shared",
+        "spread_atomics",
+    ],
 )
 def test_what_only_looks_like_a_fault_is_no_finding(counters, launch):
     assert faults(counters, **launch) == {}

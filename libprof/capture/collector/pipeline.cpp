@@ -163,6 +163,7 @@ std::vector<Launch> Pipeline::drain_forced() {
 
 void Pipeline::settle(int64_t settled_ns) {
   recorder.tick(settled_ns);
+  source_lines_.tick(monotonic_ns());
   for (const auto& source : sources_.all) source->settle(source_output(), settled_ns);
 }
 
@@ -173,6 +174,7 @@ void Pipeline::close() {
   ranges.end_process(session_.window.phase());
   for (const auto& source : sources_.all) source->settle(source_output(), INT64_MAX);
   recorder.close();
+  source_lines_.write();
   calls_.close();
   if (estimator && lost() > 0)
     session_.mailbox.post(messages::unreadable_launches({std::to_string(lost())}));
@@ -222,6 +224,7 @@ void Pipeline::record(const Launch& launch, const Counts& counts) {
   if (sources_.counting != nullptr && launch.activity.kind == Kind::kernel) {
     sources_.counting->weigh(lines.known(launch.activity), launch.activity.gpu_ns().value_or(0));
   }
+  if (counts.sampled != nullptr) source_lines_.add(launch.activity, *counts.sampled);
   if (!launch.activity.timed()) return;
   stalls.saw_finished(launch, has_line);
   for (const auto& source : sources_.all) source->saw_work(launch.activity);

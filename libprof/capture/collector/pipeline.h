@@ -7,6 +7,7 @@
 #include "capture/collector/lines/recorder.h"
 #include "capture/collector/stalls/stall_watch.h"
 #include "capture/session_state.h"
+#include "capture/sources/pc_sampling/source_lines.h"
 #include "capture/sources/sources.h"
 #include "capture/stacks/call_stacks.h"
 #include "capture/stacks/thread_dump.h"
@@ -62,6 +63,7 @@ class Pipeline {
   SessionState& session_;
   const Sources& sources_;
   Log& log_;
+  SourceLines source_lines_{log_, lines};
   CallLines calls_;
   ThreadDump thread_dump_;
   /// How many `unfinished` lines there were at the last dump.

@@ -149,6 +149,10 @@ void ProgramListener::context_ending(cupti::Context context) {
                              .device = device});
 }
 
+void ProgramListener::code_loaded(std::string_view cubin) {
+  if (sources_.counting != nullptr) sources_.counting->code_loaded(cubin);
+}
+
 void ProgramListener::observed(const cupti::Fact& fact) {
   if (!session_.ending.journals_closed.raised()) note_fact(session_, fact);
 }

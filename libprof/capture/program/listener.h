@@ -39,6 +39,7 @@ class ProgramListener final : public cupti::Listener {
   void leave(const cupti::Call& call, uint64_t from_enter) override;
   void context_created(cupti::Context context, std::optional<Context> line) override;
   void context_ending(cupti::Context context) override;
+  void code_loaded(std::string_view cubin) override;
   void observed(const cupti::Fact& fact) override;
   void finished(std::vector<cupti::Activity> activities, size_t lost) override {
     session_.mailbox.post(std::move(activities), lost);

@@ -96,12 +96,12 @@ bool GpuContext::reached_mark() const {
 }
 
 // The driver knows the arguments' sizes but not their types, so any aligned word may be a pointer.
-bool GpuContext::reaches_outside(const LaunchRequest& request, bool or_managed) const {
+bool GpuContext::reaches(const LaunchRequest& request, Outside outside) const {
   for (const std::string_view argument : arguments_of(request)) {
     uint64_t word = 0;
     for (size_t at = 0; at + sizeof word <= argument.size(); at += sizeof word) {
       std::memcpy(&word, argument.data() + at, sizeof word);
-      if (word != 0 && is_outside(word, or_managed)) return true;
+      if (word != 0 && lies_in(word, outside)) return true;
     }
   }
   return false;
@@ -127,7 +127,7 @@ Activity GpuContext::describe(const LaunchRequest& request) const {
   return activity;
 }
 
-bool GpuContext::is_outside(uint64_t address, bool or_managed) const {
+bool GpuContext::lies_in(uint64_t address, Outside outside) const {
   unsigned type = 0;
   unsigned managed = 0;
   int owner = device_;
@@ -137,8 +137,9 @@ bool GpuContext::is_outside(uint64_t address, bool or_managed) const {
   const Status status = counting_driver().cuPointerGetAttributes(
       attributes.size(), attributes.data(), answers.data(), address);
   if (!status.ok()) return false;
-  if (managed != 0) return or_managed;
-  return type == CU_MEMORYTYPE_HOST || (type == CU_MEMORYTYPE_DEVICE && owner != device_);
+  if (managed != 0) return outside.managed;
+  if (type == CU_MEMORYTYPE_HOST) return outside.pinned;
+  return type == CU_MEMORYTYPE_DEVICE && owner != device_;
 }
 
 }  // namespace gpuprofile::cupti

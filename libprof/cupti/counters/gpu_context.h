@@ -36,16 +36,19 @@ class GpuContext {
   void mark();
   bool reached_mark() const;
 
-  /// Whether an argument points into pinned host memory or another GPU's memory, where a kernel
-  /// could spin until another processor writes. With `or_managed`, managed memory is taken as such
-  /// too.
-  bool reaches_outside(const LaunchRequest& request, bool or_managed) const;
+  /// Kinds of memory on which a kernel could spin until another processor writes.
+  struct Outside {
+    bool pinned = false;
+    bool managed = false;
+  };
+  /// Whether an argument points into one of those, or into another GPU's memory.
+  bool reaches(const LaunchRequest& request, Outside outside) const;
 
   /// What tracing would record of the launch, except its name, its ids and its times.
   Activity describe(const LaunchRequest& request) const;
 
  private:
-  bool is_outside(uint64_t address, bool or_managed) const;
+  bool lies_in(uint64_t address, Outside outside) const;
 
   void* library_;
   Context context_;

@@ -31,6 +31,12 @@ MESSAGE(warning, counters_failed,
         "counting failed ({}), so only times are logged from here on. Check that no other profiler "
         "runs, and that the program has no GPU error of its own.");
 
+MESSAGE(
+    warning, source_unsupported,
+    "this GPU, driver and CUPTI cannot sample instructions ({}), so only times are logged. That "
+    "takes a Volta or later GPU, and a CUPTI no newer than the driver, which GPU_PROFILE_CUPTI can "
+    "name.");
+
 MESSAGE(warning, uncounted_graph,
         "the kernels of a CUDA graph are not counted, because the graph {}. Launch them directly "
         "to count them.");

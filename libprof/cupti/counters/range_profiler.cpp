@@ -1,14 +1,9 @@
 #include "cupti/counters/range_profiler.h"
 
 #include "cupti/counters/api.h"
+#include "cupti/counters/kernel_tracing.h"
 
 namespace gpuprofile::cupti {
-namespace {
-
-constexpr CUpti_ActivityKind serial = CUPTI_ACTIVITY_KIND_KERNEL;
-constexpr CUpti_ActivityKind concurrent = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
-
-}  // namespace
 
 std::string chip_name(const Library& library, int device) {
   open_counter_libraries(library);
@@ -32,13 +27,13 @@ bool counts_copies(const Library& library, bool replay) {
 RangeProfiler::RangeProfiler(const Library& library, Context context, const Schedule& schedule,
                              const Options& options)
     : library_(library.handle),
-      context_(context),
       schedule_(schedule),
       replay_(options.replay),
-      needs_outer_range_(library.release.major_part() < 13),
-      beside_tracing_(!counting_excludes_tracing(library)) {
-  // Tracing is never switched off unless it can be switched on again.
-  if (beside_tracing_) check(TargetApi{library_}.cuptiActivityEnableContext(context, concurrent));
+      needs_outer_range_(library.release.major_part() < 13) {
+  // A replayed kernel must not be traced at all. Its ordinary record never finishes, and holds back
+  // all later ones. Its serial record points to freed memory, and crashes CUPTI's own thread.
+  if (!counting_excludes_tracing(library))
+    tracing_ = std::make_unique<KernelTracing>(library, context, /*serial_instead=*/!replay_);
   auto enable = GPUPROFILE_PARAMS(CUpti_RangeProfiler_Enable_Params, .ctx = context);
   check(TargetApi{library_}.cuptiRangeProfilerEnable(&enable));
   object_ = enable.pRangeProfilerObject;
@@ -54,7 +49,7 @@ RangeProfiler::~RangeProfiler() { disable(); }
 
 void RangeProfiler::start() {
   const TargetApi api{library_};
-  check(switch_tracing(true));
+  if (tracing_) check(tracing_->suspend());
   auto start = GPUPROFILE_PARAMS(CUpti_RangeProfiler_Start_Params, .pRangeProfilerObject = object_);
   check(api.cuptiRangeProfilerStart(&start));
   if (!needs_outer_range_) return;
@@ -72,7 +67,7 @@ void RangeProfiler::stop() {
   }
   auto stop = GPUPROFILE_PARAMS(CUpti_RangeProfiler_Stop_Params, .pRangeProfilerObject = object_);
   check(api.cuptiRangeProfilerStop(&stop));
-  check(switch_tracing(false));
+  if (tracing_) check(tracing_->resume());
   auto decode =
       GPUPROFILE_PARAMS(CUpti_RangeProfiler_DecodeData_Params, .pRangeProfilerObject = object_);
   check(api.cuptiRangeProfilerDecodeData(&decode));
@@ -121,32 +116,9 @@ void RangeProfiler::clear_data() {
   check(TargetApi{library_}.cuptiRangeProfilerCounterDataImageInitialize(&clear));
 }
 
-// Ordinary tracing adds code to each kernel, and that code would be counted: 16 stores for 15, and
-// 290 instructions for 165. Serial tracing takes its times from outside the kernel.
-//
-// A replayed kernel must not be traced at all. Its ordinary record never finishes, and holds back
-// all later ones. Its serial record points to freed memory, and crashes CUPTI's own thread.
-Status RangeProfiler::switch_tracing(bool counting) {
-  if (!beside_tracing_) return {};
-  const TargetApi api{library_};
-  Status off;
-  Status on;
-  if (counting) {
-    off = api.cuptiActivityDisableContext(context_, concurrent);
-    if (!replay_) on = api.cuptiActivityEnableContext(context_, serial);
-  } else {
-    if (!replay_) off = api.cuptiActivityDisableContext(context_, serial);
-    on = api.cuptiActivityEnableContext(context_, concurrent);
-  }
-  const Status status = off.ok() ? on : off;
-  tracing_changed_ = counting || !status.ok();
-  return status;
-}
-
 void RangeProfiler::disable() {
   auto off = GPUPROFILE_PARAMS(CUpti_RangeProfiler_Disable_Params, .pRangeProfilerObject = object_);
   TargetApi{library_}.cuptiRangeProfilerDisable(&off);
-  if (tracing_changed_) switch_tracing(false);
 }
 
 }  // namespace gpuprofile::cupti

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,8 @@
 struct CUpti_RangeProfiler_Object;
 
 namespace gpuprofile::cupti {
+
+class KernelTracing;
 
 /// How long the counters are left to another process that holds them.
 inline constexpr Duration retry_when_busy = std::chrono::seconds(10);
@@ -62,19 +65,17 @@ class RangeProfiler {
  private:
   void configure(size_t max_ranges);
   void clear_data();
-  Status switch_tracing(bool counting);
   void disable();
 
   void* library_;
-  Context context_;
   const Schedule& schedule_;
   bool replay_;
   /// Before 13.0, kernels make ranges only inside one that was pushed, which itself makes none.
   bool needs_outer_range_;
-  bool beside_tracing_;
+  /// Null where counting excludes tracing.
+  std::unique_ptr<KernelTracing> tracing_;
   CUpti_RangeProfiler_Object* object_ = nullptr;
   std::vector<uint8_t> data_;
-  bool tracing_changed_ = false;
 };
 
 }  // namespace gpuprofile::cupti

@@ -77,6 +77,7 @@ void on_work(const Work& work) {
   static const auto extra = static_cast<size_t>(setting("FAKE_CUDA_EXTRA_RANGES", 0));
   profiler.undecoded.insert(profiler.undecoded.end(), 1 + extra, measure(work, profiler));
   lock.unlock();
+  if (const auto* kernel = std::get_if<Kernel>(&work.what)) note_counted(*kernel->name);
 
   wait_until_idle(work.context);
   if (!replay) add_kernel_record(work, "WaitNs", wait_kernel_ns);
@@ -108,6 +109,11 @@ void add_pass(const Profiler& profiler, std::span<const Range> ranges) {
 }
 
 }  // namespace
+
+bool fake_cuda::has_range_profiler(CUcontext context) {
+  const std::lock_guard lock(mutex);
+  return profilers().contains(context);
+}
 
 CUptiResult cuptiRangeProfilerEnable(CUpti_RangeProfiler_Enable_Params* params) {
   FAKE_CUDA_MAY_FAIL(CUptiResult);
@@ -153,6 +159,8 @@ CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params* pa
 
 CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params* params) {
   FAKE_CUDA_MAY_FAIL(CUptiResult);
+  if (samples_instructions(params->pRangeProfilerObject->context))
+    return CUPTI_ERROR_INVALID_PARAMETER;
   return set_running(*params->pRangeProfilerObject, true);
 }
 

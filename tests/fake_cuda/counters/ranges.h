@@ -1,10 +1,13 @@
 // What the simulated counters keep in a counter data image.
 #pragma once
 
+#include <cuda.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <string>
 
 namespace fake_cuda {
 
@@ -49,6 +52,13 @@ inline Range range_at(const uint8_t* image, size_t index) {
   std::memcpy(&range, image + range_offset(index), sizeof range);
   return range;
 }
+
+/// Neither can start while the other is enabled.
+bool has_range_profiler(CUcontext context);
+bool samples_instructions(CUcontext context);
+
+/// A kernel that is counted before it is sampled gets no samples.
+void note_counted(const std::string& kernel);
 
 /// By the real catalogue.
 size_t passes_of(std::span<const uint8_t> config);

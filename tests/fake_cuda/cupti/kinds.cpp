@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "fake_cuda/counters/ranges.h"
 #include "fake_cuda/cupti/activity.h"
 #include "fake_cuda/cupti/conditional.h"
 #include "fake_cuda/cupti/hooks.h"
@@ -124,6 +125,8 @@ CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
 CUptiResult cuptiActivityEnableContext(CUcontext context, CUpti_ActivityKind kind) {
   FAKE_CUDA_MAY_FAIL(CUptiResult);
   if (kind == CUPTI_ACTIVITY_KIND_KERNEL && enabled[CUPTI_ACTIVITY_KIND_GRAPH_TRACE])
+    return CUPTI_ERROR_NOT_COMPATIBLE;
+  if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && samples_instructions(context))
     return CUPTI_ERROR_NOT_COMPATIBLE;
   if (kind == CUPTI_ACTIVITY_KIND_KERNEL) context->traced_serially = true;
   if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) context->traced_concurrently = true;

@@ -17,7 +17,9 @@ double weight_of(const Kernel& launch, std::string_view counter) {
 
 CountedLaunch resources_of(const Kernel& launch) {
   return {.gpu_ns = measured_ns(launch),
+          .grid = launch.grid,
           .block = launch.block,
+          .blocks_per_sm = launch.blocks_per_sm,
           .regs = launch.regs,
           .smem_bytes = Total{launch.smem_static.value_or(0)} + launch.smem_dynamic.value_or(0),
           .occupancy = launch.occupancy,
@@ -25,6 +27,13 @@ CountedLaunch resources_of(const Kernel& launch) {
 }
 
 }  // namespace
+
+double volume_of(const std::optional<Extent>& extent) {
+  double volume = 1;
+  for (const int64_t side : extent.value_or(Extent{}))
+    volume *= static_cast<double>(std::max<int64_t>(side, 1));
+  return volume;
+}
 
 void CounterTotals::add(const Kernel& launch) {
   longest_ = std::max(longest_, resources_of(launch));

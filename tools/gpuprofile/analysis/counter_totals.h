@@ -34,7 +34,9 @@ struct CombinedCounter {
 /// What a launch was given of an SM.
 struct CountedLaunch {
   OptionalInt gpu_ns;
+  std::optional<Extent> grid;
   std::optional<Extent> block;
+  OptionalInt blocks_per_sm;
   OptionalInt regs;
   Total smem_bytes = 0;
   std::optional<double> occupancy;
@@ -42,6 +44,9 @@ struct CountedLaunch {
 
   auto operator<=>(const CountedLaunch&) const = default;
 };
+
+/// The blocks of a grid, or the threads of a block. 1 if it is not known.
+double volume_of(const std::optional<Extent>& extent);
 
 /// Keeps every way of combining, since the `counter` line that picks one may come last.
 class CounterTotals {

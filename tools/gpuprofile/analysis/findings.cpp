@@ -72,6 +72,7 @@ constexpr auto all_rules = std::to_array<Rule>({
     {"smem_limited", in_loop_or_large<rules::smem_limited>},
     {"uncoalesced", in_whole_run<rules::uncoalesced>},
     {"bank_conflicts", in_whole_run<rules::bank_conflicts>},
+    {"atomics", in_whole_run<rules::atomics>},
     {"divergence", in_whole_run<rules::divergence>},
     {"spills", in_whole_run<rules::spills>},
     {"low_occupancy", in_whole_run<rules::low_occupancy>},

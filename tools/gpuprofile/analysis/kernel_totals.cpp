@@ -32,6 +32,8 @@ KernelBuild build_of(const auto& line) {
 
 }  // namespace
 
+KernelBuild build_sampled_in(const PcSamples& record) { return build_of(record); }
+
 // An old log has a grid, a block, both or neither, and what it lacks is no difference.
 void KernelTotals::Tally::compare_shape(const Shape& shape) {
   for (const auto extent : {&Shape::grid, &Shape::block}) {

@@ -34,6 +34,8 @@ struct KernelBuild {
   auto operator<=>(const KernelBuild&) const = default;
 };
 
+KernelBuild build_sampled_in(const PcSamples& record);
+
 struct KernelSummary {
   /// No other kernel has it.
   std::string name;

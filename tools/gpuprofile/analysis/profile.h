@@ -25,6 +25,7 @@
 #include "analysis/lines/work_by_origin.h"
 #include "analysis/memory_use.h"
 #include "analysis/migrations.h"
+#include "analysis/source/source_samples.h"
 #include "analysis/timeline/timeline.h"
 #include "analysis/typical_work.h"
 #include "analysis/unfinished_work.h"
@@ -85,6 +86,7 @@ class Profile {
       OperatorRanges,           //
       ThreadStacks,             //
       SampleTotals,             //
+      SourceSamples,            //
       GraphTotals,              //
       UnfinishedWork,           //
       RankWork,                 //

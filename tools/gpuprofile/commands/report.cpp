@@ -5,6 +5,7 @@
 
 #include "cli/output.h"
 #include "commands/all_commands.h"
+#include "commands/named_kernels.h"
 #include "commands/run_reader.h"
 #include "html/html_output.h"
 #include "report/views/view.h"
@@ -19,6 +20,23 @@ Option by_option() {
   return option;
 }
 
+const View* view_in(const Arguments& arguments) {
+  const View* view = view_named(arguments.value("--by").value_or(""));
+  if (!arguments.has("--kernel") || view == view_named("source")) return view;
+  if (view != nullptr && view != view_named("kernel"))
+    throw Refusal("--kernel goes with --by source, or by itself.");
+  return &kernel_detail;
+}
+
+/// Findings that are not about those kernels go.
+void narrow_to(const std::string& pattern, Report& report) {
+  const std::vector kernels = kernels_named(pattern, report.profile, "the run");
+  report.kernel_pattern = pattern;
+  std::erase_if(report.findings, [&](const Finding& finding) {
+    return std::ranges::count(kernels, finding.kernel, &KernelSummary::name) == 0;
+  });
+}
+
 int report(const Arguments& arguments) {
   const size_t top = arguments.count("--top").value_or(Report::default_top);
   const Choice choice = choice_in(arguments);
@@ -28,7 +46,7 @@ int report(const Arguments& arguments) {
   if (page && page->is_stdout() && arguments.has("--json"))
     throw Refusal("the page and the JSON cannot both go to stdout. Give --html a file.");
 
-  const View* const view = view_named(arguments.value("--by").value_or(""));
+  const View* const view = view_in(arguments);
   Study study;
   Reading reading;
   if (page && are_all_empty(logs)) {
@@ -39,13 +57,15 @@ int report(const Arguments& arguments) {
                           page ? std::bind_front(&HtmlOutput::add, &*page) : RunReader::Observer());
     if (reading.inputs.files.empty()) return reading.status;
     // The text of the other views is of the whole run.
-    if (view == nullptr || view == view_named("finding") || page || arguments.has("--json"))
+    if (view == nullptr || view == view_named("finding") || view == &kernel_detail || page ||
+        arguments.has("--json"))
       reader.read_steady(study);
   }
 
-  const Report report{.study = study, .inputs = reading.inputs, .top = top, .view = view};
+  Report report{.study = study, .inputs = reading.inputs, .top = top, .view = view};
   if (page) page->write(report);
   if (page && page->is_stdout()) return reading.status;
+  if (const auto pattern = arguments.value("--kernel")) narrow_to(*pattern, report);
   print(arguments.has("--json") ? report_json(report)
                                 : report_text(report, takes_colour(STDOUT_FILENO)));
   return reading.status;
@@ -62,6 +82,9 @@ Command report_command() {
                    .value = "FILE",
                    .help = "Also write a page with a timeline, which opens offline"},
                   by_option(),
+                  {.name = "--kernel",
+                   .value = "GLOB",
+                   .help = "Show these kernels in detail: limits, stalls, hot lines and counters"},
                   top_option()},
       .operands = logs_operands(),
       .examples = {"gpuprofile report", "gpuprofile report --top 40 logs/",

@@ -15,6 +15,7 @@
 #include "running/operators.h"
 #include "running/program.h"
 #include "running/temporary_files.h"
+#include "settings/settings.h"
 #include "sink/scratch.h"
 #include "text/formatted.h"
 #include "text/terminal_text.h"
@@ -35,9 +36,13 @@ void apply_options(const Arguments& arguments) {
   if (arguments.has("--operators")) have_pytorch_name_operators();
   if (const auto config = arguments.value("--config")) {
     // The program may change its folder before it starts CUDA. What is no file may be a preset.
-    std::error_code no_file;
-    const bool is_file = fs::is_regular_file(*config, no_file);
-    set_variable("GPU_PROFILE_CONFIG", is_file ? fs::absolute(*config).native() : *config);
+    std::string list;
+    for (const std::string& name : config_names_in(*config)) {
+      std::error_code no_file;
+      const bool is_file = fs::is_regular_file(name, no_file);
+      list += (list.empty() ? "" : ",") + (is_file ? fs::absolute(name).native() : name);
+    }
+    set_variable("GPU_PROFILE_CONFIG", list);
   }
 }
 
@@ -142,7 +147,7 @@ Command run_command() {
             .help = "File or folder for the log (default gpu_profile_%h_%p.jsonl)"},
            {.name = "--config",
             .value = "FILE",
-            .help = "Config file, or a preset's name (default ./gpu_profile.ini)"},
+            .help = "Config files or presets, as in memory,stalls (default ./gpu_profile.ini)"},
            {.name = "--metrics",
             .value = "LIST",
             .help = "Counters to collect, separated by commas"},

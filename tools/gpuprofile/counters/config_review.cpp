@@ -59,9 +59,10 @@ ConfigReview review_config(const std::string& config, const std::optional<std::s
   if (chip || !counters.metrics.empty() || !counters.definitions.empty()) {
     review_counters(choose_chip(chip), review);
   }
-  if (!counters.metrics.empty() && counters.sampling_interval) {
+  if (counters.any_for_launches() && counters.sampling_interval) {
     review.warnings.emplace_back(
-        "[sampling] stays off, since it needs the same hardware as [counters] metrics. Give each "
+        "[sampling] stays off, since it needs the same hardware as [counters] metrics and [source] "
+        "lines. Give it "
         "a run of its own.");
   }
   return review;

@@ -3,6 +3,19 @@
 #include "model/durations.h"
 
 namespace gpuprofile::tool {
+namespace {
+
+void add_texts(const PcSamples& sampled, auto& texts) {
+  constexpr size_t most_lines = 200'000;
+  const size_t depth = std::min({sampled.files.size(), sampled.lines.size(), sampled.texts.size()});
+  for (size_t at = 0; at < depth && texts.size() < most_lines; ++at) {
+    std::string& text =
+        texts.try_emplace({sampled.files[at], sampled.lines[at]}, sampled.texts[at]).first->second;
+    if (text != sampled.texts[at]) text.clear();
+  }
+}
+
+}  // namespace
 
 Ids Catalog::add(std::string_view proc, const Record& record) {
   Ids ids{.process = processes.add(proc, record)};
@@ -39,6 +52,7 @@ Ids Catalog::add(std::string_view proc, const Record& record) {
         std::string& mangled = entry(mangled_names, symbol.symbol);
         mangled = std::max(mangled, symbol.mangled);
       },
+      [&](const PcSamples& sampled) { add_texts(sampled, device_lines); },
       [&](const Interval& /*interval*/) { ids.name = &names.intern("(summarised work)"); },
       [&]<class R>(const R& nameless)
         requires(!std::derived_from<R, Operation>)

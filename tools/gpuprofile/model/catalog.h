@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <map>
 
 #include "model/names.h"
 #include "model/origins.h"
@@ -35,6 +36,8 @@ struct Catalog {
   Origins origins;
   /// Each kernel's mangled name, by its symbol.
   ByName<std::string> mangled_names;
+  /// The text of device code, by file and line. Empty where two logs disagree.
+  std::map<std::pair<std::string, int64_t>, std::string> device_lines;
 
   /// Takes the records in the order of the logs, which fixes their ids.
   Ids add(std::string_view proc, const Record& record);

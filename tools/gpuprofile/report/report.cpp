@@ -18,17 +18,29 @@ struct Part {
 
 /// In the order in which they appear.
 constexpr auto all_parts = std::to_array<Part>({
-    {&sections::overview, true}, {&sections::phases},
-    {&sections::steps},          {&sections::findings},
-    {&sections::stacks},         {&sections::classes, true},
-    {&sections::lines, true},    {&sections::idle, true},
-    {&sections::gaps, true},     {&sections::limits},
-    {&sections::kernels, true},  {&sections::copies, true},
-    {&sections::samples},        {&sections::graphs, true},
-    {&sections::ranks, true},    {&sections::collectives, true},
-    {&sections::outside},        {&sections::memory},
-    {&sections::health},         {&sections::processes},
-    {&sections::warnings},       {&sections::missing},
+    {&sections::overview, true},
+    {&sections::phases},
+    {&sections::steps},
+    {&sections::findings},
+    {&sections::stacks},
+    {&sections::classes, true},
+    {&sections::lines, true},
+    {&sections::idle, true},
+    {&sections::gaps, true},
+    {&sections::limits},
+    {&sections::source},
+    {&sections::kernels, true},
+    {&sections::copies, true},
+    {&sections::samples},
+    {&sections::graphs, true},
+    {&sections::ranks, true},
+    {&sections::collectives, true},
+    {&sections::outside},
+    {&sections::memory},
+    {&sections::health},
+    {&sections::processes},
+    {&sections::warnings},
+    {&sections::missing},
     {&sections::inputs},
 });
 
@@ -37,6 +49,7 @@ constexpr std::array view_table = {
     View{"finding", &views::finding},          //
     View{"line", &views::line},                //
     View{"operator", &views::torch_operator},  //
+    View{"source", &views::source},            //
     View{"range", &views::range},              //
     View{"step", &views::step},                //
     View{"gap", &views::gap},                  //
@@ -48,6 +61,14 @@ constexpr std::array view_table = {
 };
 
 }  // namespace
+
+std::vector<const KernelSummary*> Report::kernels() const {
+  const auto& all = profile.get<KernelTotals>();
+  if (!kernel_pattern.empty()) return all.matching(kernel_pattern);
+  std::vector<const KernelSummary*> list;
+  for (const KernelSummary& kernel : all.sorted()) list.push_back(&kernel);
+  return list;
+}
 
 std::span<const View> all_views() { return view_table; }
 

@@ -27,10 +27,17 @@ struct Report {
   size_t top = default_top;
   /// Null for the usual report.
   const View* view = nullptr;
+  /// Sections about kernels show only those that match it. Empty: all.
+  std::string kernel_pattern;
+  /// Whether its JSON may hold the text of the program's source files.
+  bool with_source = true;
   /// The whole run, but for the text of the sections that lead with the steady loop.
   const Profile& profile = study.whole;
 
   bool is_of_loop() const { return &profile != &study.whole; }
+
+  /// By total time, descending.
+  std::vector<const KernelSummary*> kernels() const;
 
   /// The first `top` of a list, which must outlast the result.
   auto shown(const auto& all) const { return std::span(all).first(std::min(all.size(), top)); }

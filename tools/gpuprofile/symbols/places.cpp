@@ -74,6 +74,10 @@ std::string Places::label_of(const CodeLine& line) const {
 }
 
 std::string Places::source_of(const CodeLine& line) const {
+  if (line.kind == FrameKind::device) {
+    const auto found = catalog_->device_lines.find({std::string(line.file), line.line});
+    return found == catalog_->device_lines.end() ? "" : found->second;
+  }
   if (!sources_) sources_.emplace(catalog_->processes);
   return sources_->text_of(line);
 }

@@ -6,8 +6,8 @@
 #include <fstream>
 #include <utility>
 
+#include "base/source_lines.h"
 #include "base/text.h"
-#include "base/utf8.h"
 
 namespace gpuprofile::tool {
 namespace {
@@ -18,34 +18,12 @@ std::string read_if_older(const std::string& path, Total time_ns) {
   constexpr Total ns_per_second = 1'000'000'000;
   struct stat status{};
   if (!path.starts_with('/') || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
-      std::cmp_greater(status.st_size, SourceFiles::max_file_bytes) ||
+      std::cmp_greater(status.st_size, max_source_bytes) ||
       (status.st_ctim.tv_sec * ns_per_second) + status.st_ctim.tv_nsec >= time_ns)
     return "";
   std::string text(status.st_size, '\0');
   std::ifstream file(path, std::ios::binary);
   return file.read(text.data(), status.st_size) ? text : "";
-}
-
-std::string for_display(std::string_view line) {
-  std::string text;
-  for (line = trim(line); !line.empty() && text.size() < SourceFiles::max_line_bytes;) {
-    const size_t bytes = first_character(line).bytes;
-    text += line[0] == '\t' ? " " : line.substr(0, bytes);
-    line.remove_prefix(bytes);
-  }
-  return line.empty() ? text : text + "…";
-}
-
-/// As Python counts them: a line ends with LF, CR LF or CR.
-std::vector<std::string> python_lines_of(std::string_view text) {
-  text = without_byte_order_mark(text);
-  std::vector<std::string> lines;
-  while (!text.empty()) {
-    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    lines.push_back(for_display(text.substr(0, end)));
-    text.remove_prefix(std::min(end + (text.substr(end, 2) == "\r\n" ? 2 : 1), text.size()));
-  }
-  return lines;
 }
 
 bool defines(std::string_view line, std::string_view name) {
@@ -80,7 +58,7 @@ const std::vector<std::string>& SourceFiles::lines_in(std::string_view path) {
     kept_bytes_ = 0;
   }
   const std::string text = read_if_older(std::string(path), *first_start_ns_ + slack_ns);
-  const auto& lines = entry(files_, path) = python_lines_of(text);
+  const auto& lines = entry(files_, path) = source_lines_in(text);
   kept_bytes_ += text.size() + (lines.size() * sizeof(std::string));
   return lines;
 }

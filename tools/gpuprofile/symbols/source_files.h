@@ -12,10 +12,6 @@ namespace gpuprofile::tool {
 
 class SourceFiles {
  public:
-  /// A larger file gives no text.
-  static constexpr size_t max_file_bytes = size_t{4} << 20;
-  static constexpr size_t max_line_bytes = 240;
-
   explicit SourceFiles(const Processes& processes);
 
   /// Without its indentation. Empty if the file may have changed since the first process began.

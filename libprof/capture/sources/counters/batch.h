@@ -1,45 +1,26 @@
-// Consecutive counted launches of one context, read together.
+// Consecutive launches of one context that are measured in the same way.
 #pragma once
 
-#include <vector>
-
-#include "capture/sources/counters/shared.h"
-#include "capture/sources/counters/spread.h"
-#include "cupti/counters/range_profiler.h"
+#include "capture/sources/counters/candidate.h"
 
 namespace gpuprofile::capture {
 
-/// Starting and stopping the profiler costs up to 25 times as much as a counted launch, so it stays
-/// on for as long as the batch is open. For one thread at a time. Throws Failure.
+/// While it is open, kernels run one at a time, and each must come through `begin` and `end`.
+/// Launches that it still holds when it is destroyed are logged with their times alone. For one
+/// thread at a time. Throws Failure.
 class Batch {
  public:
-  /// With a `spread`, each batch is one of its passes.
-  Batch(SharedCounting& shared, cupti::Context context, const metrics::Plan& plan, bool replay,
-        PassSpreader* spread);
-  /// Launches that are still in it are logged without counters.
-  ~Batch();
+  virtual ~Batch() = default;
 
-  bool is_open() const { return open_; }
-  /// Full, or as old as the log's flush interval.
-  bool is_due() const;
+  virtual bool is_open() const = 0;
+  /// It should be closed before it takes more.
+  virtual bool is_due() const = 0;
 
-  void open();
-  void add(const Candidate& launch);
-  /// Gives each launch's counters to the ledger. Waits for all the context's work.
-  void close();
-
- private:
-  void read(size_t expected_ranges);
-  void give_up(Uncounted why);
-
-  SharedCounting& shared_;
-  const metrics::Plan& plan_;
-  bool replay_;
-  PassSpreader* spread_;
-  cupti::RangeProfiler profiler_;
-  bool open_ = false;
-  int64_t opened_ns_ = 0;
-  std::vector<LaunchKey> launches_;
+  /// Before a launch, on an idle GPU. Opens the batch if need be.
+  virtual void begin(const Candidate& launch) = 0;
+  virtual void end(const Candidate& launch, bool launched) = 0;
+  /// Gives what was measured to the ledger. Waits for all the context's work.
+  virtual void close() = 0;
 };
 
 }  // namespace gpuprofile::capture

@@ -21,6 +21,8 @@ struct Candidate {
   cupti::LaunchRequest request;
   LaunchKey key;
   Chooser::Sighting sighting;
+  /// The sighting is that of PC sampling, rather than that of counters.
+  bool for_source = false;
 };
 
 /// Why a launch is not counted. Empty if it can be.

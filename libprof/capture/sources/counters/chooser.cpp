@@ -30,13 +30,12 @@ Chooser::Sighting Chooser::see(const KnownKernel& kernel, const cupti::LaunchReq
   const Lock lock(mutex_);
   if (++now_ == 1 && has_budget()) budget_.begin(monotonic_ns());
   History& whole = kernels_[&kernel];
-  if (whole.launches == 0)
-    whole.accepted = settings_.kernels.accepts(kernel.name, kernel.signature);
+  if (whole.launches == 0) whole.accepted = accepts(kernel);
   note_launch(whole);
   if (!whole.accepted) return {};
 
   Sighting sighting{&whole, &whole};
-  if (settings_.launches.count > 0 || !settings_.replay) {
+  if (choice_.count > 0 || spreads_) {
     const Shape shape{&kernel, request.grid, request.block, request.smem_dynamic};
     if (shapes_.size() == max_shapes && !shapes_.contains(shape)) {
       overflowed_ = true;
@@ -60,21 +59,63 @@ Chooser::Obstacle Chooser::obstacle() {
   return std::ranges::any_of(kernels_, is_accepted) ? Obstacle::budget : Obstacle::filter;
 }
 
+Chooser::Reach Chooser::reach() {
+  const Lock lock(mutex_);
+  Reach reach;
+  for (const auto& [known, kernel] : kernels_) {
+    if (!kernel.accepted) continue;
+    reach.launches += kernel.launches;
+    reach.launches_chosen += kernel.turns;
+    ++reach.kernels;
+    reach.kernels_chosen += kernel.turns > 0 ? 1 : 0;
+    reach.gpu_ns += kernel.gpu_ns;
+    reach.gpu_ns_of_kernels_chosen += kernel.turns > 0 ? kernel.gpu_ns : 0;
+  }
+  return reach;
+}
+
+bool Chooser::is_named(const KnownKernel& kernel) const {
+  return std::ranges::any_of(filter_.include, [&](const std::string& given) {
+    return given == kernel.name || given == kernel.signature;
+  });
+}
+
 bool Chooser::claim(const Sighting& sighting) {
   const Lock lock(mutex_);
   if (!is_due(sighting)) return false;
+  take_turn(sighting);
+  return true;
+}
+
+void Chooser::give_turn(const Sighting& sighting) {
+  const Lock lock(mutex_);
+  take_turn(sighting);
+}
+
+void Chooser::take_turn(const Sighting& sighting) {
   ++sighting.shape->times_counted;
-  sighting.shape->next_due = sighting.ordinal + std::min(settings_.launches.count, INT64_MAX / 2);
+  ++sighting.kernel->turns;
+  sighting.shape->next_due = sighting.ordinal + std::min(choice_.count, INT64_MAX / 2);
   sighting.shape->last_turn = now_;
   end_turn(*sighting.kernel);
-  return true;
 }
 
 void Chooser::refund(const Sighting& sighting) {
   const Lock lock(mutex_);
   --sighting.shape->times_counted;
+  --sighting.kernel->turns;
   sighting.shape->next_due = 0;
   sighting.shape->last_turn = 0;
+}
+
+void Chooser::needs_no_more(const Sighting& sighting) {
+  const Lock lock(mutex_);
+  if (choice_.rule == Rule::first) sighting.shape->times_counted = choice_.count;
+}
+
+bool Chooser::has_had_turn(const Sighting& sighting) {
+  const Lock lock(mutex_);
+  return sighting.shape->times_counted > 0;
 }
 
 void Chooser::pass_over(const Sighting& sighting) {
@@ -127,9 +168,9 @@ bool Chooser::is_absent(const History& kernel) const {
 }
 
 bool Chooser::is_due(const Sighting& sighting) {
-  switch (settings_.launches.rule) {
+  switch (choice_.rule) {
     case Rule::first:
-      return sighting.shape->times_counted < settings_.launches.count;
+      return sighting.shape->times_counted < choice_.count;
     case Rule::every:
       return sighting.ordinal >= sighting.shape->next_due;
     case Rule::budget:

@@ -31,6 +31,8 @@ class Chooser {
     int64_t last_turn = 0;
     /// For a budget: the GPU time of all its launches.
     int64_t gpu_ns = 0;
+    /// For a kernel: the turns of all its shapes.
+    int64_t turns = 0;
   };
 
   /// One launch.
@@ -47,14 +49,33 @@ class Chooser {
   /// Why no launch has been due.
   enum class Obstacle : uint8_t { none, filter, budget };
 
-  explicit Chooser(const CounterSettings& settings)
-      : settings_(settings), budget_(settings.launches.share) {}
+  /// How far the turns have gone round.
+  struct Reach {
+    int64_t launches = 0;
+    int64_t launches_chosen = 0;
+    int64_t kernels = 0;
+    int64_t kernels_chosen = 0;
+    int64_t gpu_ns = 0;
+    int64_t gpu_ns_of_kernels_chosen = 0;
+  };
+
+  /// `spreads`: passes are spread over launches, which must then be told apart by shape.
+  Chooser(KernelFilter kernels, LaunchChoice launches, bool spreads = false)
+      : filter_(std::move(kernels)),
+        choice_(launches),
+        spreads_(spreads),
+        budget_(launches.share) {}
 
   Sighting see(const KnownKernel& kernel, const cupti::LaunchRequest& request);
   /// Uses up the launch's turn. False if another has used it since `see`.
   bool claim(const Sighting& sighting);
+  /// The same, for a launch that is not due.
+  void give_turn(const Sighting& sighting);
   /// Takes back a claim that came to nothing.
   void refund(const Sighting& sighting);
+  /// Under `first`, its shape gets no further turn.
+  void needs_no_more(const Sighting& sighting);
+  bool has_had_turn(const Sighting& sighting);
   /// For a launch that cannot be counted, so that a budget goes on to other kernels.
   void pass_over(const Sighting& sighting);
   /// Whether by `now` that launch's shape has had ample time to come again.
@@ -66,9 +87,15 @@ class Chooser {
   /// No later launch is due. False if it had stopped before.
   bool stop() { return !stopped_.exchange(true); }
   Obstacle obstacle();
+  Reach reach();
+  bool accepts(const KnownKernel& kernel) const {
+    return filter_.accepts(kernel.name, kernel.signature);
+  }
+  /// Whether the user gave its very name, rather than a glob.
+  bool is_named(const KnownKernel& kernel) const;
   bool overflowed() const { return overflowed_; }
 
-  bool has_budget() const { return settings_.launches.rule == LaunchChoice::Rule::budget; }
+  bool has_budget() const { return choice_.rule == LaunchChoice::Rule::budget; }
   /// Always true without a budget.
   bool can_afford() const { return budget_.can_afford(monotonic_ns()); }
   void charge(Duration held);
@@ -84,12 +111,15 @@ class Chooser {
   };
 
   void note_launch(History& history) const REQUIRES(mutex_);
+  void take_turn(const Sighting& sighting) REQUIRES(mutex_);
   void end_turn(History& kernel) REQUIRES(mutex_);
   bool is_absent(const History& kernel) const REQUIRES(mutex_);
   bool is_due(const Sighting& sighting) REQUIRES(mutex_);
   bool is_next_in_line(const History& kernel) REQUIRES(mutex_);
 
-  const CounterSettings& settings_;
+  const KernelFilter filter_;
+  const LaunchChoice choice_;
+  const bool spreads_;
   Budget budget_;
   std::atomic<bool> overflowed_ = false;
   std::atomic<bool> stopped_ = false;

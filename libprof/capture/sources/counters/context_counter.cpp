@@ -4,8 +4,10 @@
 #include <limits>
 #include <thread>
 
+#include "capture/sources/counters/counter_batch.h"
 #include "capture/sources/counters/hazards.h"
 #include "capture/sources/counters/messages.h"
+#include "capture/sources/pc_sampling/source_batch.h"
 #include "cupti/counters/messages.h"
 #include "cupti/own_calls.h"
 #include "sink/quiet_thread.h"
@@ -40,13 +42,14 @@ bool ContextCounter::awaits(const Candidate& launch) const {
 
 bool ContextCounter::begin(const Candidate& launch) {
   Lock turn(turn_);
-  const bool may_fit = launch.sighting.shape != nullptr && leader_ != nullptr;
+  const bool may_fit =
+      (launch.sighting.shape != nullptr && leader_ != nullptr) || fits_open_batch(launch);
   const Refusal refusal = launch.sighting.due || may_fit
                               ? decide([&]() REQUIRES(turn_) { return admit(launch); })
                               : not_chosen;
   if (refusal) {
     shared_.refuse(launch, *refusal);
-    close();
+    if (launch.kernel != nullptr || !is_sampling_) close();
     ++passing_;
     turn.unlock();
     shared_.give_way_if_over();
@@ -59,24 +62,27 @@ bool ContextCounter::begin(const Candidate& launch) {
 
 void ContextCounter::end_counted(bool launched) {
   const Lock turn(turn_, std::adopt_lock);
-  if (launched) {
-    batch_->add(admitted_.launch);
-    if (admitted_.record) shared_.session.mailbox.post({*admitted_.record}, 0);
-  } else {
-    shared_.ledger.forget(admitted_.launch.key);
-  }
+  attempt([&]() REQUIRES(turn_) { batch_->end(admitted_.launch, launched); });
+  if (!launched) shared_.ledger.forget(admitted_.launch.key);
+  if (launched && admitted_.record) shared_.session.mailbox.post({*admitted_.record}, 0);
   leader_ = spread_ ? spread_->leader() : nullptr;
   // A budget must know the whole cost before it chooses again.
-  if (batch_->is_due() || shared_.chooser.has_budget()) close();
-  if (std::exchange(started_, true))
-    shared_.chooser.charge(Duration(monotonic_ns() - admitted_.since_ns));
+  if (is_open() && !is_sampling_ && (batch_->is_due() || shared_.has_budget())) close();
+  running_ = nullptr;
+  if (std::exchange(started_, true) || is_sampling_)
+    shared_.charge(Duration(monotonic_ns() - admitted_.since_ns));
+}
+
+const KnownKernel* ContextCounter::held_for(Duration time) const {
+  const KnownKernel* kernel = running_;
+  return Duration(monotonic_ns() - running_since_ns_) >= time ? kernel : nullptr;
 }
 
 Refusal ContextCounter::make_room_for(std::span<const Candidate> nodes) {
   const Lock turn(turn_);
   return decide([&]() REQUIRES(turn_) -> Refusal {
     const auto is_hazard = [&](const Candidate& node) REQUIRES(turn_) {
-      return node.kernel != nullptr && may_communicate(node, *gpu_);
+      return node.kernel != nullptr && may_communicate(node, *gpu_, shared_.is_named(node));
     };
     if (std::ranges::any_of(nodes, is_hazard)) return Uncounted::communicates;
     return wait_until_alone() ? Refusal() : Uncounted::other_work;
@@ -123,7 +129,8 @@ Refusal ContextCounter::decide(const std::function<Refusal()>& check) {
     const Refusal unready = get_ready();
     refusal = unready ? unready : check();
   });
-  if (gpu_) shared_.libraries_reached(batch_ ? "counting" : "loaded");
+  const char* const stage = is_sampling_ ? "sampling" : "counting";
+  if (gpu_) shared_.libraries_reached(batch_ ? stage : "loaded");
   return refusal;
 }
 
@@ -131,7 +138,7 @@ Refusal ContextCounter::get_ready() {
   if (shared_.is_over() || monotonic_ns() < resume_ns_) return Uncounted::unavailable;
   if (shared_.captures > 0) return Uncounted::capture;
   if (!gpu_) gpu_.emplace(shared_.library, context_);
-  if (plan_ == nullptr) {
+  if (plan_ == nullptr && shared_.counts) {
     const SignalsBlocked in_cuptis_threads;
     plan_ = &shared_.plan_for(gpu_->device());
     if (plan_->schedule) {
@@ -140,7 +147,7 @@ Refusal ContextCounter::get_ready() {
       shared_.hindered = true;
     }
   }
-  return plan_->schedule ? Refusal() : Uncounted::unavailable;
+  return shared_.samples || plan_->schedule ? Refusal() : Uncounted::unavailable;
 }
 
 void ContextCounter::choose_method() {
@@ -165,29 +172,45 @@ void ContextCounter::choose_method() {
 }
 
 Refusal ContextCounter::admit(const Candidate& launch) {
-  if (may_communicate(launch, *gpu_)) return Uncounted::communicates;
-  // The oldest ways to launch do not say what they launch.
-  if (launch.request.function == nullptr && replays_) {
-    shared_.chooser.pass_over(launch.sighting);
-    return Uncounted::unavailable;
-  }
-  if (spread_) shared_.spread_passes = plan_->schedule->passes();
-  if (spread_ && !fits_spread(launch.sighting)) return Uncounted::spread;
+  if (may_communicate(launch, *gpu_, shared_.is_named(launch))) return Uncounted::communicates;
+  if (const Refusal refusal = launch.for_source ? Refusal() : check_counters(launch))
+    return refusal;
   if (!wait_until_alone()) return Uncounted::other_work;
   // Asked with the turn, so that no batch opens once a closed window has found none.
   if (!shared_.session.window.wants_work()) return not_chosen;
   const bool claimed_before = spread_ && !spread_->in_first_pass();
-  if (!claimed_before && !shared_.chooser.claim(launch.sighting)) return not_chosen;
+  const bool claimed = claimed_before || shared_.chooser_of(launch).claim(launch.sighting);
+  if (!claimed && !fits_open_batch(launch)) return not_chosen;
 
   admitted_ = {launch, monotonic_ns()};
-  if (replays_) {
+  if (launch.for_source) admitted_.launch.sighting.due = claimed;
+  if (replays_ && !launch.for_source) {
     cupti::Activity& record = admitted_.record.emplace(gpu_->describe(launch.request));
     record.name = launch.kernel->mangled;
     record.correlation = launch.key.correlation;
     record.set_node(launch.key.node);
   }
-  open();
+  open(admitted_.launch);
+  running_since_ns_ = monotonic_ns();
+  running_ = launch.kernel;
   return {};
+}
+
+Refusal ContextCounter::check_counters(const Candidate& launch) {
+  if (!plan_->schedule) return Uncounted::unavailable;
+  // The oldest ways to launch do not say what they launch.
+  if (launch.request.function == nullptr && replays_) {
+    shared_.chooser.pass_over(launch.sighting);
+    return Uncounted::unavailable;
+  }
+  if (!spread_) return {};
+  shared_.spread_passes = plan_->schedule->passes();
+  return fits_spread(launch.sighting) ? Refusal() : Uncounted::spread;
+}
+
+// A kernel that the user has left out closes the batch, since it may be one that waits for others.
+bool ContextCounter::fits_open_batch(const Candidate& launch) const {
+  return launch.for_source && is_sampling_ && is_open() && !batch_->is_due();
 }
 
 bool ContextCounter::fits_spread(const Chooser::Sighting& launch) {
@@ -209,7 +232,7 @@ bool ContextCounter::wait_until_alone() {
   const bool no_calls = poll_until(deadline_ns, [&] { return passing_ == 0; });
   overdue_ = !wait_until_idle(deadline_ns);
   if (no_calls && !overdue_) return true;
-  shared_.chooser.charge(patience_with_other_work);
+  shared_.charge(patience_with_other_work);
   return false;
 }
 
@@ -218,11 +241,18 @@ bool ContextCounter::wait_until_idle(int64_t deadline_ns) {
   return poll_until(deadline_ns, [&]() REQUIRES(turn_) { return gpu_->reached_mark(); });
 }
 
-void ContextCounter::open() {
-  if (is_open()) return;
+void ContextCounter::open(const Candidate& launch) {
   const SignalsBlocked in_cuptis_threads;
-  if (!batch_) batch_.emplace(shared_, context_, *plan_, replays_, spread_ ? &*spread_ : nullptr);
-  batch_->open();
+  if (batch_ && is_sampling_ != launch.for_source) {
+    batch_->close();
+    batch_.reset();
+  }
+  is_sampling_ = launch.for_source;
+  if (!batch_ && launch.for_source) batch_ = std::make_unique<SourceBatch>(shared_, context_);
+  if (!batch_)
+    batch_ = std::make_unique<CounterBatch>(shared_, context_, *plan_, replays_,
+                                            spread_ ? &*spread_ : nullptr);
+  batch_->begin(launch);
   if (watched_) return;
   start_quiet_thread("gpuprofile-cnt", [this] { watch(); });
   watched_ = true;

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <optional>
 
 #include "base/mutex.h"
 #include "capture/sources/counters/batch.h"
 #include "capture/sources/counters/shared.h"
+#include "capture/sources/counters/spread.h"
 #include "cupti/counters/gpu_context.h"
 
 namespace gpuprofile::capture {
@@ -31,7 +33,11 @@ class ContextCounter {
   void begin_uncounted();
   void end_uncounted() { --passing_; }
   /// If so, a counted kernel is not traced.
-  bool replays() const { return replays_; }
+  bool replays() const { return replays_ && !is_sampling_; }
+  /// If so, copies and empty graphs may pass with no `begin_uncounted`.
+  bool is_sampling() const { return is_sampling_; }
+  /// The kernel whose measured launch has not returned after `time`. Else null.
+  const KnownKernel* held_for(Duration time) const;
 
   /// Before a graph is run node by node: waits until the context is idle, if all its nodes are
   /// safe.
@@ -57,10 +63,12 @@ class ContextCounter {
   Refusal get_ready() REQUIRES(turn_);
   void choose_method() REQUIRES(turn_);
   Refusal admit(const Candidate& launch) REQUIRES(turn_);
+  Refusal check_counters(const Candidate& launch) REQUIRES(turn_);
+  bool fits_open_batch(const Candidate& launch) const REQUIRES(turn_);
   bool fits_spread(const Chooser::Sighting& launch) REQUIRES(turn_);
   bool wait_until_alone() REQUIRES(turn_);
   bool wait_until_idle(int64_t deadline_ns) REQUIRES(turn_);
-  void open() REQUIRES(turn_);
+  void open(const Candidate& launch) REQUIRES(turn_);
   void close() REQUIRES(turn_);
   void close_if_idle_by(int64_t deadline_ns) REQUIRES(turn_);
   void attempt(const std::function<void()>& step) REQUIRES(turn_);
@@ -73,6 +81,11 @@ class ContextCounter {
   /// Uncounted calls that are in the driver now.
   std::atomic<int> passing_ = 0;
   std::atomic<bool> replays_ = false;
+  /// The batch is a SourceBatch.
+  std::atomic<bool> is_sampling_ = false;
+  /// While a measured launch is under way.
+  std::atomic<const KnownKernel*> running_ = nullptr;
+  std::atomic<int64_t> running_since_ns_ = 0;
   /// The spread's, for those without the turn.
   std::atomic<const Chooser::History*> leader_ = nullptr;
 
@@ -80,7 +93,7 @@ class ContextCounter {
   std::optional<cupti::GpuContext> gpu_ GUARDED_BY(turn_);
   const metrics::Plan* plan_ GUARDED_BY(turn_) = nullptr;
   std::optional<PassSpreader> spread_ GUARDED_BY(turn_);
-  std::optional<Batch> batch_ GUARDED_BY(turn_);
+  std::unique_ptr<Batch> batch_ GUARDED_BY(turn_);
   Admitted admitted_ GUARDED_BY(turn_);
   /// The first counted launch starts the profiler, which no budget could pay for.
   bool started_ GUARDED_BY(turn_) = false;

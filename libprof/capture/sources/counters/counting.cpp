@@ -7,6 +7,7 @@
 #include "capture/sources/counters/graph_counter.h"
 #include "capture/sources/counters/messages.h"
 #include "capture/sources/counters/shared.h"
+#include "capture/sources/pc_sampling/messages.h"
 #include "cupti/counters/messages.h"
 #include "cupti/counters/range_profiler.h"
 #include "cupti/own_calls.h"
@@ -25,6 +26,30 @@ struct Visit {
   bool counted = false;
 };
 constinit thread_local Visit visit;
+
+/// Empty if there is none. A sampled launch is timed by serial tracing.
+std::string_view obstacle_to_source(const Settings& settings, bool is_untraced) {
+  if (settings.trace.graphs == GraphDetail::whole)
+    return "that cannot be done with [trace] graphs = whole. Set it to nodes";
+  if (!settings.counters.replay && !settings.counters.metrics.empty())
+    return "it would break the rounds of [counters] replay = never. Set that to auto";
+  if (is_untraced)
+    return "from 13.2 on, CUPTI cannot do that in a run with counters. Run the preset `source` by "
+           "itself";
+  return "";
+}
+
+void tell_reach_of_budget(Chooser& chooser, std::string_view section, SharedCounting& shared) {
+  const Chooser::Reach reach = chooser.reach();
+  if (!chooser.has_budget() || reach.launches_chosen == 0) return;
+  const int64_t percent = 100 * reach.gpu_ns_of_kernels_chosen / std::max<int64_t>(reach.gpu_ns, 1);
+  Note note =
+      messages::budget_reach({section, std::to_string(reach.launches_chosen),
+                              std::to_string(reach.launches), std::to_string(reach.kernels_chosen),
+                              std::to_string(reach.kernels), std::to_string(percent)});
+  if (reach.kernels_chosen == reach.kernels) note.level = Level::info;
+  shared.session.mailbox.post(std::move(note));
+}
 
 }  // namespace
 
@@ -76,7 +101,7 @@ struct Counting::State {
 
   bool count(ContextCounter& counter, const cupti::Call& call, const KnownKernel& kernel) {
     Candidate launch{&kernel, call.request(), {call.correlation}};
-    launch.sighting = shared.chooser.see(kernel, launch.request);
+    shared.see(launch);
     visit = {&counter, counter.begin(launch)};
     return visit.counted || launch.sighting.due;
   }
@@ -98,18 +123,24 @@ struct Counting::State {
 
 std::unique_ptr<Source> make_counting(SessionState& session) {
   const CounterSettings& settings = session.settings.counters;
-  if (!session.library || settings.metrics.empty()) return nullptr;
+  if (!session.library || !settings.any_for_launches()) return nullptr;
   const cupti::Library& library = *session.library;
-  if (settings.launches.rule == LaunchChoice::Rule::budget &&
-      cupti::counting_excludes_tracing(library)) {
+  const bool counts = !settings.metrics.empty();
+  const bool is_untraced = counts && cupti::counting_excludes_tracing(library);
+  const std::string_view obstacle =
+      settings.source.lines ? obstacle_to_source(session.settings, is_untraced) : "";
+  if (!obstacle.empty()) session.mailbox.post(messages::source_off({obstacle}));
+  const bool samples = settings.source.lines && obstacle.empty();
+  if (!counts && !samples) return nullptr;
+  if (settings.launches.rule == LaunchChoice::Rule::budget && is_untraced) {
     session.mailbox.post(messages::budget_needs_tracing({library.release.text()}));
     return nullptr;
   }
-  return std::make_unique<Counting>(session, library);
+  return std::make_unique<Counting>(session, library, samples);
 }
 
-Counting::Counting(SessionState& session, const cupti::Library& library)
-    : state_(new State{{session, library}}) {
+Counting::Counting(SessionState& session, const cupti::Library& library, bool with_source)
+    : state_(new State{{session, library, with_source}}) {
   SharedCounting& shared = state_->shared;
   shared.close_every_batch = [state = state_] {
     for (State::Known* context : state->all()) context->counter.close_batch();
@@ -144,6 +175,7 @@ bool Counting::enter(const cupti::Call& call, const KnownKernel* kernel, bool wa
       break;
     case CallKind::copy:
     case CallKind::memset:
+      if (context->counter.is_sampling()) return false;
       if (!cupti::counts_copies(state_->shared.library, context->counter.replays())) return false;
       break;
     // Closing the batch later would wait for as long as the stream does.
@@ -162,9 +194,9 @@ bool Counting::enter(const cupti::Call& call, const KnownKernel* kernel, bool wa
 
 void Counting::enter_graph(const cupti::Call& call) {
   State::Known* context = state_->chosen(call.context);
-  context->graphs.count(call);
+  const bool is_emptied = context->graphs.count(call);
   state_->shared.give_way_if_over();
-  State::let_pass(context->counter);
+  if (!is_emptied || !context->counter.is_sampling()) State::let_pass(context->counter);
 }
 
 void Counting::leave(const cupti::Call& call) {
@@ -180,6 +212,10 @@ void Counting::leave(const cupti::Call& call) {
   if (call.result == 0 && call.function->instantiates() && !state_->shared.finished) {
     if (State::Known* context = state_->chosen(call.context)) context->graphs.instantiated(call);
   }
+}
+
+void Counting::code_loaded(std::string_view cubin) {
+  if (state_->shared.samples) state_->shared.code.add(cubin);
 }
 
 void Counting::context_ending(cupti::Context context) {
@@ -199,7 +235,7 @@ bool Counting::identify(cupti::Activity& activity) {
 int64_t Counting::lost_nodes() const { return state_->shared.lost_nodes; }
 
 void Counting::weigh(const KnownKernel& kernel, int64_t gpu_ns) {
-  if (state_->shared.chooser.has_budget()) state_->gpu_ns[&kernel] += gpu_ns;
+  if (state_->shared.has_budget()) state_->gpu_ns[&kernel] += gpu_ns;
 }
 
 void Counting::hold(Launch launch) {
@@ -217,11 +253,17 @@ void Counting::release(bool at_once,
 
 void Counting::poll(const SourceOutput& out) {
   SharedCounting& shared = state_->shared;
-  shared.chooser.add_gpu_time(std::exchange(state_->gpu_ns, {}));
-  if (shared.chooser.overflowed())
+  shared.chooser.add_gpu_time(state_->gpu_ns);
+  shared.source_chooser.add_gpu_time(std::exchange(state_->gpu_ns, {}));
+  for (State::Known* context : state_->all()) {
+    if (const KnownKernel* kernel = context->counter.held_for(patience_with_long_kernels))
+      shared.session.mailbox.post(messages::counted_launch_hangs({kernel->name, kernel->name}));
+  }
+  if (shared.chooser.overflowed() || shared.source_chooser.overflowed())
     shared.tell_once(messages::uncounted_shapes({std::to_string(Chooser::max_shapes)}));
   // The next launch closes an open batch, as any uncounted one does, or else its watcher will.
   if (!out.log_is_full || !shared.chooser.stop()) return;
+  shared.source_chooser.stop();
   shared.hindered = true;
   shared.has_outcome = true;
   shared.tell_once(messages::counting_stopped());
@@ -243,18 +285,25 @@ void Counting::stop(Duration patience) {
 
 void Counting::finish() {
   SharedCounting& shared = state_->shared;
-  const Chooser::Obstacle obstacle = shared.chooser.obstacle();
-  if (obstacle == Chooser::Obstacle::filter) {
-    shared.tell_once(messages::nothing_counted({"kernels"}));
-  } else if (obstacle == Chooser::Obstacle::budget) {
-    shared.tell_once(messages::too_short_for_budget());
-  } else if (!shared.has_outcome && shared.spread_passes > 0) {
+  const auto explain = [&](Chooser& chooser, std::string_view section) {
+    const Chooser::Obstacle obstacle = chooser.obstacle();
+    if (obstacle == Chooser::Obstacle::filter)
+      shared.tell_once(messages::nothing_counted({section, "kernels"}));
+    if (obstacle == Chooser::Obstacle::budget)
+      shared.tell_once(messages::too_short_for_budget({section}));
+    tell_reach_of_budget(chooser, section, shared);
+    return obstacle != Chooser::Obstacle::none;
+  };
+  explain(shared.source_chooser, "source");
+  if (explain(shared.chooser, "counters")) shared.has_outcome = true;
+  if (!shared.has_outcome && shared.spread_passes > 0) {
     shared.tell_once(messages::too_few_to_spread({std::to_string(shared.spread_passes + 1)}));
   } else if (!shared.has_outcome && shared.ran_beside_capture) {
     shared.tell_once(messages::only_beside_captures());
   }
   const Lock lock(state_->mutex);
-  if (state_->chose_a_device == false) shared.tell_once(messages::nothing_counted({"devices"}));
+  if (state_->chose_a_device == false)
+    shared.tell_once(messages::nothing_counted({"counters", "devices"}));
 }
 
 }  // namespace gpuprofile::capture

@@ -1,4 +1,4 @@
-// Hardware counters for each launch.
+// Hardware counters for each launch, and PC sampling, which chooses and isolates launches alike.
 #pragma once
 
 #include <functional>
@@ -12,7 +12,7 @@ namespace gpuprofile::capture {
 /// A failure is reported once and switches counting off.
 class Counting final : public Source {
  public:
-  Counting(SessionState& session, const cupti::Library& library);
+  Counting(SessionState& session, const cupti::Library& library, bool with_source);
 
   void context_ending(cupti::Context context) override;
   void poll(const SourceOutput& out) override;
@@ -32,6 +32,7 @@ class Counting final : public Source {
   /// call must have been noted by now.
   void enter_graph(const cupti::Call& call);
   void leave(const cupti::Call& call);
+  void code_loaded(std::string_view cubin);
 
   // On the collector thread.
 

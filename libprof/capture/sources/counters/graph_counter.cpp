@@ -36,23 +36,27 @@ void GraphCounter::forget_all() {
   last_owner.swap(graphs_);
 }
 
-void GraphCounter::count(const cupti::Call& launch) {
+bool GraphCounter::count(const cupti::Call& launch) {
   const std::shared_ptr<Known> graph = find(launch.request().graph);
   if (!graph) {
-    return shared_.refuse_graph(
-        launch.correlation, messages::uncounted_graph({"was changed after it was instantiated"}));
+    shared_.refuse_graph(launch.correlation,
+                         messages::uncounted_graph({"was changed after it was instantiated"}));
+    return false;
   }
   const Lock lock(graph->mutex);
-  if (!graph->copy) return shared_.refuse_graph(launch.correlation, graph->problem);
+  if (!graph->copy) {
+    shared_.refuse_graph(launch.correlation, graph->problem);
+    return false;
+  }
   shared_.refused_calls.forget(launch.correlation);
   const std::vector<Candidate> nodes = see_nodes(*graph, launch);
   const auto is_awaited = [&](const Candidate& node) { return counter_.awaits(node); };
-  if (std::ranges::any_of(nodes, is_awaited) && is_ready(*graph, nodes)) {
-    const bool all_ran = run_nodes(*graph->copy, nodes);
-    if (shared_.settings.trace.graphs == GraphDetail::whole)
-      shared_.ledger.expect_node({launch.correlation}, cupti::Activity::Kind::graph);
-    graph->copy->stand_in_for(launch, all_ran);
-  }
+  if (std::ranges::none_of(nodes, is_awaited) || !is_ready(*graph, nodes)) return false;
+  const bool all_ran = run_nodes(*graph->copy, nodes);
+  if (shared_.settings.trace.graphs == GraphDetail::whole)
+    shared_.ledger.expect_node({launch.correlation}, cupti::Activity::Kind::graph);
+  graph->copy->stand_in_for(launch, all_ran);
+  return true;
 }
 
 std::shared_ptr<GraphCounter::Known> GraphCounter::find(const void* graph) {
@@ -68,9 +72,7 @@ std::vector<Candidate> GraphCounter::see_nodes(const Known& graph, const cupti::
   for (const auto& node : graph.copy->nodes()) {
     Candidate candidate{graph.kernels[nodes.size()], node.request, {launch.correlation, node.id}};
     candidate.request.stream = stream;
-    if (candidate.kernel != nullptr && candidate.kernel->traced) {
-      candidate.sighting = shared_.chooser.see(*candidate.kernel, candidate.request);
-    }
+    if (candidate.kernel != nullptr && candidate.kernel->traced) shared_.see(candidate);
     nodes.push_back(candidate);
   }
   return nodes;
@@ -111,7 +113,7 @@ bool GraphCounter::run_nodes(const cupti::GraphCopy& graph, std::span<const Cand
       counter_.end_counted(status.ok());
     } else {
       counter_.end_uncounted();
-      shared_.chooser.charge(Duration(monotonic_ns() - began_ns));
+      shared_.charge(Duration(monotonic_ns() - began_ns));
     }
     if (!status.ok()) {
       shared_.tell_once(messages::graph_node_failed({status.text()}));

@@ -23,7 +23,8 @@ class GraphCounter {
   void forget_all();
 
   /// On entering a graph's launch.
-  void count(const cupti::Call& launch);
+  /// True if it has run the nodes, and left the call an empty graph.
+  bool count(const cupti::Call& launch);
 
  private:
   struct Known {

@@ -16,11 +16,13 @@ constexpr std::array watching_words{"volatile", "atomic"};
 
 }  // namespace
 
-bool may_communicate(const Candidate& launch, const cupti::GpuContext& context) {
+bool may_communicate(const Candidate& launch, const cupti::GpuContext& context, bool named) {
   const KnownKernel& kernel = *launch.kernel;
   return launch.request.cooperative || kernel.communicates ||
-         has_any(kernel.signature, watching_types) ||
-         context.reaches_outside(launch.request, has_any(kernel.signature, watching_words));
+         (!named && has_any(kernel.signature, watching_types)) ||
+         context.reaches(
+             launch.request,
+             {.pinned = !named, .managed = !named && has_any(kernel.signature, watching_words)});
 }
 
 }  // namespace gpuprofile::capture

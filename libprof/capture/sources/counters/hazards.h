@@ -7,6 +7,7 @@
 namespace gpuprofile::capture {
 
 /// Judges by the kind of launch, the kernel's name and parameters, and where its arguments point.
-bool may_communicate(const Candidate& launch, const cupti::GpuContext& context);
+/// A user who has `named` the kernel vouches for its parameters, and for the host's memory.
+bool may_communicate(const Candidate& launch, const cupti::GpuContext& context, bool named);
 
 }  // namespace gpuprofile::capture

@@ -26,6 +26,13 @@ void Ledger::counted(LaunchKey launch, metrics::Reading reading) {
   found.settled = true;
 }
 
+void Ledger::sampled(LaunchKey launch, std::vector<PcSamples> places) {
+  const Lock lock(mutex_);
+  Entry& found = entry(launch);
+  found.sampled = std::move(places);
+  found.settled = true;
+}
+
 void Ledger::not_counted(LaunchKey launch, Uncounted why) {
   const Lock lock(mutex_);
   Entry& found = entry(launch);
@@ -101,7 +108,8 @@ bool Ledger::release(Duration patience,
     emit(held.launch, {.counters = found->reading.counters,
                        .weights = found->reading.weights,
                        .disturbed = found->began_ns.has_value(),
-                       .uncounted = found->settled ? found->uncounted : Uncounted::unread});
+                       .uncounted = found->settled ? found->uncounted : Uncounted::unread,
+                       .sampled = found->sampled ? &*found->sampled : nullptr});
   }
   return gave_up;
 }

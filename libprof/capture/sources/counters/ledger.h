@@ -19,6 +19,7 @@ class Ledger {
 
   void counting(LaunchKey launch);
   void counted(LaunchKey launch, metrics::Reading reading);
+  void sampled(LaunchKey launch, std::vector<PcSamples> places);
   void not_counted(LaunchKey launch, Uncounted why);
   /// For a launch that failed, and so leaves no record.
   void forget(LaunchKey launch);
@@ -40,6 +41,7 @@ class Ledger {
     /// When counting let the kernel go, if it did.
     OptionalInt began_ns;
     metrics::Reading reading;
+    std::optional<std::vector<PcSamples>> sampled;
     Uncounted uncounted{};
     /// Its record has come, so another with its id is the profiler's own.
     bool claimed = false;

@@ -7,12 +7,25 @@ namespace gpuprofile::messages {
 
 MESSAGE(
     warning, nothing_counted,
-    "no launch matches [counters] {}, so there are no counters. Kernels match by their whole name, "
+    "no launch matches [{}] {}, so none was measured. Kernels match by their whole name, "
     "or by a glob such as *gemm*; a log without counters lists them all, each with its device.");
 
 MESSAGE(warning, too_short_for_budget,
         "no launch was counted: a budget first watches for half a second, and no chosen kernel had "
-        "its turn after that. For a short run, set [counters] launches = first 3.");
+        "its turn after that. For a short run, set [{}] launches = first 3.");
+
+MESSAGE(
+    warning, budget_reach,
+    "the budget of [{}] paid for {} of {} launches, in {} of {} kernels, which have {}% of their "
+    "GPU time. A budget suits runs of many minutes. To reach each kernel in a short one, in graphs "
+    "too, set "
+    "launches = first 1. [sampling] interval watches the whole GPU at almost no cost.");
+
+MESSAGE(
+    warning, counted_launch_hangs,
+    "a launch of {} has been under counters or PC sampling for 10 s. It runs alone there, so if "
+    "it waits for the host, another GPU or a later launch, it will never end. In that case stop "
+    "the program, and set [counters] kernels = !{}");
 
 MESSAGE(warning, too_few_to_spread,
         "no launch has counters: with replay = never, these take up to {} counted launches of one "
@@ -39,7 +52,8 @@ MESSAGE(warning, counting_stopped,
 MESSAGE(warning, uncounted_communicates,
         "{} is not counted: it cooperates, communicates, has a volatile or atomic parameter, or is "
         "given memory of the host or of another GPU, and counting could hang a kernel that waits "
-        "for others. So are all like it.");
+        "for others. So are all like it. If it waits for nobody, and only a parameter or the "
+        "host's memory is the cause, give its exact name in [counters] kernels.");
 
 MESSAGE(info, uncounted_capture,
         "launches such as {} are not counted while a stream is being captured, since counting "
@@ -64,7 +78,7 @@ MESSAGE(error, graph_node_failed,
 
 MESSAGE(warning, sampling_with_counters,
         "[sampling] is off, because the GPU cannot count by time and by launch at once. Leave "
-        "[counters] metrics empty to sample.");
+        "[counters] metrics empty, and [source] lines off, to sample.");
 
 MESSAGE(warning, uncounted_mismatch,
         "the GPU counted {} kernels where {} were launched, so their counters are left out rather "

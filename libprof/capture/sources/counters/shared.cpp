@@ -12,6 +12,31 @@ const Message* explanation(Uncounted reason) {
 
 }  // namespace
 
+// One launch cannot serve both. Sampling has the first, because CUPTI never attributes the samples
+// of a kernel whose first launch was counted. After that, counters go first.
+void SharedCounting::see(Candidate& launch) {
+  using Sighting = Chooser::Sighting;
+  const Sighting counted = counts ? chooser.see(*launch.kernel, launch.request) : Sighting();
+  const Sighting sampled =
+      samples ? source_chooser.see(*launch.kernel, launch.request) : Sighting();
+  const auto counters_yield = [&] {
+    return sampled.ordinal == 1 ||
+           (sampled.due && (hindered || !source_chooser.has_had_turn(sampled)));
+  };
+  launch.for_source = sampled.kernel != nullptr && (!counted.due || counters_yield());
+  launch.sighting = launch.for_source ? sampled : counted;
+}
+
+bool SharedCounting::is_named(const Candidate& launch) const {
+  return (counts && chooser.is_named(*launch.kernel)) ||
+         (samples && source_chooser.is_named(*launch.kernel));
+}
+
+void SharedCounting::charge(Duration held) {
+  chooser.charge(held);
+  source_chooser.charge(held);
+}
+
 const metrics::Plan& SharedCounting::plan_for(int device) {
   const Lock lock(plans_mutex_);
   const std::string chip = cupti::chip_name(library, device);
@@ -33,7 +58,7 @@ void SharedCounting::tell_once(const Note& note) {
 void SharedCounting::refuse(const Candidate& launch, Uncounted why) {
   if (!launch.sighting.due || why == not_chosen) return;
   ledger.not_counted(launch.key, why);
-  if (why == Uncounted::communicates) chooser.pass_over(launch.sighting);
+  if (why == Uncounted::communicates) chooser_of(launch).pass_over(launch.sighting);
   // A launch that is itself being captured does not run, and loses nothing.
   if (why == Uncounted::capture) refused_calls.add(launch.key.correlation, why);
   if (const Message* message = explanation(why)) tell_once((*message)({launch.kernel->name}));
@@ -48,7 +73,7 @@ void SharedCounting::explain(const cupti::Activity& record) {
   const Uncounted why = refused_calls.reason(record.correlation);
   if (why == Uncounted::none) return;
   const KnownKernel& kernel = session.kernels.find(record.name);
-  if (!settings.counters.kernels.accepts(kernel.name, kernel.signature)) return;
+  if (!(counts && chooser.accepts(kernel)) && !(samples && source_chooser.accepts(kernel))) return;
   if (why == Uncounted::graph) {
     if (record.node != 0) ledger.not_counted({record.correlation, record.node}, why);
   } else if (!ran_beside_capture.exchange(true)) {

@@ -10,6 +10,7 @@
 #include "capture/sources/counters/counting.h"
 #include "capture/sources/counters/ledger.h"
 #include "capture/sources/counters/refused_calls.h"
+#include "capture/sources/pc_sampling/device_code.h"
 #include "cupti/counters/range_profiler.h"
 #include "metrics/plan.h"
 
@@ -18,8 +19,19 @@ namespace gpuprofile::capture {
 /// Any thread may use it.
 class SharedCounting {
  public:
-  SharedCounting(SessionState& state, const cupti::Library& opened)
-      : session(state), library(opened) {}
+  SharedCounting(SessionState& state, const cupti::Library& opened, bool with_source)
+      : session(state), library(opened), samples(with_source) {}
+
+  /// Decides whether a launch of a traced kernel is due, and for what.
+  void see(Candidate& launch);
+  Chooser& chooser_of(const Candidate& launch) {
+    return launch.for_source ? source_chooser : chooser;
+  }
+  /// Whether the user gave the kernel's very name.
+  bool is_named(const Candidate& launch) const;
+  bool has_budget() const { return chooser.has_budget() || source_chooser.has_budget(); }
+  /// Whatever holds the program up counts against both budgets.
+  void charge(Duration held);
 
   /// Made, and put in the log, on the first call for each chip. Lasts for ever. Throws Failure.
   const metrics::Plan& plan_for(int device);
@@ -41,15 +53,26 @@ class SharedCounting {
   SessionState& session;
   const Settings& settings = session.settings;
   const cupti::Library& library;
+  /// Whether counters are read, and whether instructions are sampled.
+  const bool counts = !settings.counters.metrics.empty();
+  const bool samples;
   std::function<void()> close_every_batch;
-  Chooser chooser{settings.counters};
+  Chooser chooser{settings.counters.kernels, counts ? settings.counters.launches : LaunchChoice(),
+                  !settings.counters.replay};
+  Chooser source_chooser{
+      settings.counters.source.kernels.value_or(settings.counters.kernels),
+      samples ? settings.counters.source.launches.value_or(settings.counters.launches)
+              : LaunchChoice()};
+  DeviceCode code{library, session.notifier()};
+  /// It grows when the GPU's buffer overflows.
+  std::atomic<int64_t> period_cycles = settings.counters.source.period_cycles;
   Ledger ledger;
   RefusedCalls refused_calls;
   /// Open stream captures. One in global mode forbids calls in every thread and context.
   std::atomic<int> captures = 0;
   std::atomic<bool> finished = false;
   /// With this CUPTI, nothing is traced for as long as anything may be counted.
-  const bool excludes_tracing = cupti::counting_excludes_tracing(library);
+  const bool excludes_tracing = counts && cupti::counting_excludes_tracing(library);
   /// Counting has failed in some context, or the log has no room for it.
   std::atomic<bool> hindered = false;
 

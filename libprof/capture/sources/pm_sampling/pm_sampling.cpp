@@ -119,7 +119,8 @@ class PmSampling final : public Source {
 
 std::unique_ptr<Source> make_pm_sampling(SessionState& session) {
   const CounterSettings& settings = session.settings.counters;
-  if (!session.library || !settings.sampling_interval || !settings.metrics.empty()) return nullptr;
+  if (!session.library || !settings.sampling_interval || settings.any_for_launches())
+    return nullptr;
   return std::make_unique<PmSampling>(session, *session.library, *settings.sampling_interval);
 }
 

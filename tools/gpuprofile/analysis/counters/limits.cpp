@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -26,9 +27,12 @@ constexpr auto memory_gauges = std::to_array<Gauge>({
     {"dram", "dram_utilization", 10},
     {"l2", "lts__throughput"},
     {"l2", "lts__t_sectors"},
+    {"l2", "lts__lts2xbar_cycles_active"},
+    {"l2", "lts__xbar2lts_cycles_active"},
     {"l2", "l2_utilization", 10},
     {"l1", "l1tex__throughput"},
     {"l1", "l1tex__data_pipe_lsu_wavefronts"},
+    {"l1", "l1tex__lsuin_requests"},
     {"l1", "shared_utilization", 10},
     {"any", "gpu__compute_memory_throughput"},
 });
@@ -49,6 +53,11 @@ constexpr auto compute_gauges = std::to_array<Gauge>({
     {"any", "sm__throughput"},
 });
 
+/// The others are kept below these: `fp32` and `fp16` by `issue`.
+constexpr auto memory_units = std::to_array<std::string_view>({"dram", "l2", "l1"});
+constexpr auto compute_units =
+    std::to_array<std::string_view>({"issue", "fp64", "integer", "special", "tensor"});
+
 struct Precision {
   std::string_view name;
   std::string_view operations;
@@ -68,15 +77,37 @@ MaybeNumber read_gauge(const Gauge& gauge, const Readings& readings) {
   return quotient(readings.mean({by_unit, in_all, gauge.counter}), gauge.full);
 }
 
-void keep_greater(std::optional<Load>& greatest, std::string_view unit, MaybeNumber share) {
-  if (share && (!greatest || *share > greatest->share)) greatest = {std::string(unit), *share};
+void sort_by_share(std::vector<Load>& loads) {
+  std::ranges::stable_sort(loads, std::greater(), &Load::share);
 }
 
-std::optional<Load> busiest(std::span<const Gauge> gauges, const Readings& readings) {
-  std::optional<Load> load;
-  for (const Gauge& gauge : gauges) keep_greater(load, gauge.unit, read_gauge(gauge, readings));
-  return load;
-}
+/// The units of memory, or those of compute.
+struct Side {
+  /// Busiest first.
+  std::vector<Load> loads;
+  std::vector<std::string_view> uncounted;
+
+  Side(std::span<const Gauge> gauges, std::span<const std::string_view> needed,
+       const Readings& readings) {
+    for (const Gauge& gauge : gauges) {
+      const MaybeNumber share = read_gauge(gauge, readings);
+      if (!share) continue;
+      if (loads.empty() || loads.back().unit != gauge.unit)
+        loads.push_back({std::string(gauge.unit)});
+      loads.back().share = std::max(loads.back().share, *share);
+    }
+    sort_by_share(loads);
+    const auto has = [&](std::string_view unit) {
+      return std::ranges::count(loads, unit, &Load::unit) > 0;
+    };
+    if (!has("any")) std::ranges::remove_copy_if(needed, std::back_inserter(uncounted), has);
+  }
+
+  std::optional<Load> busiest() const {
+    return loads.empty() ? std::nullopt : std::optional(loads.front());
+  }
+  double share() const { return loads.empty() ? 0 : loads.front().share; }
+};
 
 /// Empty unless `name` is an old name or one of today's metrics for the share of a stall reason.
 std::string_view stall_reason_in(std::string_view name) {
@@ -92,25 +123,40 @@ std::string_view stall_reason_in(std::string_view name) {
 }
 
 // Backwards, so that an old name comes before its own expression and is the one kept.
-std::optional<Load> main_stall(const Readings& readings) {
-  std::optional<Load> stall;
+std::vector<Load> stalls_of(const Readings& readings) {
+  std::vector<Load> stalls;
+  std::set<const CombinedCounter*> seen;
   for (auto named = readings.all().rbegin(); named != readings.all().rend(); ++named) {
     const auto& [name, counter] = *named;
     const std::string_view reason = stall_reason_in(name);
     // A warp that issues, or is ready and only waits its turn, is a sign of health.
     if (reason.empty() || reason == "selected" || reason == "not_selected") continue;
-    if (counter->unit == "percent" || name.ends_with(".pct"))
-      keep_greater(stall, reason, readings.share({name}));
+    const bool is_share = counter->unit == "percent" || name.ends_with(".pct");
+    if (is_share && std::ranges::count(stalls, reason, &Load::unit) == 0 &&
+        seen.insert(counter).second)
+      stalls.push_back({std::string(reason), readings.share({name}).value_or(0)});
   }
-  return stall;
+  sort_by_share(stalls);
+  return stalls;
 }
 
-Limiter limiter_of(const KernelLimits& limits) {
-  const double memory = limits.memory ? limits.memory->share : 0;
-  const double compute = limits.compute ? limits.compute->share : 0;
-  if (std::max(memory, compute) >= saturated_share)
-    return memory >= compute ? Limiter::memory : Limiter::compute;
-  return limits.memory && limits.compute ? Limiter::latency : Limiter::none;
+// A unit that was not counted may be the busiest. That matters only if it is on the other side.
+Limiter limiter_of(const Side& memory, const Side& compute) {
+  const bool is_memory = memory.share() >= compute.share();
+  const double share = std::max(memory.share(), compute.share());
+  const bool has_rival = !(is_memory ? compute : memory).uncounted.empty();
+  if (share >= (has_rival ? decisive_share : saturated_share + share_noise))
+    return is_memory ? Limiter::memory : Limiter::compute;
+  const bool all_are_counted = memory.uncounted.empty() && compute.uncounted.empty();
+  return all_are_counted && share < saturated_share - share_noise ? Limiter::latency
+                                                                  : Limiter::none;
+}
+
+/// Compilers load a constant with a half-precision multiply-add, a few times in a thread.
+bool has_half_arithmetic(const CountedLaunch& launch, const Readings& readings) {
+  constexpr double most_for_constants = 16;
+  return readings.per_launch({"flop_count_hp"}) >
+         most_for_constants * volume_of(launch.grid) * volume_of(launch.block);
 }
 
 MaybeNumber dram_rate(const Readings& readings) {
@@ -121,7 +167,7 @@ MaybeNumber dram_rate(const Readings& readings) {
 }
 
 // A rate over its share of the peak is the peak, at the clocks that the kernel really ran at.
-std::optional<Roofline> roofline_of(const Readings& readings) {
+std::optional<Roofline> roofline_of(const CountedLaunch& launch, const Readings& readings) {
   const MaybeNumber bytes = dram_rate(readings);
   MaybeNumber dram_share = read_gauge({.counter = "dram__bytes"}, readings);
   if (!dram_share) dram_share = read_gauge({.counter = "dram__throughput"}, readings);
@@ -134,6 +180,7 @@ std::optional<Roofline> roofline_of(const Readings& readings) {
     const double flops = readings.per_second({precision.operations}).value_or(0);
     const double share = read_gauge(precision.gauge, readings).value_or(0);
     if (flops == 0 || share <= greatest_share) continue;
+    if (precision.name == "fp16" && !has_half_arithmetic(launch, readings)) continue;
     greatest_share = share;
     roofline = {precision.name, flops, *bytes, flops / share, *peak_bytes};
   }
@@ -146,18 +193,33 @@ double Roofline::roof_flops_per_second() const {
   return std::min(peak_flops_per_second, flops_per_byte() * peak_bytes_per_second);
 }
 
-Limiter Roofline::bound() const {
+Limiter Roofline::roof() const {
   return roof_flops_per_second() < peak_flops_per_second ? Limiter::memory : Limiter::compute;
 }
 
-KernelLimits limits_of(const Readings& readings) {
+KernelLimits limits_of(const KernelSummary& kernel) {
+  const Readings readings(kernel.counters);
   if (readings.all().empty()) return {};
-  KernelLimits limits{.memory = busiest(memory_gauges, readings),
-                      .compute = busiest(compute_gauges, readings),
-                      .stall = main_stall(readings),
-                      .roofline = roofline_of(readings)};
-  limits.limiter = limiter_of(limits);
+  const Side memory(memory_gauges, memory_units, readings);
+  const Side compute(compute_gauges, compute_units, readings);
+  KernelLimits limits{.memory = memory.busiest(),
+                      .compute = compute.busiest(),
+                      .stalls = stalls_of(readings),
+                      .limiter = limiter_of(memory, compute),
+                      .roofline = roofline_of(kernel.counted, readings)};
+  for (const Side* side : {&memory, &compute}) {
+    limits.units.insert(limits.units.end(), side->loads.begin(), side->loads.end());
+    limits.uncounted.insert(limits.uncounted.end(), side->uncounted.begin(), side->uncounted.end());
+  }
+  sort_by_share(limits.units);
   return limits;
+}
+
+// Only one slice can serve an address, and the cache's average over its slices hides that one.
+MaybeNumber saturated_atomics(const Readings& readings) {
+  const MaybeNumber share =
+      readings.share({"lts__d_atomic_input_cycles_active.max.pct_of_peak_sustained_elapsed"});
+  return share >= saturated_share ? share : std::nullopt;
 }
 
 }  // namespace gpuprofile::tool

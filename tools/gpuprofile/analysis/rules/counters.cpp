@@ -7,6 +7,7 @@
 #include "analysis/rules/locating.h"
 #include "analysis/rules/rules.h"
 #include "analysis/rules/stakes.h"
+#include "analysis/source/blame.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::tool {
@@ -21,9 +22,9 @@ struct CodeFault {
   double waste = 0;
 };
 
-using Diagnosis = std::optional<CodeFault>(const KernelSummary&, const Readings&);
-
-std::vector<Finding> kernels_with(Diagnosis* diagnose, const Profile& profile) {
+/// `diagnose` takes a kernel and its readings, and may give a CodeFault.
+std::vector<Finding> kernels_with(const auto& diagnose, const Profile& profile,
+                                  const Symptom& symptom = {}) {
   std::vector<Finding> findings;
   for (const KernelSummary& kernel : profile.get<KernelTotals>().sorted()) {
     if (kernel.counters.empty() || is_vendors(kernel.base_name, kernel.signature)) continue;
@@ -34,11 +35,11 @@ std::vector<Finding> kernels_with(Diagnosis* diagnose, const Profile& profile) {
     // that is being tuned may be brief.
     const Total all_ns = profile.get<KernelTotals>().total_ns();
     if (ns < std::min(rules::least_at_stake_ns, all_ns / 100)) continue;
-    findings.push_back(rules::located(profile,
-                                      {.text = formatted("{} {}", kernel.name, fault->text),
-                                       .at_stake_ns = ns,
-                                       .kernel = kernel.name},
-                                      "It is launched at", kernel));
+    const Finding finding{.text = formatted("{} {}", kernel.name, fault->text),
+                          .at_stake_ns = ns,
+                          .kernel = kernel.name};
+    findings.push_back(at_kernels_line(
+        profile, rules::located(profile, finding, "It is launched at", kernel), kernel, symptom));
   }
   return findings;
 }
@@ -127,8 +128,7 @@ std::optional<CodeFault> diagnose_banks(const KernelSummary& /*kernel*/, const R
 /// The lanes that an average warp has threads for: a block of 40 threads has two warps.
 double lanes_launched(const std::optional<Extent>& block) {
   if (!block) return warp_lanes;
-  double threads = 1;
-  for (const int64_t side : *block) threads *= static_cast<double>(std::max<int64_t>(side, 1));
+  const double threads = volume_of(block);
   return threads / std::ceil(threads / warp_lanes);
 }
 
@@ -165,6 +165,42 @@ std::optional<CodeFault> diagnose_spills(const KernelSummary& kernel, const Read
       waste};
 }
 
+std::optional<CodeFault> diagnose_atomics(const KernelSummary& /*kernel*/,
+                                          const Readings& readings) {
+  const MaybeNumber busiest = saturated_atomics(readings);
+  const MaybeNumber average =
+      readings.share({"lts__d_atomic_input_cycles_active.avg.pct_of_peak_sustained_elapsed"});
+  if (!busiest || !average || *average > *busiest / 4) return {};
+  return CodeFault{
+      formatted(
+          "queues its atomics at a few addresses: one slice of the L2 cache is busy with them "
+          "for {} of the time, and the average slice for {}. Add up within each warp or "
+          "block first, in shared memory, and then make one atomic for all.",
+          percent_text(*busiest), percent_text(*average)),
+      *busiest - *average};
+}
+
+/// For a launch whose shape leaves room for more warps than it had.
+std::string remedy_for_empty_places(const CountedLaunch& launch, OptionalInt sms) {
+  // An SM starts a block about every 100 ns, so it stays empty if blocks last only a few of those.
+  constexpr double brief_block_ns = 3000;
+  if (!launch.grid || !launch.blocks_per_sm || !sms)
+    return "Give it more warps, or share the work evenly among them.";
+  const double blocks = volume_of(launch.grid);
+  const double room = static_cast<double>(*launch.blocks_per_sm) * static_cast<double>(*sms);
+  if (blocks < room) {
+    return formatted("It has {} blocks where {} fit at once: launch more, each with less work.",
+                     number_text(blocks), number_text(room));
+  }
+  if (static_cast<double>(launch.gpu_ns.value_or(INT64_MAX)) * room / blocks < brief_block_ns) {
+    return formatted(
+        "Its {} blocks end faster than new ones can start: launch fewer, and give each "
+        "thread several elements.",
+        number_text(blocks));
+  }
+  return "Some of its warps end long before the others: share the work evenly among them.";
+}
+
 /// Empty if the launch's shape leaves room for more warps than it had.
 std::string occupancy_remedy(const CountedLaunch& launch) {
   if (launch.occupancy.value_or(1) >= 0.5) return "";
@@ -180,7 +216,8 @@ std::string occupancy_remedy(const CountedLaunch& launch) {
   return formatted("Its block size allows {}: try blocks of 128 or 256 threads.", most);
 }
 
-std::optional<CodeFault> diagnose_occupancy(const KernelSummary& kernel, const Readings& readings) {
+std::optional<CodeFault> diagnose_occupancy(const KernelSummary& kernel, const Readings& readings,
+                                            OptionalInt sms) {
   constexpr double low = 0.3;
   // A shorter kernel is over before its SMs have filled.
   constexpr int64_t long_enough_ns = 20'000;
@@ -188,13 +225,14 @@ std::optional<CodeFault> diagnose_occupancy(const KernelSummary& kernel, const R
   if (!achieved) achieved = readings.mean({"achieved_occupancy"});
   if (!achieved || *achieved >= low) return {};
   // More warps cannot help a kernel that already keeps a unit busy, as matrix products do.
-  const KernelLimits limits = limits_of(readings);
-  if (limits.limiter == Limiter::memory || limits.limiter == Limiter::compute) return {};
+  const std::vector units = limits_of(kernel).units;
+  if ((!units.empty() && units.front().share >= saturated_share) || saturated_atomics(readings))
+    return {};
 
   std::string remedy = occupancy_remedy(kernel.counted);
   if (remedy.empty()) {
     if (kernel.times.mean_ns() < long_enough_ns) return {};
-    remedy = "Launch more blocks, and share the work evenly among them.";
+    remedy = remedy_for_empty_places(kernel.counted, sms);
   }
   return CodeFault{
       formatted("fills {} of a busy SM's places for warps, too few to hide waiting. {}",
@@ -205,11 +243,15 @@ std::optional<CodeFault> diagnose_occupancy(const KernelSummary& kernel, const R
 }  // namespace
 
 std::vector<Finding> rules::uncoalesced(const Profile& profile) {
-  return kernels_with(diagnose_scatter, profile);
+  return kernels_with(diagnose_scatter, profile, {{"lg_throttle", "long_scoreboard"}});
 }
 
 std::vector<Finding> rules::bank_conflicts(const Profile& profile) {
-  return kernels_with(diagnose_banks, profile);
+  return kernels_with(diagnose_banks, profile, {{"mio_throttle", "short_scoreboard"}});
+}
+
+std::vector<Finding> rules::atomics(const Profile& profile) {
+  return kernels_with(diagnose_atomics, profile, {.word = "atomic"});
 }
 
 std::vector<Finding> rules::divergence(const Profile& profile) {
@@ -221,7 +263,10 @@ std::vector<Finding> rules::spills(const Profile& profile) {
 }
 
 std::vector<Finding> rules::low_occupancy(const Profile& profile) {
-  return kernels_with(diagnose_occupancy, profile);
+  const auto diagnose = [&](const KernelSummary& kernel, const Readings& readings) {
+    return diagnose_occupancy(kernel, readings, profile.get<LaunchShapes>().sms());
+  };
+  return kernels_with(diagnose, profile);
 }
 
 }  // namespace gpuprofile::tool

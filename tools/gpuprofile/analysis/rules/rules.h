@@ -49,6 +49,7 @@ std::vector<Finding> smem_limited(const Profile& profile);
 // counters.cpp
 std::vector<Finding> uncoalesced(const Profile& profile);
 std::vector<Finding> bank_conflicts(const Profile& profile);
+std::vector<Finding> atomics(const Profile& profile);
 std::vector<Finding> divergence(const Profile& profile);
 std::vector<Finding> spills(const Profile& profile);
 std::vector<Finding> low_occupancy(const Profile& profile);

@@ -103,6 +103,9 @@ void add_launch_lines(Row& row, const Profile& profile, const KernelSummary& ker
   if (sites.size() > most) add_remark(row, "and at " + counted(sites.size() - most, "other line"));
 }
 
+/// They would take more than a screen.
+bool has_many_counters(const KernelSummary* kernel) { return kernel->counters.size() > 32; }
+
 Row kernel_row(const KernelSummary& kernel, const KernelTotals& all, bool in_brief) {
   constexpr size_t surely_fits = 20;
   const Durations& times = kernel.times;
@@ -121,16 +124,16 @@ Row kernel_row(const KernelSummary& kernel, const KernelTotals& all, bool in_bri
     add_remark(row,
                "counting disturbed the time of " + counted(kernel.disturbed, "launch", "launches"));
   }
-  add_counters(kernel, row);
+  if (!in_brief || !has_many_counters(&kernel)) add_counters(kernel, row);
   return row;
 }
 
-Row row_of_rest(std::span<const KernelSummary> rest, Total all_ns) {
+Row row_of_rest(std::span<const KernelSummary* const> rest, Total all_ns) {
   Total ns = 0;
   Total launches = 0;
-  for (const KernelSummary& kernel : rest) {
-    ns += kernel.times.total_ns();
-    launches += kernel.times.count();
+  for (const KernelSummary* kernel : rest) {
+    ns += kernel->times.total_ns();
+    launches += kernel->times.count();
   }
   return {.name = formatted("({} more)", grouped(rest.size())),
           .cells = {share_cell(ratio(ns, all_ns)), {time_text(ns)}, {grouped(launches)}}};
@@ -138,9 +141,10 @@ Row row_of_rest(std::span<const KernelSummary> rest, Total all_ns) {
 
 void kernels_text(const Report& report, TerminalText& out) {
   const auto& all = report.profile.get<KernelTotals>();
-  if (all.sorted().empty()) return;
-  const auto shown = report.shown(all.sorted());
-  const auto rest = all.sorted().subspan(shown.size());
+  const std::vector chosen = report.kernels();
+  if (chosen.empty()) return;
+  const auto shown = report.shown(chosen);
+  const auto rest = std::span(chosen).subspan(shown.size());
 
   const bool is_usual = report.view == nullptr;
   Table table{.title = "Kernels",
@@ -152,15 +156,17 @@ void kernels_text(const Report& report, TerminalText& out) {
                           {.title = "p99", .may_yield = is_usual},
                           {.title = "grid / block", .align = Align::left, .may_yield = is_usual}},
               .names_kernels = true};
-  for (const KernelSummary& kernel : shown) {
-    Row& row = table.rows.emplace_back(kernel_row(kernel, all, is_usual));
-    add_launch_lines(row, report.profile, kernel, is_usual);
+  for (const KernelSummary* kernel : shown) {
+    Row& row = table.rows.emplace_back(kernel_row(*kernel, all, is_usual));
+    add_launch_lines(row, report.profile, *kernel, is_usual);
   }
   if (!rest.empty()) table.rows.push_back(row_of_rest(rest, all.total_ns()));
   const bool has_shapes = table.draw(out) == table.columns.size();
   if (has_shapes && std::ranges::any_of(shown, &KernelSummary::shape_varies)) {
     out.line({{"  * the shape of the longest launch; others differ", Style::faint}});
   }
+  if (is_usual && std::ranges::any_of(shown, has_many_counters))
+    out.line({{"  report --kernel NAME opens one in detail, with all its counters", Style::faint}});
 }
 
 void write_launch_lines(JsonWriter& out, const Profile& profile, const KernelSummary& kernel) {
@@ -192,7 +198,8 @@ void write_counters(const KernelSummary& kernel, JsonWriter& out) {
 }
 
 void kernels_json(const Report& report, JsonWriter& out) {
-  out.key("kernels").objects(report.profile.get<KernelTotals>().sorted(), [&](const auto& kernel) {
+  out.key("kernels").objects(report.kernels(), [&](const KernelSummary* each) {
+    const KernelSummary& kernel = *each;
     JSON_MEMBERS(out, kernel, name, base_name, signature);
     out.text_or_null("symbol", kernel.symbol);
     write_durations(out, kernel.times);

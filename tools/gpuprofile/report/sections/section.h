@@ -38,6 +38,7 @@ extern const Section memory;
 extern const Section health;
 extern const Section missing;
 extern const Section limits;
+extern const Section source;
 extern const Section samples;
 extern const Section graphs;
 extern const Section ranks;

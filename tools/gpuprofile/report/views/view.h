@@ -24,6 +24,7 @@ extern const Section kernel;
 extern const Section finding;
 extern const Section line;
 extern const Section torch_operator;
+extern const Section source;
 extern const Section range;
 extern const Section step;
 extern const Section gap;
@@ -34,6 +35,9 @@ extern const Section user;
 extern const Section program;
 
 }  // namespace views
+
+/// What `report --kernel` shows.
+extern const View kernel_detail;
 
 std::span<const View> all_views();
 /// Null if there is none of that name.

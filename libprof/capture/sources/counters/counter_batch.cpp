@@ -1,4 +1,4 @@
-#include "capture/sources/counters/batch.h"
+#include "capture/sources/counters/counter_batch.h"
 
 #include <algorithm>
 
@@ -14,8 +14,8 @@ constexpr Duration max_age = std::chrono::seconds(1);
 }  // namespace
 
 // With room for one range more, a kernel that we did not see shows even in a full batch.
-Batch::Batch(SharedCounting& shared, cupti::Context context, const metrics::Plan& plan, bool replay,
-             PassSpreader* spread)
+CounterBatch::CounterBatch(SharedCounting& shared, cupti::Context context,
+                           const metrics::Plan& plan, bool replay, PassSpreader* spread)
     : shared_(shared),
       plan_(plan),
       replay_(replay),
@@ -23,29 +23,30 @@ Batch::Batch(SharedCounting& shared, cupti::Context context, const metrics::Plan
       profiler_(shared.library, context, *plan.schedule,
                 {.max_ranges = max_launches + 1, .replay = replay}) {}
 
-Batch::~Batch() {
+CounterBatch::~CounterBatch() {
   give_up(Uncounted::unavailable);
   if (spread_ != nullptr) spread_->abandon();
 }
 
-bool Batch::is_due() const {
+bool CounterBatch::is_due() const {
   const Duration age(monotonic_ns() - opened_ns_);
   return launches_.size() >= max_launches || age >= std::min(shared_.settings.log.flush, max_age);
 }
 
-void Batch::open() {
+void CounterBatch::begin(const Candidate& /*launch*/) {
   if (open_) return;
   profiler_.start();
   open_ = true;
   opened_ns_ = monotonic_ns();
 }
 
-void Batch::add(const Candidate& launch) {
+void CounterBatch::end(const Candidate& launch, bool launched) {
+  if (!launched) return;
   launches_.push_back(launch.key);
   if (spread_ != nullptr) spread_->add(launch.sighting);
 }
 
-void Batch::close() {
+void CounterBatch::close() {
   if (!std::exchange(open_, false)) return;
   profiler_.stop();
   if (spread_ == nullptr) return read(launches_.size());
@@ -57,7 +58,7 @@ void Batch::close() {
   spread_->end_pass();
 }
 
-void Batch::read(size_t expected_ranges) {
+void CounterBatch::read(size_t expected_ranges) {
   const std::vector ranges = profiler_.take();
   shared_.has_outcome = true;
   // Ranges are only numbered, so with one too many or too few none can be trusted.
@@ -72,7 +73,7 @@ void Batch::read(size_t expected_ranges) {
   launches_.clear();
 }
 
-void Batch::give_up(Uncounted why) {
+void CounterBatch::give_up(Uncounted why) {
   if (replay_ && !launches_.empty()) shared_.tell_once(messages::replayed_times_lost());
   for (const LaunchKey& launch : launches_) shared_.ledger.not_counted(launch, why);
   launches_.clear();

@@ -1,0 +1,1 @@
+gpuprofile_part(cubin)

@@ -1,0 +1,211 @@
+"""PC sampling: which launches are sampled, what the log holds, and what happens when it cannot."""
+
+import os
+import struct
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from counted import BLOCKS_COUNTER, MANY_PASSES, counting, cupti, reasons, values
+
+fake_only = pytest.mark.fake_only
+SOURCES = Path(__file__).parents[1] / "programs/hot_lines"
+SOURCE = {"GPU_PROFILE_CONFIG": "source"}
+# Of 64 instructions, 11 each.
+SIMULATED_SAMPLES = 704
+
+
+def with_cubin(lab, name="hot_lines"):
+    return SOURCE | {"FAKE_CUDA_CUBIN": lab.program(f"{name}.cubin")}
+
+
+def total(run, key):
+    found = Counter()
+    for line in run.log.of("pc_samples"):
+        found[line["name"]] += sum(line.get(key, [])) if key == "samples" else line.get(key, 0)
+    return found
+
+
+def places(run, kernel):
+    return [line for line in run.log.of("pc_samples") if line["name"] == kernel]
+
+
+@pytest.mark.parametrize("style", [[], ["graph"]], ids=["launched", "in_a_graph"])
+def test_each_kernel_is_sampled_and_timed_and_results_are_unchanged(lab, style):
+    plain = lab.run("hot_lines", "2", *style, loading=None)
+    run = lab.run("hot_lines", "2", *style, env=SOURCE)
+    assert run.stdout == plain.stdout
+    assert (len(run.log.timed_kernels), run.log.end["lost"], run.log.notes) == (19, 0, [])
+    assert set(total(run, "samples")) == {kernel["name"] for kernel in run.log.kernels}
+    assert min(total(run, "samples").values()) > 0
+
+
+@fake_only
+def test_no_sample_is_lost_to_tracing_or_counted_twice(lab):
+    run = lab.run("hot_lines", "3", env=with_cubin(lab))
+    assert (total(run, "samples")["sum_rows"], total(run, "count")["sum_rows"]) == (
+        3 * SIMULATED_SAMPLES,
+        3,
+    )
+    assert {reason for line in run.log.of("pc_samples") for reason in line["reasons"]} == {
+        "long_scoreboard",
+        "selected",
+    }
+
+
+@fake_only
+def test_the_log_holds_each_line_with_its_text_and_its_callers(lab):
+    hottest = places(lab.run("hot_lines", "1", env=with_cubin(lab)), "through_helpers")[0]
+    assert hottest["functions"] == ["wobble", "smooth", "through_helpers"]
+    assert hottest["files"] == [
+        str(SOURCES / name) for name in ("curves.cuh", "curves.cuh", "kernels.cu")
+    ]
+    for file, line, text in zip(hottest["files"], hottest["lines"], hottest["texts"], strict=True):
+        assert Path(file).read_text().splitlines()[line - 1].strip() == text
+
+
+@fake_only
+@pytest.mark.parametrize("fate", ["changed", "missing"])
+def test_a_file_that_is_not_the_one_compiled_gives_lines_but_no_text(lab, fate):
+    """The cubin is made to name a file of the same size in the test's folder."""
+    folder = b"." + b"/" * (len(str(SOURCES)) - 1)
+    cubin = lab.write(
+        "moved.cubin",
+        lab.program("hot_lines.cubin").read_bytes().replace(os.fsencode(SOURCES), folder),
+    )
+    if fate == "changed":
+        lab.write("kernels.cu", (SOURCES / "kernels.cu").read_text().replace("256", "512"))
+    run = lab.run("hot_lines", "1", env=SOURCE | {"FAKE_CUDA_CUBIN": cubin})
+    for line in places(run, "sum_rows"):
+        assert (line["gap"], any(line["texts"]), line["lines"][0] > 0) == (fate, False, True)
+
+
+@fake_only
+def test_without_lineinfo_there_are_offsets_and_the_report_names_the_flag(lab):
+    run = lab.run("hot_lines", "0", env=with_cubin(lab, "unmarked"))
+    assert sorted(line["offset"] for line in places(run, "scramble")) == list(range(0, 1024, 16))
+    assert "add -lineinfo" in lab.tool("report", "--by", "source", run.log_path).stdout
+
+
+@fake_only
+def test_a_damaged_cubin_gives_offsets_and_a_warning(lab):
+    data = bytearray(lab.program("hot_lines.cubin").read_bytes())
+    struct.pack_into("<Q", data, 0x28, 1 << 60)  # Where its table of sections is.
+    run = lab.run(
+        "hot_lines", "1", env=SOURCE | {"FAKE_CUDA_CUBIN": lab.write("bad.cubin", bytes(data))}
+    )
+    assert run.log.note_codes == ["source_lines_unread"]
+    assert {line["gap"] for line in run.log.of("pc_samples")} == {"unread"}
+
+
+@fake_only
+@pytest.mark.parametrize("section", ["SOURCE", "COUNTERS"])
+def test_kernels_and_launches_are_chosen_as_for_counters(lab, section):
+    keys = {f"GPU_PROFILE_{section}_KERNELS": "sum_*", f"GPU_PROFILE_{section}_LAUNCHES": "every 2"}
+    run = lab.run("hot_lines", "5", env=keys | {"GPU_PROFILE_SOURCE_LINES": "on"})
+    assert total(run, "count") == {"sum_rows": 3}
+    disturbed = [kernel["name"] for kernel in run.log.kernels if kernel.get("disturbed")]
+    assert disturbed == ["sum_rows"] * 3
+
+
+@pytest.mark.parametrize("extra", [[], [MANY_PASSES]], ids=["one_pass", "replayed"])
+def test_beside_counters_a_kernels_first_launch_is_sampled(lab, extra):
+    env = counting(BLOCKS_COUNTER, *extra, kernels="sum_rows") | {"GPU_PROFILE_SOURCE_LINES": "on"}
+    run = lab.run("hot_lines", "3", env=env)
+    assert [
+        value
+        for value, kernel in zip(values(run), run.log.kernels, strict=True)
+        if kernel["name"] == "sum_rows"
+    ] == [None, 1024, 1024]
+    assert (total(run, "count"), len(run.log.timed_kernels), run.log.notes) == (
+        {"sum_rows": 1},
+        28,
+        [],
+    )
+
+    assert total(run, "samples")["sum_rows"] > 0
+
+
+def test_nothing_is_sampled_beside_a_kernel_that_communicates(lab):
+    run = lab.run("counters", "waits_for_host", env=SOURCE | {"GPU_PROFILE_SOURCE_LAUNCHES": "all"})
+    assert reasons(run) == [None, "communicates", *["other_work"] * 20, None]
+    assert total(run, "count") == {"empty": 2}
+
+
+@fake_only
+def test_after_a_full_buffer_samples_are_taken_less_often(lab):
+    env = SOURCE | {"FAKE_CUDA_LEAST_PERIOD": 100_000, "GPU_PROFILE_SOURCE_LAUNCHES": "first 1"}
+    run = lab.run("cases", "launch", "3", env=env)
+    assert (reasons(run), len(run.log.timed_kernels)) == (["unread", None, None], 3)
+    assert list(total(run, "count").values()) == [1]
+    assert "every 262144 cycles" in run.stderr
+
+
+@fake_only
+@pytest.mark.parametrize(
+    ("env", "code", "remedy"),
+    [
+        ({"FAKE_CUDA_FAIL": "cuptiPCSamplingEnable=35"}, "counters_denied", "CAP_PERFMON"),
+        ({"FAKE_CUDA_FAIL": "cuptiPCSamplingEnable=27"}, "source_unsupported", "GPU_PROFILE_CUPTI"),
+        ({"FAKE_CUDA_FAIL": "cuptiPCSamplingStart"}, "counters_failed", "other profiler"),
+        ({"FAKE_CUDA_FAIL": "cuptiPCSamplingGetData"}, "counters_failed", "other profiler"),
+        (cupti("12.4"), "counters_too_old", "12.6"),
+        ({"GPU_PROFILE_TRACE_GRAPHS": "whole"}, "source_off", "Set it to nodes"),
+        (cupti("13.2") | counting(BLOCKS_COUNTER), "source_off", "by itself"),
+    ],
+)
+def test_where_sampling_cannot_be_had_times_are_logged_with_the_cause(lab, env, code, remedy):
+    run = lab.run("cases", "launch", "3", env=SOURCE | env)
+    assert (len(run.log.timed_kernels), run.log.of("pc_samples")) == (3, [])
+    assert code in run.log.note_codes
+    view = " ".join(lab.tool("report", "--by", "source", run.log_path).stdout.split())
+    assert remedy in view
+
+
+@fake_only
+def test_a_killed_job_keeps_its_samples(lab):
+    run = lab.steps("launch=2 sync ask", env=SOURCE).wait_until_ready()
+    log = run.wait_for_log(
+        lambda log: sum(line.get("count", 0) for line in log.of("pc_samples")) == 2
+    )
+    assert log.of("end") == []
+
+
+@fake_only
+@pytest.mark.parametrize(
+    "program", [["hot_lines", "9"], ["hot_lines", "3", "graph"], ["counters", "graph"]]
+)
+def test_sampling_is_set_up_once_for_launches_that_follow_closely(lab, program):
+    calls = lab.folder / "calls"
+    env = SOURCE | {"GPU_PROFILE_SOURCE_LAUNCHES": "every 2", "FAKE_CUDA_CALLS": calls}
+    if len(program) > 2:
+        env["GPU_PROFILE_SOURCE_LAUNCHES"] = "all"
+    run = lab.run(*program, env=env)
+    assert run.log.notes == []
+    # A capture ends it once more, and so may a pause of this machine's.
+    assert calls.read_text().split().count("cuptiPCSamplingEnable") <= 3
+    assert len(run.log.timed_kernels) == len(run.log.kernels)
+    assert sum(total(run, "count").values()) >= 5
+
+
+def test_tracing_goes_on_in_the_next_window(lab):
+    run = lab.run("cases", "windows", env=SOURCE | {"GPU_PROFILE_TRACE_START": "off"})
+    assert (len(run.log.timed_kernels), run.log.grids) == (10, [2] * 5 + [4] * 5)
+    assert not [note for note in run.log.notes if note["level"] != "info"]
+
+
+def test_a_budget_samples_each_kernel_that_comes_in_its_first_stretch(lab):
+    run = lab.run(
+        "counters",
+        "heavy_and_light",
+        env=SOURCE | {"GPU_PROFILE_SOURCE_LAUNCHES": "budget 0.0001%"},
+    )
+    assert total(run, "count") == {"wait_ns": 1, "add_one": 1, "empty": 1}
+
+
+def test_full_gives_each_kernel_that_comes_twice_its_lines_and_its_counters(lab):
+    run = lab.run("hot_lines", "2", env={"GPU_PROFILE_CONFIG": "full"})
+    summary = lab.report(run.log_path)
+    assert [each["samples"] > 0 for each in summary["sampled_kernels"]] == [True] * 10
+    assert [each["name"] for each in summary["kernels"] if not each["counters"]] == ["scramble"]
+    assert "scramble: no counters" in lab.tool("report", run.log_path).stdout
