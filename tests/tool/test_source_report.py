@@ -97,6 +97,15 @@ def test_a_finding_points_at_the_users_line_that_shows_its_fault():
     assert "a.cu:8  bump(h);" in gpuprofile("report", log).stdout
 
 
+def test_a_line_that_only_queues_behind_bank_conflicts_is_not_blamed_for_them():
+    counted = kernel(
+        gpu_ns=10**6, counters={"shared_ld_bank_conflict": 90, "shared_load_transactions": 100}
+    )
+    index = samples([("/src/a.cu", 3, "int x = threadIdx.x;")], mio_throttle=900)
+    (finding,) = report(log_of(counted, index, samples([LOAD], mio_throttle=100)))["findings"]
+    assert finding["where"]["line"] == LOAD[1]
+
+
 def test_source_text_stays_text_and_uneven_lists_do_no_harm():
     odd = samples([("/a.cu", 1, "\x1b[2Jx" * 60)], wait=5) | {"samples": [5, 6], "lines": [1, 2]}
     text = gpuprofile(

@@ -44,6 +44,10 @@ std::vector<Finding> kernels_with(const auto& diagnose, const Profile& profile,
   return findings;
 }
 
+Symptom access_that_stalls(std::vector<std::string_view> reasons) {
+  return {std::move(reasons), {"[", "->", "load", "store", "= *", "__ld", "__st"}};
+}
+
 /// Loads or stores, as the old names and today's spell them.
 struct Access {
   std::string_view word;
@@ -243,15 +247,17 @@ std::optional<CodeFault> diagnose_occupancy(const KernelSummary& kernel, const R
 }  // namespace
 
 std::vector<Finding> rules::uncoalesced(const Profile& profile) {
-  return kernels_with(diagnose_scatter, profile, {{"lg_throttle", "long_scoreboard"}});
+  return kernels_with(diagnose_scatter, profile,
+                      access_that_stalls({"lg_throttle", "long_scoreboard"}));
 }
 
 std::vector<Finding> rules::bank_conflicts(const Profile& profile) {
-  return kernels_with(diagnose_banks, profile, {{"mio_throttle", "short_scoreboard"}});
+  return kernels_with(diagnose_banks, profile,
+                      access_that_stalls({"mio_throttle", "short_scoreboard"}));
 }
 
 std::vector<Finding> rules::atomics(const Profile& profile) {
-  return kernels_with(diagnose_atomics, profile, {.word = "atomic"});
+  return kernels_with(diagnose_atomics, profile, {.words = {"atomic"}});
 }
 
 std::vector<Finding> rules::divergence(const Profile& profile) {

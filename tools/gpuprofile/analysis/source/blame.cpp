@@ -13,9 +13,8 @@ constexpr std::array library_folders{"/targets/", "/cuda/include/", "/usr/includ
                                      "/site-packages/", "/dist-packages/"};
 
 Total samples_showing(const Symptom& symptom, const HotLine& line) {
-  if (!contains(lower_case(line.at.text), symptom.word) &&
-      !contains(lower_case(line.at.function), symptom.word))
-    return 0;
+  const std::string text = lower_case(formatted("{} {}", line.at.text, line.at.function));
+  if (!symptom.words.empty() && !has_any(text, symptom.words)) return 0;
   Total samples = symptom.stall_reasons.empty() ? line.stalls.total() : 0;
   for (const std::string_view reason : symptom.stall_reasons) samples += line.stalls.of(reason);
   return samples;

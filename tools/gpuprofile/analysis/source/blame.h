@@ -11,8 +11,9 @@ namespace gpuprofile::tool {
 /// How a fault shows in the samples. With neither part, it is in the hottest line.
 struct Symptom {
   std::vector<std::string_view> stall_reasons;
-  /// It is in the line's text, or in the name of a function that is inlined there.
-  std::string_view word;
+  /// One of these is in the line's text, or in its function's name. A full queue holds up any
+  /// instruction that needs it, so the stall alone may point at an innocent line.
+  std::vector<std::string_view> words;
 };
 
 /// With `where` at the user's line that shows the symptom most. Unchanged if no line does.

@@ -28,13 +28,15 @@ std::vector<SampledKernel> sampled_kernels(const Report& report) {
 
 std::string place_text(const DeviceLine& line, OptionalInt offset = {}) {
   if (offset) return formatted("{:#06x}", *offset);
-  return formatted("{}:{}", line.file.substr(line.file.rfind('/') + 1), line.line);
+  constexpr size_t widest_file = 28;
+  const std::string_view file = line.file.substr(line.file.rfind('/') + 1);
+  return formatted("{}:{}", shortened(printable(file), widest_file), line.line);
 }
 
 std::string_view remedy_for(SourceGap gap, const KernelSummary& kernel) {
   if (gap == SourceGap::no_lineinfo) {
     return is_vendors(kernel.base_name, kernel.signature)
-               ? "no lines: its library was built without them"
+               ? "no lines, as with all kernels of a library that was built without them"
                : "code with no lines: add -lineinfo to the options of nvcc or NVRTC";
   }
   if (gap == SourceGap::unread)
@@ -74,7 +76,9 @@ class SourceText {
       remark("too few samples to rely on: raise [source] launches, or lower [source] period");
     for (const SourceGap gap : source.gaps) {
       const auto has_it = [&](const HotLine& line) { return shows_gap(line, gap); };
-      if (std::ranges::any_of(lines, has_it)) remark(std::string(remedy_for(gap, *kernel)));
+      if (std::ranges::none_of(lines, has_it)) continue;
+      const std::string_view remedy = remedy_for(gap, *kernel);
+      if (remedies_.insert(remedy).second || !in_brief_) remark(std::string(remedy));
     }
   }
 
@@ -135,6 +139,7 @@ class SourceText {
   bool in_brief_;
   size_t most_lines_;
   std::set<std::string> reasons_;
+  std::set<std::string_view> remedies_;
 };
 
 /// One launch cannot be both sampled and counted.
