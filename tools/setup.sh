@@ -80,6 +80,12 @@ install_pythons() {
   done
 }
 
+# The newest Python, with what builds and checks the wheel, and what its tests use.
+install_wheel_tools() {
+  conda_install wheel python=3.14 pip python-build scikit-build-core auditwheel \
+    pytest pandas ipykernel nbconvert-core
+}
+
 # What the page of `report --html` is built, linted and tested with, unless it is there already.
 npm_install() {
   have npm || apt_install npm

@@ -96,6 +96,50 @@ MESSAGE(warning, not_injected,
         "another profiler ({}) is loaded into this program, as nsys and ncu are. We stand aside "
         "and write no log; run without it, and with CUDA_INJECTION64_PATH unset, to get one.");
 
+// For `gpuprofile.profile()`, which raises the errors.
+
+MESSAGE(error, nested_profile,
+        "a profile is already running in this process, and they cannot be nested. Mark a part of "
+        "it with gpuprofile.range().");
+
+MESSAGE(
+    error, already_profiled,
+    "this whole process is being profiled, by `gpuprofile run`, GPU_PROFILE=1 or the site, so "
+    "profile() cannot start. Mark the stretch with gpuprofile.range(), or run with GPU_PROFILE=0.");
+
+MESSAGE(error, cupti_in_use,
+        "another profiler, such as nsys, ncu or torch.profiler, holds CUPTI, which serves one at a "
+        "time. torch.profiler keeps it even after it has stopped. To use both in turn, start again "
+        "and use profile() first, even on an empty block.");
+
+MESSAGE(error, no_such_config,
+        "the config is neither a file that can be read nor a preset. The presets are {}.");
+
+MESSAGE(error, forked_after_cuda,
+        "this process was forked after CUDA had started, so it cannot use the GPU. Start it by "
+        "multiprocessing's `spawn`.");
+
+MESSAGE(error, last_profile_stuck,
+        "the last profile has not ended, because the driver or a disk does not answer. Try again "
+        "when it does.");
+
+MESSAGE(error, counters_after_tracing,
+        "CUPTI {} gives no counters in a process that it has traced. Ask for them in the first "
+        "profile of a new process.");
+
+MESSAGE(error, no_conditional_room,
+        "an earlier profile has used up CUPTI's room for kernels inside conditional nodes, and "
+        "more would crash the program. Profile in a new process.");
+
+MESSAGE(warning, unfinished_at_detach,
+        "the profile ended while the GPU still ran {}, so {} launches have no times. Synchronise "
+        "before the end of the block, or raise [log] exit_wait.");
+
+MESSAGE(warning, older_loop,
+        "{} is inside a conditional node of a graph that was made before the first profile, so "
+        "CUPTI records it only once a launch. Its further rounds count as unknown time. Use "
+        "profile() once before the graph is made, even on an empty block.");
+
 // The closing line on stderr.
 
 MESSAGE(info, logged, "{} kernel{}{} logged in {}");

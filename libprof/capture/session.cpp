@@ -7,7 +7,9 @@
 #include "capture/collector/program_threads.h"
 #include "capture/messages.h"
 #include "capture/sampling/obstacles.h"
+#include "cupti/counters/range_profiler.h"
 #include "cupti/messages.h"
+#include "cupti/nvml.h"
 #include "cupti/own_calls.h"
 #include "cupti/sampling/interceptor.h"
 #include "sink/quiet_thread.h"
@@ -16,7 +18,20 @@ namespace gpuprofile::capture {
 
 using namespace std::chrono_literals;
 
-Session::Session(Epoch epoch, Loading loading) : state_{epoch, loading} {
+namespace {
+
+/// Its first start holds up launches, and so must not fall among those that are profiled.
+void start_nvml() {
+  try {
+    const cupti::Nvml nvml;
+  } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the health watch reports it.
+  }
+}
+
+}  // namespace
+
+Session::Session(Epoch epoch, Loading loading, Environment environment)
+    : state_{epoch, loading, std::move(environment)} {
   for (const Note& note : state_.settings.notes) state_.mailbox.post(note);
 }
 
@@ -31,6 +46,37 @@ void Session::start(RangeTracker open_ranges) {
     state_.sampler = nullptr;
     state_.mailbox.post(failure.note());
   }
+  start_collector(threads_before, std::move(open_ranges));
+}
+
+void Session::attach() {
+  const cupti::Driver driver;
+  if (const cupti::Status started = driver.start_cuda(); !started.ok())
+    throw Failure(messages::cuda_failed({driver.error_name(started.code)}));
+  if (state_.lasting.is_out_of_conditional_room) throw Failure(messages::no_conditional_room());
+  const SignalsBlocked blocked;
+  const std::set<std::string> threads_before = thread_ids();
+  if (state_.settings.trace.health) start_nvml();
+  state_.journals.start_afresh();
+  state_.loading.set_other_profiler_aside();
+  start_listening();
+  state_.mailbox.post(
+      state_.epoch.note_at(monotonic_ns(), messages::window_opened, "`gpuprofile.profile()`"));
+  start_collector(threads_before, {});
+}
+
+void Session::detach() {
+  state_.window.set_started(false);
+  state_.ending.process_lives_on = true;
+  end();
+}
+
+void Session::adopt(cupti::Context context) {
+  if (context != nullptr && state_.contexts.claim(context)) state_.tracer->announce(context);
+}
+
+void Session::start_collector(const std::set<std::string>& threads_before,
+                              RangeTracker open_ranges) {
   std::ranges::set_difference(thread_ids(), threads_before,
                               std::inserter(state_.cupti_threads, state_.cupti_threads.end()));
   state_.loading.register_exit_handler();
@@ -66,7 +112,12 @@ void Session::subscribe() {
                                  : sources_.counting != nullptr ? counting
                                                                 : tracing;
   // Kept even if it cannot subscribe, since CUPTI may have its callbacks by then.
-  static auto* const tracer = new cupti::Tracer(*state_.library, listener_, purpose);
+  static auto* const tracer = new cupti::Tracer(
+      *state_.library, state_.loading.relay != nullptr ? *state_.loading.relay : listener_);
+  tracer->set_purpose(purpose);
+  if (purpose == counting && cupti::counting_excludes_tracing(*state_.library) &&
+      (tracer->has_recorded() || state_.loading.cupti_was_lent))
+    throw Failure(messages::counters_after_tracing({state_.library->release.text()}));
   if (!state_.loading.cupti_taken) tracer->subscribe(settings.trace.calls);
   state_.tracer = tracer;
   state_.window.set_started(settings.trace.start == 0ns);

@@ -36,14 +36,34 @@ struct Loading {
   bool intercepts = false;
   /// Another profiler in the process has used CUPTI already.
   bool cupti_taken = false;
+
+  // Only for a session that is attached to a running program.
+  bool cupti_was_lent = false;
+  /// What CUPTI calls in the session's place.
+  cupti::Listener* relay = nullptr;
 };
 
-/// Any thread may use each member. It lasts until the process is gone.
+/// What a process's sessions hand on to one another.
+struct Lasting {
+  Journals journals;
+  /// By context: the kernels that have run inside conditional nodes. The collector's own.
+  std::map<uint32_t, int64_t> conditional_kernels;
+  std::atomic<bool> is_out_of_conditional_room = false;
+
+  /// Never destroyed.
+  static Lasting& of_process() {
+    static auto* const only = new Lasting;
+    return *only;
+  }
+};
+
+/// Any thread may use each member, for as long as the session lasts.
 struct SessionState {
   const Epoch epoch;
   const Loading loading;
-  const Environment environment = current_environment();
+  const Environment environment;
   const Settings settings = load_settings(environment, install_prefix());
+  Lasting& lasting = Lasting::of_process();
 
   // Fixed before the collector starts. Each is empty if it could not be had.
   std::unique_ptr<const cupti::Driver> driver;
@@ -58,7 +78,7 @@ struct SessionState {
                 }};
   KnownKernels kernels{settings.trace.kernels};
   Contexts contexts;
-  Journals journals;
+  Journals& journals = lasting.journals;
   Mailbox mailbox;
   StackTaker stacks{settings.trace.stack_every != 0, notifier()};
   LaunchGate gate;
@@ -77,6 +97,8 @@ struct SessionState {
   /// Only at exit. Work that faulted never ends, and a program that did not synchronise has not
   /// been told.
   void look_for_fault() {
+    // Asking would invalidate a stream capture.
+    if (ending.process_lives_on) return;
     for (const auto& [context, device] : contexts.devices()) {
       if (const int code = driver->fault_in(context)) fault.code = code;
     }

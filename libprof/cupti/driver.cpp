@@ -23,7 +23,7 @@ std::string uuid_text(const CUuuid& uuid, const std::string& device_name) {
 
 struct Driver::Api {
   void* handle;
-  GPUPROFILE_ENTRY_POINTS(cuDriverGetVersion, cuGetErrorName, cuDeviceGetCount, cuDeviceGet,
+  GPUPROFILE_ENTRY_POINTS(cuInit, cuDriverGetVersion, cuGetErrorName, cuDeviceGetCount, cuDeviceGet,
                           cuDeviceGetName, cuDeviceGetUuid_v2, cuDeviceGetAttribute,
                           cuDeviceTotalMem_v2, cuCtxPushCurrent_v2, cuCtxPopCurrent_v2,
                           cuStreamQuery, cuEventCreate, cuEventDestroy_v2, cuCtxRecordEvent,
@@ -39,6 +39,8 @@ Driver::Driver() {
 }
 
 Driver::~Driver() = default;
+
+Status Driver::start_cuda() const { return api_->cuInit(0U); }
 
 Status Driver::list_gpus(std::vector<Gpu>& gpus) const {
   int count = 0;

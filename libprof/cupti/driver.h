@@ -18,7 +18,8 @@ struct Gpu {
   SmLimits limits;
 };
 
-/// Any thread may use it. It never starts CUDA: that would break a program that forks first.
+/// Any thread may use it. It does not start CUDA unasked: that would break a program that forks
+/// first.
 class Driver {
  public:
   /// Throws Failure if there is no driver.
@@ -26,6 +27,9 @@ class Driver {
   ~Driver();
 
   Release release() const { return release_; }
+
+  /// Makes no context.
+  Status start_cuda() const;
 
   /// Fails until the program has started CUDA.
   Status list_gpus(std::vector<Gpu>& gpus) const;

@@ -24,6 +24,7 @@ class Observer {
   Observer(const TracingApi& api, Listener& listener);
 
   void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data, bool in_own_call);
+  void context_created(Context context);
   /// For calls that have an Effect.
   static void enter(const Call& call);
   void leave(const Call& call);
@@ -37,7 +38,6 @@ class Observer {
                             cuDeviceGetGraphMemAttribute, cuThreadExchangeStreamCaptureMode);
   };
 
-  void context_created(Context context);
   void module_loaded(const CUpti_ModuleResourceData& module, bool in_own_call);
   void node_event(CUpti_CallbackId id, const CUpti_GraphData& nodes);
   void instantiated(const Call& call);

@@ -1,5 +1,6 @@
 #include "cupti/search.h"
 
+#include <dlfcn.h>
 #include <glob.h>
 #include <link.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include <climits>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <string_view>
 
 #include "base/text.h"
@@ -36,20 +38,29 @@ Paths listed_in(const char* variable) {
   return paths;
 }
 
-/// Where pip puts CUPTI for a loaded Python package, then the folders around a loaded libcudart.
+/// Where pip puts CUPTI for the Python package that this file belongs to, if any.
+Paths pips_folders(const std::string& file) {
+  constexpr std::string_view packages = "-packages/";
+  const size_t found = file.find(packages);
+  if (found == std::string::npos) return {};
+  const std::string nvidia = file.substr(0, found + packages.size()) + "nvidia/";
+  return {nvidia + "cu13/lib", nvidia + "cuda_cupti/lib"};
+}
+
+/// Our wheel is loaded into programs that have nothing to do with the packages beside it.
+bool is_in_our_wheel(const std::string& file) { return contains(file, "-packages/gpuprofile/"); }
+
+/// Those of the loaded Python packages, then the folders around a loaded libcudart.
 Paths own_folders(const Paths& loaded) {
   Paths folders;
   const auto add = [&](std::string folder) {
     if (std::ranges::count(folders, folder) == 0) folders.push_back(std::move(folder));
   };
-  for (const std::string& path : loaded) {
-    constexpr std::string_view packages = "-packages/";
-    const size_t found = path.find(packages);
-    if (found == std::string::npos) continue;
-    for (const char* package : {"nvidia/cu13/lib", "nvidia/cuda_cupti/lib"}) {
-      add(path.substr(0, found + packages.size()) + package);
-    }
-  }
+  Paths packages = loaded;
+  const auto ours = std::ranges::stable_partition(packages, std::not_fn(is_in_our_wheel));
+  // A Python may have yet to import its framework.
+  if (dlsym(RTLD_DEFAULT, "Py_GetVersion") == nullptr) packages.erase(ours.begin(), ours.end());
+  for (const std::string& path : packages) std::ranges::for_each(pips_folders(path), add);
   for (const std::string& path : loaded) {
     if (!is_named(path, "libcudart.so")) continue;
     add(folder_of(path));
@@ -59,7 +70,7 @@ Paths own_folders(const Paths& loaded) {
   return folders;
 }
 
-Paths system_folders() {
+Paths system_folders(const Paths& loaded) {
   Paths roots;
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
     std::ranges::move(listed_in(variable), std::back_inserter(roots));
@@ -77,6 +88,8 @@ Paths system_folders() {
   for (const std::string& root : roots) {
     for (const char* below : toolkit_folders) folders.push_back(root + below);
   }
+  if (const auto ours = std::ranges::find_if(loaded, is_in_our_wheel); ours != loaded.end())
+    std::ranges::move(pips_folders(*ours), std::back_inserter(folders));
   return folders;
 }
 
@@ -117,7 +130,7 @@ Paths cupti_candidates(const Paths& loaded, int first_major, int last_major) {
                        [](const std::string& path) { return is_named(path, "libcupti"); });
 
   const Paths own = own_folders(loaded);
-  const Paths system = system_folders();
+  const Paths system = system_folders(loaded);
   Paths owned;
   Paths others;
   for (int major = last_major; major >= first_major; --major) {

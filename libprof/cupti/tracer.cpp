@@ -224,14 +224,15 @@ struct Tracer::State {
   bool all_calls = false;
   size_t conditional_buffer_bytes = 16U << 20U;
   Recording recording;
+  bool has_recorded = false;
   std::array<DriverFunction, callback_ids> functions;
 };
 
-Tracer::Tracer(const Library& library, Listener& listener, Purpose purpose)
-    : state_(*new State(library, listener)) {
-  state_.purpose = purpose;
+Tracer::Tracer(const Library& library, Listener& listener) : state_(*new State(library, listener)) {
   State::current = &state_;
 }
+
+void Tracer::set_purpose(Purpose purpose) { state_.purpose = purpose; }
 
 void Tracer::subscribe(bool all_calls) {
   const TracingApi& api = state_.api;
@@ -263,6 +264,7 @@ void Tracer::unsubscribe() {
 
 void Tracer::record(const Recording& wanted) {
   const Recording before = std::exchange(state_.recording, wanted);
+  state_.has_recorded |= wanted.kernels;
   if (wanted.migrations && !before.migrations) state_.configure_migrations();
   for (const auto& [kind, member, consequence] : kinds) {
     if (wanted.*member == before.*member) continue;
@@ -273,6 +275,10 @@ void Tracer::record(const Recording& wanted) {
     }
   }
 }
+
+bool Tracer::has_recorded() const { return state_.has_recorded; }
+
+void Tracer::announce(Context context) { state_.observer.context_created(context); }
 
 OptionalInt Tracer::device_of(Context context) const { return state_.observer.device_of(context); }
 

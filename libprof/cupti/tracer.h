@@ -54,9 +54,11 @@ enum class Purpose : uint8_t {
 /// Any thread may use it, while it holds no lock that the listener takes.
 class Tracer {
  public:
-  Tracer(const Library& library, Listener& listener, Purpose purpose);
+  Tracer(const Library& library, Listener& listener);
   ~Tracer() = delete;
 
+  /// While it is not subscribed.
+  void set_purpose(Purpose purpose);
   /// Starts the callbacks: with `all_calls`, also for calls that poll, allocate, free or load.
   /// Throws Failure.
   void subscribe(bool all_calls);
@@ -64,6 +66,9 @@ class Tracer {
   void unsubscribe();
   /// For one thread at a time.
   void record(const Recording& wanted);
+  bool has_recorded() const;
+  /// Tells the listener of a context that was made before we subscribed.
+  void announce(Context context);
 
   /// Delivers every buffer whose work has all ended.
   void flush();

@@ -1,5 +1,6 @@
 add_library(library SHARED borrower.cpp dlsym.cpp entry.cpp imports.cpp lifetime.cpp
-            lookups.cpp nccl_plugin.cpp other_profilers.cpp redirects.cpp sigterm.cpp)
+            lookups.cpp nccl_plugin.cpp other_profilers.cpp python_api.cpp redirects.cpp
+            sigterm.cpp)
 target_link_libraries(library PRIVATE capture sink)
 set_target_properties(library PROPERTIES
   OUTPUT_NAME gpuprofile

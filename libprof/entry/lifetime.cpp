@@ -1,5 +1,6 @@
 #include "entry/lifetime.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -9,12 +10,14 @@
 #include <cstdlib>
 
 #include "base/mutex.h"
+#include "capture/attachment.h"
 #include "capture/messages.h"
 #include "capture/session.h"
 #include "cupti/messages.h"
 #include "cupti/nvtx.h"
 #include "cupti/sampling/interceptor.h"
 #include "cupti/search.h"
+#include "entry/export.h"
 #include "entry/lookups.h"
 #include "entry/nccl_plugin.h"
 #include "entry/other_profilers.h"
@@ -38,12 +41,16 @@ struct BeforeCuda {
 /// Nothing here is ever destroyed: other threads run on while the process exits.
 struct State {
   std::atomic<BeforeCuda*> before_cuda;
+  /// Of a process that is profiled from CUDA's start to its end. Any other may use `attachment`.
   std::atomic<Session*> session;
+  std::atomic<Attachment*> attachment;
+  std::atomic<bool> has_attached;
   /// CUDA has started, here or in the process that this one was forked from.
   std::atomic<bool> decided;
   std::atomic<pid_t> owner;
   std::atomic<bool> watching_forks;
   std::atomic<bool> cupti_taken;
+  std::atomic<bool> cupti_was_lent;
 };
 constinit State state;
 
@@ -52,37 +59,31 @@ constinit State state;
 void after_fork_in_child() {
   state.before_cuda = nullptr;
   state.session = nullptr;
+  state.attachment = nullptr;
+  state.has_attached = false;
   cupti::Tracer::ignore_callbacks();
   cupti::stop_intercepting();
   cupti::reset_nvtx_after_fork();
   forget_sigterm();
 }
 
-BeforeCuda& before_cuda() {
+/// One of the things that a forked child drops.
+template <class Part>
+Part& made_once(std::atomic<Part*>& slot) {
   if (!state.watching_forks.exchange(true)) pthread_atfork(nullptr, nullptr, after_fork_in_child);
-  BeforeCuda* known = state.before_cuda;
+  Part* known = slot;
   if (known != nullptr) return *known;
-  auto fresh = std::make_unique<BeforeCuda>();
-  return state.before_cuda.compare_exchange_strong(known, fresh.get()) ? *fresh.release() : *known;
+  auto fresh = std::make_unique<Part>();
+  return slot.compare_exchange_strong(known, fresh.get()) ? *fresh.release() : *known;
 }
 
-/// Goes to the session, or is kept for it while CUDA has not started.
-void annotate(const cupti::Annotation& annotation) {
-  try {
-    if (!state.decided) {
-      BeforeCuda& early = before_cuda();
-      const Lock lock(early.mutex);
-      if (!state.decided)
-        return early.ranges.add(syscall(SYS_gettid), monotonic_ns(), annotation, 0);
-    }
-    if (Session* session = state.session) session->listener().annotate(annotation);
-  } catch (const std::exception& error) {
-    if (Session* session = state.session)
-      session->listener().notify(messages::internal_error({error.what()}));
-  }
+/// Runs `action` on the session, if there is one.
+void with_session(const auto& action) {
+  if (Session* session = state.session) return action(*session);
+  if (Attachment* attachment = state.attachment) attachment->visit(action);
 }
 
-bool may_profile() { return !state.decided || state.session != nullptr; }
+bool may_profile() { return !state.decided || state.session != nullptr || state.has_attached; }
 
 /// On a thread of ours, since a closed stderr would raise SIGPIPE in the program's.
 void say_on_own_thread(const Note& note) {
@@ -95,9 +96,8 @@ void say_on_own_thread(const Note& note) {
 }
 
 /// A vfork child shares our memory, and no fork handler has run in it.
-Session* own_session() {
-  Session* session = state.session;
-  return session != nullptr && getpid() == state.owner ? session : nullptr;
+void with_own_session(const auto& action) {
+  if (state.owner != 0 && getpid() == state.owner) with_session(action);
 }
 
 void register_exit_handler() {
@@ -108,7 +108,7 @@ void register_exit_handler() {
 void start_session(bool preloaded) {
   if (preloaded) begin_redirecting(true);
   const bool intercepts = preloaded && calls_are_intercepted();
-  BeforeCuda& early = before_cuda();
+  BeforeCuda& early = made_once(state.before_cuda);
   Lock lock(early.mutex);
   if (state.decided) return;
   remember_stderr();
@@ -142,6 +142,44 @@ void start_profiling(bool preloaded) {
   state.decided = true;
 }
 
+void attach(Environment variables) {
+  if (is_profiling() || (profiling_is_on() && names_us(getenv("CUDA_INJECTION64_PATH"))))
+    throw Failure(messages::already_profiled());
+  if (state.owner != 0 && getpid() != state.owner) throw Failure(messages::forked_after_cuda());
+  remember_stderr();
+  made_once(state.attachment)
+      .attach(std::move(variables), {.register_exit_handler = register_exit_handler,
+                                     .set_other_profiler_aside = set_other_profiler_aside,
+                                     .hear_new_libraries = libraries_that_change_graphs,
+                                     .cupti_taken = state.cupti_taken,
+                                     .cupti_was_lent = state.cupti_was_lent});
+  state.owner = getpid();
+  state.decided = true;
+  state.has_attached = true;
+  // From now on we know what other profilers do, so one that is idle is no obstacle.
+  begin_redirecting(/*preloaded=*/is_ours(dlsym(RTLD_DEFAULT, "_Exit")));
+}
+
+void detach() {
+  if (Attachment* attachment = state.attachment) attachment->detach();
+}
+
+void annotate(const cupti::Annotation& annotation) {
+  try {
+    if (!state.decided) {
+      BeforeCuda& early = made_once(state.before_cuda);
+      const Lock lock(early.mutex);
+      if (!state.decided)
+        return early.ranges.add(syscall(SYS_gettid), monotonic_ns(), annotation, 0);
+    }
+    with_session([&](Session& session) { session.listener().annotate(annotation); });
+  } catch (const std::exception& error) {
+    with_session([&](Session& session) {
+      session.listener().notify(messages::internal_error({error.what()}));
+    });
+  }
+}
+
 bool serve_ranges(void* get_export_table) {
   return may_profile() && cupti::serve_nvtx(get_export_table, annotate);
 }
@@ -162,32 +200,35 @@ void hear_nccl(const NcclEvent& event) {
 }
 
 void end_profiling() {
-  Session* session = own_session();
-  if (session == nullptr) return;
-  session->end();
-  // The status must be that of the signal, which came first.
-  while (session->ending().terminated.raised()) pause();
+  with_own_session([](Session& session) {
+    session.end();
+    // The status must be that of the signal, which came first.
+    while (session.ending().terminated.raised()) pause();
+  });
 }
 
 bool may_want_cupti() {
   if (!state.decided) return profiling_is_on();
-  const Session* session = own_session();
-  return session != nullptr && !session->intercepts();
+  bool wants = state.has_attached;
+  with_own_session([&](const Session& session) { wants = !session.intercepts(); });
+  return wants;
 }
 
 bool cupti_is_ours() {
-  const Session* session = own_session();
-  return session != nullptr && session->holds_cupti();
+  bool holds = false;
+  with_own_session([&](const Session& session) { holds = session.holds_cupti(); });
+  return holds;
 }
 
 void yield_cupti() {
   state.cupti_taken = true;
-  if (Session* session = own_session()) session->yield();
+  state.cupti_was_lent = true;
+  with_own_session([](Session& session) { session.yield(); });
 }
 
 void resume_cupti() {
   state.cupti_taken = false;
-  if (Session* session = own_session()) session->resume();
+  with_own_session([](Session& session) { session.resume(); });
 }
 
 void explain_missing_log() {

@@ -14,9 +14,9 @@ namespace gpuprofile {
 namespace {
 
 void note_unknown_variables(const Environment& environment, std::vector<Note>& notes) {
-  std::vector<std::string> known{"GPU_PROFILE_LOG", "GPU_PROFILE_CONFIG", "GPU_PROFILE_METRICS",
-                                 "GPU_PROFILE_CSV", "GPU_PROFILE_CUPTI",  "GPU_PROFILE_JOB",
-                                 "GPU_PROFILE_SITE"};
+  std::vector<std::string> known{"GPU_PROFILE_LOG",  "GPU_PROFILE_CONFIG", "GPU_PROFILE_METRICS",
+                                 "GPU_PROFILE_CSV",  "GPU_PROFILE_CUPTI",  "GPU_PROFILE_JOB",
+                                 "GPU_PROFILE_SITE", "GPU_PROFILE_SOURCES"};
   for (const Key& key : keys()) known.push_back(key.variable());
   for (const auto& [name, value] : environment) {
     if (!upper_case(name).starts_with("GPU_PROFILE_") || value.empty()) continue;

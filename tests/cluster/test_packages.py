@@ -1,5 +1,6 @@
 """The tarball and the .deb, on the oldest system that they serve and in Apptainer."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -77,7 +78,7 @@ def test_the_check_of_a_packages_needs_refuses_an_ordinary_build():
     (prefix / "lib/gpuprofile/libstdc++.so.6").unlink()
     faults = run(CHECK_NEEDS, "2.28", prefix, status=1).stderr
     assert "libgpuprofile.so needs GLIBC_2.34" in faults
-    assert "bin/gpuprofile needs libstdc++.so.6" in faults
+    assert re.search(r"libsimdjson\S+ needs libstdc\+\+.so.6", faults)
 
 
 def test_the_deb_installs_profiles_and_is_removed(island, tmp_path):

@@ -32,7 +32,7 @@ def start_python(lab, python, *arguments, env=None, loading="injection"):
     preloads += [str(lab.library)] * (loading == "preload")
     variables = {
         "STEPS_LIBRARY": lab.program("steps.so"),
-        "PYTHONPATH": WORKLOADS,
+        "PYTHONPATH": f"{WORKLOADS}:{lab.prefix}/python",
         "LD_PRELOAD": ":".join(preloads) or None,
         # Python frees little as it ends.
         "LSAN_OPTIONS": "detect_leaks=0",

@@ -29,6 +29,10 @@ def test_the_library_exports_only_its_entry_points(lab):
         "InitializeInjectionNvtxExtension",
         "ncclProfiler_v4",
         "ncclProfiler_v5",
+        "gpuprofile_attach",
+        "gpuprofile_detach",
+        "gpuprofile_start_range",
+        "gpuprofile_end_range",
         "dlsym",
         "sigaction",
         "signal",
@@ -66,6 +70,20 @@ def test_a_python_packages_cupti_is_taken_before_it_is_loaded(lab):
     extension = copy_of(lab, "libcuda", "site-packages/framework", "extension.so")
     own = copy_of(lab, "libcupti", "site-packages/nvidia/cuda_cupti/lib")
     assert cupti_used(lab, "open_library", extension) == own
+
+
+@pytest.mark.unsanitized
+def test_the_cupti_beside_our_wheel_does_not_beat_a_native_programs_own(lab):
+    ours = lab.write(
+        "site-packages/gpuprofile/native/lib/libgpuprofile.so", lab.library.read_bytes()
+    )
+    beside = copy_of(lab, "libcupti", "site-packages/nvidia/cuda_cupti/lib")
+    env = {"CUDA_INJECTION64_PATH": ours, "NVTX_INJECTION64_PATH": ours}
+    assert cupti_used(lab, env=env) == fake(lab, "libcupti")
+    # With none of its own, it is among those of which the newest is taken.
+    beside.symlink_to(beside.rename(beside.with_name("libcupti.so.2999.1")))
+    env["LD_PRELOAD"] = copy_of(lab, "libcudart", "runtime_alone")
+    assert cupti_used(lab, env=env) == beside.resolve()
 
 
 def test_a_cupti_already_in_the_process_beats_the_one_beside_the_runtime(lab):

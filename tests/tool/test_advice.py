@@ -66,6 +66,10 @@ def test_the_time_that_tracing_adds_to_a_graphs_launch_is_not_blamed_on_the_wait
     assert (idle_of(result)["tracing"], codes(result)) == (49 * 490 * US, [])
     assert result["own_cost"]["cheaper_setting"] == "GPU_PROFILE_TRACE_GRAPHS=whole"
     assert re.search("Tracing +added about 4.. µs a step", gpuprofile("report", "log.jsonl").stdout)
+    # As in the log of a gpuprofile.profile(), which would ignore the setting.
+    insisted = report_on(*records, settings={"trace.sample": "100%"})
+    assert insisted["own_cost"]["cheaper_setting"] is None
+    assert "which no finding counts.\n" in gpuprofile("report", "log.jsonl").stdout
 
 
 def test_the_cost_of_tracing_single_launches_is_taken_out_of_the_stake():

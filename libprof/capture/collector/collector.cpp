@@ -145,6 +145,8 @@ void Collector::take_last_records() {
   const int64_t began_ns = monotonic_ns();
   session_.window.set_available(false);
   flusher_.wait_for_gpu(/*exiting=*/true);
+  const bool lives_on = session_.ending.process_lives_on;
+  if (lives_on) flusher_.switch_off();
   for (const auto& source : sources_.all) source->leave_cupti(pipeline_.source_output());
   report_fault();
   std::vector<Launch> untimed = flusher_.force_flush();
@@ -153,10 +155,19 @@ void Collector::take_last_records() {
   const std::string names = pipeline_.stalls.give_up(
       std::move(untimed),
       session_.ending.terminated.raised() ? UnfinishedReason::none : UnfinishedReason::exit);
-  if (!names.empty()) session_.mailbox.post(messages::unfinished_at_exit({names, count}));
+  const Message& unfinished =
+      lives_on ? messages::unfinished_at_detach : messages::unfinished_at_exit;
+  if (!names.empty()) session_.mailbox.post(unfinished({names, count}));
   if (session_.fault.code == 0 || session_.window.was_tracing_forbidden())
     pipeline_.joiner.give_up(began_ns);
   flusher_.expect_records();
+  if (lives_on) session_.tracer->unsubscribe();
+}
+
+void Collector::release_contexts() {
+  for (const auto& [context, device] : session_.contexts.devices()) {
+    for (const auto& source : sources_.all) source->context_ending(context);
+  }
 }
 
 void Collector::take_last_estimates() {
@@ -201,6 +212,7 @@ void Collector::take_last_estimates() {
 void Collector::close() {
   const int64_t gpu_deadline_ns = monotonic_ns() + session_.settings.log.exit_wait.count();
   const bool terminated = session_.ending.terminated.raised();
+  if (session_.ending.process_lives_on && holds_records()) release_contexts();
   for (const auto& source : sources_.all) source->stop(session_.gpu_wait());
   if (holds_records()) take_last_records();
   if (pipeline_.estimator) take_last_estimates();

@@ -30,6 +30,8 @@ class Collector {
   void take_last_records();
   /// The same under launch sampling.
   void take_last_estimates();
+  /// Has the sources give up what they hold in each context, as if it were about to end.
+  void release_contexts();
   void close();
 
   SessionState& session_;

@@ -2,6 +2,7 @@
 
 #include "capture/messages.h"
 #include "capture/sources/counters/counting.h"
+#include "cupti/counters/range_profiler.h"
 
 namespace gpuprofile::capture {
 
@@ -84,12 +85,25 @@ void Pipeline::count_conditional(const cupti::Activity& kernel) {
   const int64_t capacity = session_.tracer->conditional_capacity();
   // The rest is for the launches that have been made by the time that CUPTI stops.
   const int64_t limit = (capacity + 1) * 3 / 8;
-  const int64_t count = ++conditional_kernels_[kernel.context];
+  const int64_t count = ++session_.lasting.conditional_kernels[kernel.context];
   if (count == capacity) joiner.give_up_conditional();
   if (count != limit || std::exchange(exhausted_, true)) return;
+  session_.lasting.is_out_of_conditional_room = true;
   session_.window.exhaust();
   log_.write(Unseen{lines.since_epoch(kernel.start_ns), UnseenReason::conditional_limit});
   session_.mailbox.post(messages::conditional_limit({std::to_string(limit)}));
+}
+
+/// In a graph that was instantiated before CUPTI was first used, a kernel inside a conditional node
+/// gets one record for each launch, however often it runs. Only that record has no graph.
+void Pipeline::look_for_older_loop(const Launch& launch) {
+  const cupti::Activity& work = launch.activity;
+  if (work.kind != Kind::kernel || work.graph != 0 || !launch.origin ||
+      launch.origin->function->kind != cupti::CallKind::graph_launch ||
+      cupti::is_profilers_kernel(work.name) || std::exchange(saw_older_loop_, true))
+    return;
+  log_.write(Unseen{lines.since_epoch(launch.origin->enter_ns), UnseenReason::device_launch});
+  session_.mailbox.post(messages::older_loop({lines.name_of(work)}));
 }
 
 void Pipeline::count_unrecorded(const Origin& call) {
@@ -210,6 +224,7 @@ void Pipeline::route(Launch&& launch) {
   const Kind kind = launch.activity.kind;
   saw_kernel_ |= kind == Kind::kernel || kind == Kind::graph;
   if (launch.origin && !launch.origin->recorded) return;
+  if (session_.loading.relay != nullptr) look_for_older_loop(launch);
   if (kind == Kind::copy) calls_.add_copy(launch);
   if (kind == Kind::kernel && launch.origin && launch.origin->counted)
     return sources_.counting->hold(std::move(launch));

@@ -54,6 +54,7 @@ class Pipeline {
   SharedStack write_stack(const StackTaken& taken, std::span<const uintptr_t> addresses);
   void observed(const cupti::Fact& fact, const Origin& when);
   void count_conditional(const cupti::Activity& kernel);
+  void look_for_older_loop(const Launch& launch);
   void list_devices();
   void poll_sources();
   void write_posted(const Record& record);
@@ -75,11 +76,10 @@ class Pipeline {
   std::optional<std::vector<Launch>> untimed_;
   bool saw_kernel_ = false;
   bool saw_device_launches_ = false;
+  bool saw_older_loop_ = false;
   /// A launch has been counted in the place of tracing.
   bool counted_ = false;
-  /// By context.
-  std::map<uint32_t, int64_t> conditional_kernels_;
-  /// CUPTI has been stopped, as it has no room for more of those.
+  /// CUPTI has been stopped, as it has no room for more kernels inside conditional nodes.
   bool exhausted_ = false;
   int64_t dropped_ = 0;
   /// Launches that had no record, the dropped ones among them.

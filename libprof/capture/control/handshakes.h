@@ -23,6 +23,8 @@ struct EndHandshake {
   /// SIGTERM has come, and will end the process as soon as the log is closed.
   Wakeup terminated;
   std::atomic<bool> requested = false;
+  /// Only the session ends, so it must leave CUPTI and the GPU as it found them.
+  std::atomic<bool> process_lives_on = false;
   /// The journals are no longer read.
   Wakeup journals_closed;
   Wakeup done;

@@ -19,6 +19,12 @@ class Contexts {
     return devices_.size() == 1;
   }
 
+  /// True if it is new. `add` must then follow.
+  bool claim(cupti::Context context) {
+    const Lock lock(mutex_);
+    return devices_.try_emplace(context).second;
+  }
+
   /// Its device, if that is known and has no other context.
   OptionalInt remove(cupti::Context context) {
     const Lock lock(mutex_);

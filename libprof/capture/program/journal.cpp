@@ -132,6 +132,17 @@ bool Journals::is_any_launching() const {
   return std::ranges::any_of(journals_, [](const auto& each) { return each->is_launching(); });
 }
 
+void Journals::start_afresh() {
+  drain([](int64_t /*thread*/, const HostEvent& /*event*/) {}, [](int64_t /*thread*/) {});
+  overflowed_ = false;
+  for (const auto& journal : journals_) {
+    journal->polls = {};
+    journal->stacks = nullptr;
+    journal->context = nullptr;
+    journal->overflowed = false;
+  }
+}
+
 void Journals::drain(const std::function<void(int64_t, const HostEvent&)>& on_event,
                      const std::function<void(int64_t)>& on_ended) {
   // Later events are left, since what led to one on another thread may not be visible yet.

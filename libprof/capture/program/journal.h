@@ -56,6 +56,9 @@ class Journal {
   /// The owning thread's. Null until it first takes a stack.
   std::shared_ptr<ThreadStacks> stacks;
 
+  /// The owning thread's: where it last launched, if a source follows that.
+  cupti::Context context = nullptr;
+
   /// A thread-local pointer to this journal, which is cleared when the thread ends.
   Journal** shortcut = nullptr;
   std::atomic<bool> overflowed = false;
@@ -91,6 +94,8 @@ class Journals {
   /// names each thread that has ended.
   void drain(const std::function<void(int64_t thread, const HostEvent&)>& on_event,
              const std::function<void(int64_t thread)>& on_ended);
+  /// Forgets all that concerns an earlier session. No thread may be adding to a journal.
+  void start_afresh();
   bool overflowed() const { return overflowed_; }
   bool is_any_launching() const;
 

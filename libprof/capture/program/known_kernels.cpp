@@ -26,6 +26,11 @@ namespace gpuprofile::capture {
 [[gnu::hot]] const KnownKernel& KnownKernels::find_launched(const char* mangled) {
   constexpr unsigned slot_bits = 9;
   static constinit thread_local std::array<const KnownKernel*, 1U << slot_bits> recent{};
+  static constinit thread_local uint64_t recent_serial = 0;
+  if (recent_serial != serial_) [[unlikely]] {
+    recent = {};
+    recent_serial = serial_;
+  }
   constexpr uint64_t golden_ratio = 0x9E3779B97F4A7C15;
   const KnownKernel*& slot =
       recent[reinterpret_cast<uintptr_t>(mangled) * golden_ratio >> (64 - slot_bits)];

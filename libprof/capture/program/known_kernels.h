@@ -21,7 +21,7 @@ struct KnownKernel : KernelName {
   mutable std::atomic<int64_t> launches = 0;
 };
 
-/// Any thread may use it. Entries last until the process ends.
+/// Any thread may use it. Entries last as long as it does.
 class KnownKernels {
  public:
   explicit KnownKernels(const KernelFilter& filter) : filter_(filter) {}
@@ -31,6 +31,10 @@ class KnownKernels {
   const KnownKernel& find_launched(const char* mangled);
 
  private:
+  static constinit inline std::atomic<uint64_t> last_serial_ = 0;
+
+  /// Unlike its address, this is never that of an earlier session's table.
+  const uint64_t serial_ = ++last_serial_;
   const KernelFilter& filter_;
   Mutex mutex_;
   std::unordered_map<std::string_view, std::unique_ptr<KnownKernel>> by_mangled_ GUARDED_BY(mutex_);

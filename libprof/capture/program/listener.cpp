@@ -114,9 +114,8 @@ void ProgramListener::annotate(const cupti::Annotation& annotation) {
 }
 
 void ProgramListener::follow_context(const cupti::Call& call) const {
-  static constinit thread_local cupti::Context last = nullptr;
   if (!call.function->launches() && call.kind() != CallKind::capture_begin) return;
-  if (std::exchange(last, call.context) == call.context) return;
+  if (std::exchange(session_.journals.mine().context, call.context) == call.context) return;
   for (const auto& source : sources_.all) source->context_in_use(call.context);
 }
 

@@ -17,8 +17,9 @@ struct SourceOutput {
   int64_t now_ns = 0;
 };
 
-/// A source overrides what it needs. It reports its own failures and switches itself off, and it
-/// is never destroyed.
+/// A source overrides what it needs. It reports its own failures and switches itself off, and its
+/// threads must end after `finish`. It is destroyed only if the process outlives the session, once
+/// they have all ended.
 class Source {
  public:
   virtual ~Source() = default;
@@ -29,6 +30,7 @@ class Source {
   virtual bool follows_launches() const { return false; }
   /// Before a thread launches, or begins a capture, in another context than it last did.
   virtual void context_in_use(cupti::Context /*context*/) {}
+  /// Also on the collector thread, for each context that outlives the session.
   virtual void context_ending(cupti::Context /*context*/) {}
 
   // On the collector thread.

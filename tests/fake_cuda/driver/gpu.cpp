@@ -230,6 +230,7 @@ void announce_node(uint32_t graph, uint32_t node) {
 }
 
 void announce_copies(const CUgraph_st& original, CUgraphExec_st& graph) {
+  graph.is_instrumented = attached_tool() != nullptr;
   for (uint32_t node = 0; node < original.nodes.size(); ++node)
     announce_copy(graph.handles.emplace_back(node_id(graph.id, node)), node_id(original.id, node));
   for (const Task& task : original.nodes) {

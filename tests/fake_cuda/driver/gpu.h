@@ -51,6 +51,8 @@ struct CUgraphExec_st {
   cuuint64_t flags = 0;
   bool skips_first = false;
   std::deque<CUgraphNode_st> handles;
+  /// CUPTI had been started by the time that it was instantiated.
+  bool is_instrumented = false;
 };
 
 struct CUstream_st {

@@ -61,11 +61,14 @@ std::vector<Task> running_order(const CUgraph_st& graph) {
 }
 
 /// The body's nodes are numbered after the graph's own.
-void run_loop(const CUgraph_st& body, CUstream stream, const CUgraphExec_st& graph) {
+void run_loop(const CUgraph_st& body, CUstream stream, const CUgraphExec_st& graph, uint32_t call) {
   const int64_t rounds = std::ranges::max(body.nodes, {}, &Task::rounds).rounds;
   for (int64_t round = 0; round < rounds; ++round) {
-    for (auto node = static_cast<uint32_t>(graph.nodes.size()); const Task& task : body.nodes)
-      submit(task, stream, 0, graph.id, node++);
+    for (auto node = static_cast<uint32_t>(graph.nodes.size()); Task task : body.nodes) {
+      task.unrecorded |= !graph.is_instrumented && round > 0;
+      graph.is_instrumented ? submit(task, stream, 0, graph.id, node++)
+                            : submit(task, stream, call);
+    }
   }
 }
 
@@ -81,7 +84,7 @@ CUresult launch_graph(const Call& call, CUstream handle, bool per_thread) {
       const Task& task = graph->nodes[node];
       auto work = submit(task, stream, correlation, graph->id, node);
       if (node == 0) whole.first_node = std::move(work);
-      if (task.body) run_loop(*task.body, stream, *graph);
+      if (task.body) run_loop(*task.body, stream, *graph, correlation);
       if (task.device_launched_ns > 0)
         submit({.what = Memset{}, .duration_ns = task.device_launched_ns, .unrecorded = true},
                stream, correlation);

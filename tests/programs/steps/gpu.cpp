@@ -9,6 +9,7 @@
 #include <map>
 #include <new>
 
+#include "programs/cases/loop_graph.h"
 #include "programs/steps/steps.h"
 
 namespace {
@@ -170,6 +171,10 @@ const Steps gpu_steps{
     {"poll", poll_stream},
     {"capture", begin_capture},
     {"end_capture", end_capture},
+    {"loop",
+     [](const Value& rounds) {
+       graph = loop_graph(stream(), 1000, static_cast<int>(rounds.number()), 0, /*led=*/true);
+     }},
     {"replay", replay},
     {"alloc", allocate},
     {"free", [](const Value&) { check(cudaFree(allocated)); }},

@@ -1,6 +1,7 @@
 // What tracing itself added to the program's time.
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 
 #include "analysis/study.h"
@@ -14,6 +15,7 @@ struct OwnCost {
   double share = 0;
   /// Empty if there is no loop.
   std::optional<Total> step_ns;
+  /// Empty where a full trace was asked for by name, as `gpuprofile.profile()` does.
   std::string_view cheaper_setting;
 
   bool is_worth_stating() const { return share > 0.02; }
@@ -28,6 +30,12 @@ inline OwnCost own_cost_of(const Study& study) {
                .share = ratio(idle.own_ns(), lead.get<BusyTime>().total().span_ns),
                .cheaper_setting =
                    is_of_nodes ? "GPU_PROFILE_TRACE_GRAPHS=whole" : "GPU_PROFILE_TRACE_SAMPLE=3%"};
+  const auto insists = [](const ProcessSummary& each) {
+    return std::ranges::any_of(each.process.settings, [](const auto& setting) {
+      return setting.first == "trace.sample" && setting.second == "100%";
+    });
+  };
+  if (study.whole.processes().any(insists)) cost.cheaper_setting = "";
   Total steps = 0;
   for (const ProcessSummary& each : study.whole.processes().all()) {
     const Steps* own = study.whole.get<Timeline>().steps_of(each.id);

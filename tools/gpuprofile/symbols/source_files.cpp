@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 #include <utility>
 
@@ -57,7 +58,11 @@ const std::vector<std::string>& SourceFiles::lines_in(std::string_view path) {
     files_.clear();
     kept_bytes_ = 0;
   }
-  const std::string text = read_if_older(std::string(path), *first_start_ns_ + slack_ns);
+  std::string text = read_if_older(std::string(path), *first_start_ns_ + slack_ns);
+  // Whoever names a folder of copies vouches for them. A notebook's cells have no other file.
+  if (const char* copies = std::getenv("GPU_PROFILE_SOURCES");
+      text.empty() && copies != nullptr && *copies != '\0')
+    text = read_if_older(std::string(copies).append("/").append(path), INT64_MAX);
   const auto& lines = entry(files_, path) = source_lines_in(text);
   kept_bytes_ += text.size() + (lines.size() * sizeof(std::string));
   return lines;

@@ -15,7 +15,7 @@ namespace gpuprofile::capture {
 
 /// While a batch is open, every kernel of the context is counted. So a counted launch keeps the
 /// turn until its call returns, and any other launch closes the batch first. Any thread may use
-/// it. It is never destroyed, since a thread of its own may be watching it.
+/// it. It must outlive the thread of its own that may be watching it.
 class ContextCounter {
  public:
   ContextCounter(SharedCounting& shared, cupti::Context context)

@@ -142,7 +142,7 @@ std::unique_ptr<Source> make_counting(SessionState& session) {
 Counting::Counting(SessionState& session, const cupti::Library& library, bool with_source)
     : state_(new State{{session, library, with_source}}) {
   SharedCounting& shared = state_->shared;
-  shared.close_every_batch = [state = state_] {
+  shared.close_every_batch = [state = state_.get()] {
     for (State::Known* context : state->all()) context->counter.close_batch();
   };
   if (session.settings.counters.sampling_interval)
@@ -152,7 +152,11 @@ Counting::Counting(SessionState& session, const cupti::Library& library, bool wi
   session.window.forbid_tracing();
 }
 
+Counting::~Counting() = default;
+
 bool Counting::enter(const cupti::Call& call, const KnownKernel* kernel, bool wanted) {
+  // An earlier session may have ended before this thread's last call did.
+  visit = {};
   if (call.kind() == CallKind::graph_change) {
     for (State::Known* context : state_->all())
       context->graphs.changed(cupti::graph_changed_by(call));

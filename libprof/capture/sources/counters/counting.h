@@ -13,6 +13,7 @@ namespace gpuprofile::capture {
 class Counting final : public Source {
  public:
   Counting(SessionState& session, const cupti::Library& library, bool with_source);
+  ~Counting() override;
 
   void context_ending(cupti::Context context) override;
   void poll(const SourceOutput& out) override;
@@ -52,7 +53,7 @@ class Counting final : public Source {
 
  private:
   struct State;
-  State* state_;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace gpuprofile::capture

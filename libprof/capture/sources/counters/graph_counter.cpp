@@ -39,8 +39,11 @@ void GraphCounter::forget_all() {
 bool GraphCounter::count(const cupti::Call& launch) {
   const std::shared_ptr<Known> graph = find(launch.request().graph);
   if (!graph) {
-    shared_.refuse_graph(launch.correlation,
-                         messages::uncounted_graph({"was changed after it was instantiated"}));
+    shared_.refuse_graph(
+        launch.correlation,
+        messages::uncounted_graph({shared_.session.loading.relay != nullptr
+                                       ? "was made before this profile began, or was changed since"
+                                       : "was changed after it was instantiated"}));
     return false;
   }
   const Lock lock(graph->mutex);

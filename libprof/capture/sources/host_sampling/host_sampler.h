@@ -8,7 +8,7 @@
 namespace gpuprofile::capture {
 
 /// Only the GPU's records will show whether it was idle, so this takes a few samples too many.
-/// It is never destroyed.
+/// It must outlive its thread, which ends with the session.
 class HostSampler {
  public:
   /// It stands for the time from `start_ns` to `end_ns`, when it was taken.

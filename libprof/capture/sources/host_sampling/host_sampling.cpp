@@ -15,7 +15,8 @@ class HostSampling final : public Source {
 
   void poll(const SourceOutput& /*out*/) override {
     const python::Interpreter* python = session_.stacks.python();
-    if (sampler_ == nullptr && python != nullptr) sampler_ = new HostSampler(session_, *python);
+    if (sampler_ == nullptr && python != nullptr)
+      sampler_ = std::make_unique<HostSampler>(session_, *python);
   }
 
   void saw_work(const cupti::Activity& work) override {
@@ -106,7 +107,7 @@ class HostSampling final : public Source {
 
   SessionState& session_;
   /// Null until Python has been found.
-  HostSampler* sampler_ = nullptr;
+  std::unique_ptr<HostSampler> sampler_;
   BusyMoments busy_;
   /// By thread.
   std::map<int64_t, Run> runs_;

@@ -28,6 +28,9 @@ const Layout* layout_of(std::string_view version) {
 }  // namespace
 
 const Interpreter* Interpreter::find(std::string& obstacle) {
+  // A later session must not wrap the deallocator again.
+  static constinit std::atomic<const Interpreter*> known = nullptr;
+  if (known != nullptr) return known;
   // A program that embeds Python may have opened it for itself alone.
   void* library = RTLD_DEFAULT;
   if (dlsym(library, "Py_GetVersion") == nullptr) {
@@ -68,7 +71,7 @@ const Interpreter* Interpreter::find(std::string& obstacle) {
     return nullptr;
   }
   found->count_freed_code();
-  return found.release();
+  return known = found.release();
 }
 
 /// The only change that we make to the interpreter. No field of a code object tells it from the

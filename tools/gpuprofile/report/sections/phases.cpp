@@ -96,9 +96,10 @@ void draw_own_cost(const Study& study, TerminalText& out) {
   const OwnCost cost = own_cost_of(study);
   if (!cost.is_worth_stating()) return;
   draw(out, "Tracing",
-       formatted("added about {}{} ({}), which no finding counts. Cheaper: {}",
+       formatted("added about {}{} ({}), which no finding counts.{}{}",
                  time_text(cost.step_ns.value_or(cost.ns)), cost.step_ns ? " a step" : "",
-                 percent_text(cost.share), cost.cheaper_setting));
+                 percent_text(cost.share),
+                 cost.cheaper_setting.empty() ? "" : " Cheaper: ", cost.cheaper_setting));
 }
 
 void phases_text(const Report& report, TerminalText& out) {
