@@ -1,1 +1,1 @@
-gpuprofile_part(cubin)
+gpuprofile_part(cubin PUBLIC base)

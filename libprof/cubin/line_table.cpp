@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "cubin/byte_reader.h"
 
 namespace gpuprofile::cubin {
@@ -24,6 +25,18 @@ enum ExtendedOpcode : uint8_t {
   inlined_call = 0x90,
   set_function_name = 0x91,
 };
+
+/// The compiler writes each byte outside ASCII as in C, such as \303.
+std::string unescaped(std::string_view path) {
+  std::string plain;
+  while (!path.empty()) {
+    const auto byte =
+        path.size() >= 4 && path[0] == '\\' ? parse_natural(path.substr(1, 3), 8) : std::nullopt;
+    plain += byte ? static_cast<char>(*byte) : path[0];
+    path.remove_prefix(byte ? 4 : 1);
+  }
+  return plain;
+}
 
 }  // namespace
 
@@ -69,7 +82,7 @@ class LineTable::Program {
       if (folder >= folders.size()) throw Malformed();
       SourceFile& file = table_.files_.emplace_back();
       if (folder != 0 && !name.starts_with('/')) file.path.append(folders[folder]).append("/");
-      file.path += name;
+      file.path = unescaped(file.path.append(name));
       file.modified_s = header.number();
       file.bytes = header.number();
       files_.push_back(&file);

@@ -20,8 +20,8 @@ std::string rollups_of(const std::vector<std::string>& forms) {
   return list;
 }
 
-constexpr auto presets =
-    std::to_array<std::string_view>({"overview", "memory", "compute", "stalls", "roofline"});
+constexpr auto presets = std::to_array<std::string_view>(
+    {"overview", "memory", "compute", "stalls", "roofline", "source", "full"});
 
 /// Whether at most a third of `word` must be edited: if so, `other` beats a decoy that takes more.
 bool is_near(const std::string& word, const std::string& other) {

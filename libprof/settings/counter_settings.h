@@ -45,6 +45,8 @@ struct SourceSettings {
   /// Empty: as for counters.
   std::optional<KernelFilter> kernels;
   std::optional<LaunchChoice> launches;
+  /// The file or variable that set `launches`.
+  std::string launches_from;
   /// A power of two.
   int64_t period_cycles = 16384;
 };

@@ -90,6 +90,20 @@ std::vector<Written> parse_metrics(const Value& value) {
   return names;
 }
 
+/// The file or the variable that holds it.
+std::string layer_of(const Value& value) {
+  const std::string& origin = value.front().origin;
+  return origin.substr(0, origin.rfind(':'));
+}
+
+/// Whoever narrows a preset's launches means those of PC sampling too.
+void set_counted_launches(const Value& value, Settings& settings) {
+  settings.counters.launches = parse_launches(single(value));
+  if (settings.counters.source.launches_from == layer_of(value)) return;
+  settings.counters.source.launches.reset();
+  std::erase_if(settings.chosen, [](const auto& set) { return set.first == "source.launches"; });
+}
+
 constexpr bool as_list = true;
 
 /// The section, the name, the default, the help, and how a value is taken.
@@ -165,7 +179,7 @@ constexpr auto key_table = std::to_array<Key>({
     {"counters", "launches", "all",
      "Which to count: all; first N or every N of each kernel and shape; or budget 2% of "
      "the time",
-     [](const Value& v, Settings& s) { s.counters.launches = parse_launches(single(v)); }},
+     set_counted_launches},
     {"counters", "replay", "auto",
      "For several passes, auto reruns a kernel, and never spreads them over its launches",
      [](const Value& v, Settings& s) {
@@ -183,6 +197,7 @@ constexpr auto key_table = std::to_array<Key>({
     {"source", "launches", "", "The launches to sample, if not as in [counters]",
      [](const Value& v, Settings& s) {
        if (!single(v).empty()) s.counters.source.launches = parse_launches(single(v));
+       s.counters.source.launches_from = layer_of(v);
      }},
     {"source", "period", "16384", "The cycles between two samples of an SM: a power of two",
      [](const Value& v, Settings& s) {

@@ -1,7 +1,9 @@
 """PC sampling: which launches are sampled, what the log holds, and what happens when it cannot."""
 
 import os
+import shutil
 import struct
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -64,20 +66,57 @@ def test_the_log_holds_each_line_with_its_text_and_its_callers(lab):
         assert Path(file).read_text().splitlines()[line - 1].strip() == text
 
 
-@fake_only
-@pytest.mark.parametrize("fate", ["changed", "missing"])
-def test_a_file_that_is_not_the_one_compiled_gives_lines_but_no_text(lab, fate):
-    """The cubin is made to name a file of the same size in the test's folder."""
-    folder = b"." + b"/" * (len(str(SOURCES)) - 1)
-    cubin = lab.write(
-        "moved.cubin",
-        lab.program("hot_lines.cubin").read_bytes().replace(os.fsencode(SOURCES), folder),
+def leb128(number):
+    return bytes(
+        (number >> bits) & 0x7F | (0x80 if number >> bits + 7 else 0)
+        for bits in range(0, number.bit_length(), 7)
     )
-    if fate == "changed":
-        lab.write("kernels.cu", (SOURCES / "kernels.cu").read_text().replace("256", "512"))
-    run = lab.run("hot_lines", "1", env=SOURCE | {"FAKE_CUDA_CUBIN": cubin})
-    for line in places(run, "sum_rows"):
-        assert (line["gap"], any(line["texts"]), line["lines"][0] > 0) == (fate, False, True)
+
+
+def run_moved(lab, folder=b".", name="kernels.cu", noted_s=None):
+    """With a cubin that names a file in the test's folder. Returns the places of one kernel."""
+    data = lab.program("hot_lines.cubin").read_bytes()
+    built_in = os.fsencode(SOURCES)
+    data = data.replace(built_in, folder.ljust(len(built_in), b"/")).replace(
+        b"kernels.cu\0", name.encode() + b"\0"
+    )
+    if noted_s:
+        data = data.replace(leb128(int((SOURCES / "kernels.cu").stat().st_mtime)), leb128(noted_s))
+    run = lab.run(
+        "hot_lines", "1", env=SOURCE | {"FAKE_CUDA_CUBIN": lab.write("moved.cubin", data)}
+    )
+    found = places(run, "sum_rows")
+    assert found
+    assert all(line["lines"][0] > 0 for line in found)
+    return {(line.get("gap"), any(line["texts"])) for line in found}
+
+
+@fake_only
+def test_a_file_that_is_missing_gives_lines_but_no_text(lab):
+    assert run_moved(lab) == {("missing", False)}
+
+
+@fake_only
+@pytest.mark.parametrize("assembled_since", [False, True])
+def test_a_file_that_was_edited_after_the_build_gives_lines_but_no_text(lab, assembled_since):
+    edited = lab.write("kernels.cu", (SOURCES / "kernels.cu").read_text().replace("256", "512"))
+    later_s = int(time.time()) + 60
+    os.utime(edited, (later_s, later_s))
+    assert run_moved(lab, noted_s=later_s if assembled_since else None) == {("changed", False)}
+
+
+@fake_only
+def test_a_folders_name_may_be_outside_ascii(lab):
+    (lab.folder / "é").mkdir()
+    shutil.copy2(SOURCES / "kernels.cu", lab.folder / "é")
+    assert run_moved(lab, rb"\303\251") == {(None, True)}
+
+
+@fake_only
+def test_a_python_file_need_only_be_older_than_the_process(lab):
+    lab.write("kernels.py", (SOURCES / "kernels.cu").read_text() + "# Added since.\n")
+    time.sleep(0.05)  # A process's start is known to 10 ms.
+    assert run_moved(lab, name="kernels.py") == {(None, True)}
 
 
 @fake_only
@@ -209,3 +248,29 @@ def test_full_gives_each_kernel_that_comes_twice_its_lines_and_its_counters(lab)
     assert [each["samples"] > 0 for each in summary["sampled_kernels"]] == [True] * 10
     assert [each["name"] for each in summary["kernels"] if not each["counters"]] == ["scramble"]
     assert "scramble: no counters" in lab.tool("report", run.log_path).stdout
+
+
+@fake_only
+def test_where_only_sampling_is_unsupported_counting_goes_on(lab):
+    env = {"GPU_PROFILE_CONFIG": "full", "FAKE_CUDA_FAIL": "cuptiPCSamplingEnable=27"}
+    run = lab.run("hot_lines", "2", env=env)
+    assert sum("counters" in kernel for kernel in run.log.kernels) == 9
+    assert run.log.note_codes == ["source_unsupported"]
+
+
+@fake_only
+def test_narrowing_a_presets_launches_narrows_its_sampling(lab):
+    run = lab.run("hot_lines", "5", env=SOURCE | {"GPU_PROFILE_COUNTERS_LAUNCHES": "first 2"})
+    assert total(run, "count")["sum_rows"] == 2
+    lab.write(
+        "gpu_profile.ini",
+        "[source]\nlines = on\nlaunches = first 3\n[counters]\nlaunches = first 1\n",
+    )
+    assert total(lab.run("hot_lines", "5"), "count")["sum_rows"] == 3
+
+
+@fake_only
+def test_naming_a_kernel_for_sampling_does_not_vouch_for_counting_it(lab):
+    env = counting(BLOCKS_COUNTER) | SOURCE | {"GPU_PROFILE_SOURCE_KERNELS": "wait_for_flag"}
+    run = lab.steps("hang_for=1 hang_for=1 sync", env=env).finish()
+    assert (total(run, "count"), reasons(run)) == ({"wait_for_flag": 1}, [None, "communicates"])

@@ -136,3 +136,16 @@ def test_a_kernel_that_is_not_there_is_refused_with_the_nearest():
 
 def test_without_samples_the_view_says_how_to_get_them():
     assert "--config source" in gpuprofile("report", "--by", "source", log_of(kernel())).stdout
+
+
+def test_counters_that_differ_only_in_their_middle_are_told_apart():
+    names = [
+        f"lts__d_atomic_input_cycles_active.{way}.pct_of_peak_sustained_elapsed"
+        for way in ("avg", "max")
+    ]
+    text = gpuprofile("report", log_of(kernel(counters=dict.fromkeys(names, 1)))).stdout
+    assert (".avg." in text, ".max." in text) == (True, True)
+
+
+def test_a_cut_says_that_the_samples_are_of_the_whole_run():
+    assert "of the whole run" in gpuprofile("report", "--to", "1s", log_of(*SAMPLED)).stdout

@@ -19,6 +19,6 @@ foreach(part IN LISTS folders)
   set_tests_properties(unit.${part} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 endforeach()
 target_compile_definitions(metrics_test PRIVATE REAL_CUPTI="${CUDA_cupti_LIBRARY}")
-target_link_libraries(cubin_test PRIVATE base nvidia_headers ${CMAKE_DL_LIBS})
+target_link_libraries(cubin_test PRIVATE nvidia_headers ${CMAKE_DL_LIBS})
 target_compile_definitions(cubin_test PRIVATE REAL_CUPTI="${CUDA_cupti_LIBRARY}"
                            CUBIN_DIR="${PROJECT_BINARY_DIR}/tests/programs/fake")

@@ -33,7 +33,7 @@ MESSAGE(warning, counters_failed,
 
 MESSAGE(
     warning, source_unsupported,
-    "this GPU, driver and CUPTI cannot sample instructions ({}), so only times are logged. That "
+    "this GPU, driver and CUPTI cannot sample instructions ({}), so there are no hot lines. That "
     "takes a Volta or later GPU, and a CUPTI no newer than the driver, which GPU_PROFILE_CUPTI can "
     "name.");
 

@@ -3,6 +3,7 @@
 
 #include "analysis/compare/renames.h"
 #include "report/diff.h"
+#include "report/sections/counter_label.h"
 #include "report/sections/section.h"
 #include "report/sections/times.h"
 #include "text/formatted.h"
@@ -115,10 +116,14 @@ Row row_of_change(const Change& change, const Comparison& comparison) {
   remark_on_strays(row, change.timings.after, "NEW");
   for (const CounterShift& counter : change.counters) {
     if (!counter.is_real()) continue;
+    const std::string values =
+        formatted("  {} → {}{}  {}", number_text(counter.before), number_text(counter.after),
+                  counter.unit.empty() ? "" : " " + counter.unit, signed_percent(counter.change()));
+    const size_t taken =
+        std::min(detail_indent.size() + width_of(printable(values)), TerminalText::width - 20);
     row.details.push_back(
-        {{formatted("{}{}  {} → {}{}  {}", detail_indent, counter.name, number_text(counter.before),
-                    number_text(counter.after), counter.unit.empty() ? "" : " " + counter.unit,
-                    signed_percent(counter.change()))}});
+        {{formatted("{}{}{}", detail_indent,
+                    counter_label(counter.name, TerminalText::width - taken), values)}});
   }
   return row;
 }

@@ -82,7 +82,8 @@ Refusal ContextCounter::make_room_for(std::span<const Candidate> nodes) {
   const Lock turn(turn_);
   return decide([&]() REQUIRES(turn_) -> Refusal {
     const auto is_hazard = [&](const Candidate& node) REQUIRES(turn_) {
-      return node.kernel != nullptr && may_communicate(node, *gpu_, shared_.is_named(node));
+      return node.kernel != nullptr &&
+             may_communicate(node, *gpu_, shared_.chooser_of(node).is_named(*node.kernel));
     };
     if (std::ranges::any_of(nodes, is_hazard)) return Uncounted::communicates;
     return wait_until_alone() ? Refusal() : Uncounted::other_work;
@@ -172,7 +173,8 @@ void ContextCounter::choose_method() {
 }
 
 Refusal ContextCounter::admit(const Candidate& launch) {
-  if (may_communicate(launch, *gpu_, shared_.is_named(launch))) return Uncounted::communicates;
+  if (may_communicate(launch, *gpu_, shared_.chooser_of(launch).is_named(*launch.kernel)))
+    return Uncounted::communicates;
   if (const Refusal refusal = launch.for_source ? Refusal() : check_counters(launch))
     return refusal;
   if (!wait_until_alone()) return Uncounted::other_work;
@@ -282,6 +284,10 @@ void ContextCounter::attempt(const std::function<void()>& step) {
     shared_.tell_once(failure.note());
     shared_.has_outcome = true;
     batch_.reset();
+    if (failure.note().code == messages::source_unsupported.code) {
+      shared_.source_chooser.stop();
+      return;
+    }
     shared_.hindered = true;
     const bool busy = failure.note().code == messages::counters_busy.code;
     resume_ns_ = busy ? after(cupti::retry_when_busy) : never;

@@ -260,8 +260,12 @@ void Counting::poll(const SourceOutput& out) {
   shared.chooser.add_gpu_time(state_->gpu_ns);
   shared.source_chooser.add_gpu_time(std::exchange(state_->gpu_ns, {}));
   for (State::Known* context : state_->all()) {
-    if (const KnownKernel* kernel = context->counter.held_for(patience_with_long_kernels))
-      shared.session.mailbox.post(messages::counted_launch_hangs({kernel->name, kernel->name}));
+    const KnownKernel* kernel = context->counter.held_for(patience_with_long_kernels);
+    if (kernel == nullptr) continue;
+    const bool has_own_choice =
+        context->counter.is_sampling() && shared.settings.counters.source.kernels;
+    shared.session.mailbox.post(messages::counted_launch_hangs(
+        {kernel->name, has_own_choice ? "source" : "counters", kernel->name}));
   }
   if (shared.chooser.overflowed() || shared.source_chooser.overflowed())
     shared.tell_once(messages::uncounted_shapes({std::to_string(Chooser::max_shapes)}));

@@ -25,7 +25,7 @@ MESSAGE(
     warning, counted_launch_hangs,
     "a launch of {} has been under counters or PC sampling for 10 s. It runs alone there, so if "
     "it waits for the host, another GPU or a later launch, it will never end. In that case stop "
-    "the program, and set [counters] kernels = !{}");
+    "the program, and set [{}] kernels = !{}");
 
 MESSAGE(warning, too_few_to_spread,
         "no launch has counters: with replay = never, these take up to {} counted launches of one "

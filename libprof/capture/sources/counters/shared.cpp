@@ -27,11 +27,6 @@ void SharedCounting::see(Candidate& launch) {
   launch.sighting = launch.for_source ? sampled : counted;
 }
 
-bool SharedCounting::is_named(const Candidate& launch) const {
-  return (counts && chooser.is_named(*launch.kernel)) ||
-         (samples && source_chooser.is_named(*launch.kernel));
-}
-
 void SharedCounting::charge(Duration held) {
   chooser.charge(held);
   source_chooser.charge(held);

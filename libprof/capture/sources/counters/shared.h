@@ -27,8 +27,6 @@ class SharedCounting {
   Chooser& chooser_of(const Candidate& launch) {
     return launch.for_source ? source_chooser : chooser;
   }
-  /// Whether the user gave the kernel's very name.
-  bool is_named(const Candidate& launch) const;
   bool has_budget() const { return chooser.has_budget() || source_chooser.has_budget(); }
   /// Whatever holds the program up counts against both budgets.
   void charge(Duration held);

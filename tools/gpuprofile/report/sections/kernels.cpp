@@ -3,6 +3,7 @@
 
 #include "analysis/lines/line_text.h"
 #include "analysis/lines/line_totals.h"
+#include "report/sections/counter_label.h"
 #include "report/sections/places.h"
 #include "report/sections/section.h"
 #include "report/sections/times.h"
@@ -14,7 +15,7 @@
 namespace gpuprofile::tool {
 namespace {
 
-constexpr size_t max_counter_name = 52;
+constexpr size_t max_counter_name = 56;
 
 /// "4096" or "32×32", without the dimensions of 1 at the end.
 std::string extent_text(const std::optional<Extent>& extent) {
@@ -59,7 +60,7 @@ void add_counters(const KernelSummary& kernel, Row& row) {
   for (const CombinedCounter& counter : kernel.counters) {
     const auto [number, unit] = reading_of(counter);
     const std::string reading =
-        formatted("{}{}  {} {}  ", detail_indent, padded(counter.name, names),
+        formatted("{}{}  {} {}  ", detail_indent, padded(counter_label(counter.name, names), names),
                   padded(number, numbers, Align::right), padded(unit, units));
     const std::string basis = basis_of(counter);
     if (width_of(reading) + basis.size() <= TerminalText::width) {

@@ -166,6 +166,8 @@ void source_text(const Report& report, TerminalText& out) {
   const std::vector all = sampled_kernels(report);
   if (all.empty()) return;
   out.heading("Hot lines");
+  if (!report.inputs.part.empty())
+    out.line({{"  Samples have no times, so these are of the whole run.", Style::faint}});
   SourceText text(report, out);
   for (const SampledKernel& one : report.shown(all)) text.draw(one);
   mention_rest(out, all.size(), report.top);
