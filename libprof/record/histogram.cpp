@@ -8,15 +8,30 @@ namespace gpuprofile {
 namespace {
 
 constexpr int significant_bits = 7;
+constexpr int64_t buckets_per_doubling = 1 << (significant_bits - 1);
+
+int dropped_bits(uint64_t bits) {
+  return std::max(static_cast<int>(std::bit_width(bits)) - significant_bits, 0);
+}
 
 int64_t middle_of_bucket(int64_t value) {
   const auto bits = static_cast<uint64_t>(std::max<int64_t>(value, 0));
-  const int dropped = std::max(static_cast<int>(std::bit_width(bits)) - significant_bits, 0);
-  const uint64_t width = uint64_t{1} << dropped;
+  const uint64_t width = uint64_t{1} << dropped_bits(bits);
   return static_cast<int64_t>(bits - (bits & (width - 1)) + (width / 2));
 }
 
 }  // namespace
+
+int64_t Histogram::number_of_bucket(int64_t value) {
+  value = std::max<int64_t>(value, 0);
+  const int dropped = dropped_bits(value);
+  return (dropped * buckets_per_doubling) + (value >> dropped);
+}
+
+__int128_t Histogram::start_of_bucket(int64_t number) {
+  const int64_t dropped = std::max<int64_t>((number / buckets_per_doubling) - 1, 0);
+  return __int128_t{number - (dropped * buckets_per_doubling)} << dropped;
+}
 
 void Histogram::add(int64_t value, int64_t count) {
   if (count < 1) return;

@@ -19,6 +19,11 @@ class Histogram {
     bool operator==(const Bucket&) const = default;
   };
 
+  /// Counts from 0, with no number left out.
+  static int64_t number_of_bucket(int64_t value);
+  /// The least value in the bucket of that number. It may be past the last bucket.
+  static __int128_t start_of_bucket(int64_t number);
+
   /// A count below 1 adds nothing, and a bucket's count stops at the largest int64_t.
   void add(int64_t value, int64_t count = 1);
   void merge(const Histogram& other);

@@ -3,10 +3,14 @@ import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-export function startBrowser() {
-  const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" });
-  return chromium.launch({ executablePath: executablePath.trim(), args: ["--disable-quic"] });
+/** The first of these programs that is on the PATH. */
+export function onPath(...names) {
+  const command = names.map((name) => `command -v ${name}`).join(" || ");
+  return execFileSync("sh", ["-c", command], { encoding: "utf8" }).trim();
 }
+
+export const startBrowser = () =>
+  chromium.launch({ executablePath: onPath("chromium"), args: ["--disable-quic"] });
 
 /** Resolves once what the page has asked to paint is on the screen. */
 export const painted = (page) =>
@@ -22,7 +26,10 @@ export async function openFile(browser, path, options = {}) {
   const trouble = [];
   page.on("pageerror", (error) => trouble.push(error.stack));
   page.on("console", (message) => trouble.push(message.text()));
-  page.on("request", (request) => request.url() !== url && trouble.push(request.url()));
+  page.on(
+    "request",
+    (request) => request.url().split("#")[0] !== url && trouble.push(request.url()),
+  );
   page.on("dialog", (dialog) => {
     trouble.push(dialog.message());
     dialog.dismiss();

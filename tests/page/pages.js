@@ -1,42 +1,18 @@
-// Makes pages of made-up logs with the built command, and opens them.
+// Opens pages in Chromium, and reads them.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { after, before } from "node:test";
-import { fileURLToPath } from "node:url";
 import { openFile, painted, startBrowser } from "./browser.js";
+import { madeUp } from "./logs.js";
 
-const build = process.env.TEST_BUILD_DIR ?? fileURLToPath(new URL("../../build", import.meta.url));
-const folder = mkdtempSync(join(tmpdir(), "gpuprofile-page-"));
 let browser;
 
 before(async () => {
   browser = await startBrowser();
 });
-after(async () => {
-  await browser?.close();
-  rmSync(folder, { recursive: true });
-});
-
-export const processLine = (keys) => ({ type: "process", proc: "p", format: 1, pid: 42, ...keys });
-export const endLine = { type: "end", kernels: 0, lost: 0 };
-export function kernel(name, start_ns, gpu_ns, keys) {
-  return { type: "kernel", name, start_ns, gpu_ns, device: 0, stream: 7, ...keys };
-}
+after(() => browser?.close());
 
 /** Runs `use(page, report)`, and then fails if the page complained or asked for anything. */
-export async function withPage(records, use, options) {
-  const [log, html] = [join(folder, "log.jsonl"), join(folder, "page.html")];
-  writeFileSync(log, records.map((record) => `${JSON.stringify(record)}\n`).join(""));
-  const run = (...words) =>
-    execFileSync(join(build, "bin/gpuprofile"), ["report", ...words, log], {
-      stdio: "pipe",
-      maxBuffer: Infinity,
-    });
-  run("--html", html);
-  const report = records.length > 0 && JSON.parse(run("--json"));
+export async function withPageOf({ html, report }, use, options) {
   const { page, trouble } = await openFile(browser, html, options);
   page.setDefaultTimeout(10_000);
   try {
@@ -46,6 +22,8 @@ export async function withPage(records, use, options) {
     assert.deepEqual(trouble, []);
   }
 }
+
+export const withPage = (records, use, options) => withPageOf(madeUp(records), use, options);
 
 /** The point at these fractions of an element's width and height. */
 export async function pointIn(locator, across, down = 0.5) {
@@ -81,3 +59,33 @@ export const cells = (page, section) =>
   page
     .locator(`#${section} tbody tr:not(.detail)`)
     .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
+
+/** What the panel below the lanes says of the block that is picked. */
+export const picked = (page) =>
+  page.locator("#inspector > :first-child > :not(.actions)").allTextContents();
+
+export const shown = (page) => page.locator("#timeline output").textContent();
+
+export async function press(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+const sizes = {
+  ...{ ns: 1, µs: 1e3, ms: 1e6, s: 1e9, min: 60e9, "%": 0.01, "": 1 },
+  ...{ B: 1, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30 },
+  ...{ "B/s": 1, "kB/s": 1e3, "MB/s": 1e6, "GB/s": 1e9, "TB/s": 1e12 },
+  ...{ "MFLOP/s": 1e6, "GFLOP/s": 1e9, "TFLOP/s": 1e12 },
+};
+
+/** The first figure in the text is `value`, to its last digit. Null must be a dash. */
+export function assertShows(text, value) {
+  if (value === null) return assert.match(text, /^–/);
+  const [, below, digits, unit] = text.match(/(<?)([\d,.]*\d) ?([%\p{L}/]*)/u) ?? assert.fail(text);
+  const size = sizes[unit] ?? 1;
+  const figure = Number(digits.replaceAll(",", "")) * size;
+  if (below) return assert.ok(value < figure, `${text} for ${value}`);
+  // A share just under 100% is written as 99.9%.
+  const lastDigit = size / 10 ** (digits.split(".")[1]?.length ?? 0);
+  const slack = lastDigit * (digits === "99.9" ? 1 : 0.5001);
+  assert.ok(Math.abs(figure - value) <= slack, `${text} for ${value}`);
+}

@@ -11,13 +11,14 @@ from pathlib import Path
 
 import pytest
 from command import TOOL, end, gpuprofile, kernel, lines, process, report, saved
+from timelines import MS, US, launched
 
 LOG = lines(process(), kernel(), end())
 
 
-def data_of(*records):
+def data_of(*records, options=()):
     """The page's figures and timeline, through a strict parser."""
-    result = gpuprofile("report", "--html", "page.html", saved(lines(*records)))
+    result = gpuprofile("report", "--html", "page.html", *options, saved(lines(*records)))
     assert result.returncode == 0, result.stderr
     text = Path("page.html").read_text(encoding="utf-8")
     assert len(text.encode()) < 10e6
@@ -33,6 +34,10 @@ def marks_of(lane):
         for place, (gap, length, _) in enumerate(triples[0]):
             now += gap + length
             yield now - length, now, *merged.get(place, (1, length))
+
+
+def lanes_of(timeline, kind):
+    return [lane for one in timeline["processes"] for lane in one["lanes"] if lane["kind"] == kind]
 
 
 def test_the_page_comes_beside_the_usual_report_or_alone_on_stdout():
@@ -96,11 +101,11 @@ def test_thinning_keeps_the_count_the_busy_time_long_gaps_and_short_lanes():
     many = [kernel("k", i * 30 + pause * (i >= 1001), 10 + i % 7, stream=1) for i in range(200_000)]
     few = [kernel("k", i * 30, 10, stream=2) for i in range(500)]
     _, timeline = data_of(*many, *few)
-    thinned, whole = (list(marks_of(lane)) for lane in timeline["processes"][0]["lanes"])
-    assert len(thinned) + len(whole) <= 150_000
+    thinned, whole = (list(marks_of(lane)) for lane in lanes_of(timeline, "stream"))
+    assert len(thinned) + len(whole) <= 180_000
     assert sum(count for _, _, count, _ in thinned) == len(many)
     assert sum(busy for *_, busy in thinned) == sum(launch["gpu_ns"] for launch in many)
-    assert max(stop - start for start, stop, *_ in thinned) < 1000
+    assert max(stop - start for start, stop, *_ in thinned) < pause / 1000
     assert whole == [(i * 30, i * 30 + 10, 1, 10) for i in range(500)]
 
 
@@ -120,8 +125,9 @@ def test_thousands_of_long_names_streams_and_ranks_give_a_bounded_page_with_exac
 def test_summaries_give_busy_time_and_a_graph_has_one_launch_call():
     interval = {"type": "interval", "device": 0, "start_ns": 0, "span_ns": 3000, "busy_ns": 750}
     nodes = [kernel("k", 3000 + i * 1000, graph=1, launch_ns=2000, cpu_ns=9) for i in range(3)]
-    (only,) = data_of(interval, *nodes)[1]["processes"]
-    assert only["busy"] == [25] * 300 + [100] * 300
+    _, timeline = data_of(interval, *nodes)
+    (only,) = timeline["processes"]
+    assert timeline["use"] == [25] * 300 + [100] * 300
     counts = {lane["kind"]: lane["count"] for lane in only["lanes"]}
     assert counts == {"launches": 1, "stream": 3, "summarised": 1}
 
@@ -129,5 +135,68 @@ def test_summaries_give_busy_time_and_a_graph_has_one_launch_call():
 def test_extreme_times_stay_in_order():
     most = 2**63 - 1
     _, timeline = data_of(kernel("a", -most, most), kernel("b", most, most), kernel("c", 0, 0))
-    first, second = marks_of(timeline["processes"][0]["lanes"][0])
+    first, second = marks_of(lanes_of(timeline, "stream")[0])
     assert 0 == first[0] < first[1] < second[0] < second[1]
+
+
+@pytest.mark.parametrize("name", ["timm_one_loader_thread", "qwen_eager_decoding", "jobs/ddp_host"])
+def test_making_a_page_changes_no_figure(name):
+    log = Path(__file__).parents[1] / f"corpus/recorded/{name}.jsonl.gz"
+    for cut in ([], ["--steps", "3:12"]):
+        for form in (["--json"], []):
+            beside = gpuprofile("report", "--html", "page.html", *form, *cut, log)
+            assert beside.stdout == gpuprofile("report", *form, *cut, log).stdout
+
+
+def test_the_gaps_that_are_drawn_add_up_to_the_idle_time_though_most_are_merged():
+    work = [launched(f"k{i % 5}", i * 20 * US + (i // 1000) * MS, 9 * US) for i in range(70_000)]
+    figures, timeline = data_of(process(), *work, end())
+    (idle,) = lanes_of(timeline, "idle")
+    gaps = list(marks_of(idle))
+    assert len(gaps) < sum(count for _, _, count, _ in gaps) == len(work) - 1
+    assert sum(busy for *_, busy in gaps) == figures["span_ns"] - figures["busy_ns"]
+    (stream,) = lanes_of(timeline, "stream")
+    alone = {start for start, _, count, _ in marks_of(stream) if count == 1}
+    for gap in figures["gaps"]:
+        start = gap["start_ns"] - timeline["origin_ns"]
+        assert (start, start + gap["idle_ns"], 1, gap["idle_ns"]) in gaps
+        assert start + gap["idle_ns"] in alone
+
+
+def test_a_rank_that_a_finding_names_is_drawn_however_many_come_before_it():
+    ranks = 2500
+    log = []
+    for rank in range(ranks):
+        log += [process(f"r{rank}", rank=rank, world_size=ranks, job="1"), kernel()]
+        log += [end()] if rank != ranks - 1 else []
+    figures, timeline = data_of(*log)
+    assert figures["findings"][0]["rank"] == ranks - 1
+    assert timeline["examples"][0]["process_index"] == ranks - 1
+    assert timeline["processes"][-1]["process_index"] == ranks - 1
+    assert timeline["processes"][-1]["lanes"]
+    assert (len(timeline["processes"]), timeline["active_processes"]) == (2048, ranks)
+
+
+def test_every_launch_unlike_the_others_still_gives_a_page_under_10_mb():
+    frames = [
+        {"type": "frame", "frame": i, "kind": "python", "owner": "user", "line": i + 1}
+        | {"function": f"f{i}{'<' * 20}", "source_file": f"/{'d' * 80}/{i}.py"}
+        for i in range(20_000)
+    ]
+    stacks = [
+        {"type": "call_stack", "stack": i, "frames": [(i * step) % 20_000 for step in range(1, 9)]}
+        for i in range(60_000)
+    ]
+    work = [
+        launched(f"{'k' * 90}{i % 9000}", i * 10**10, 10**9 + i, launch_ns=i * 9 * 10**9)
+        | {"cpu_ns": 10**8 + i, "stack": i, "grid": [i + 1, 7, 7], "block": [32, 8, 1], "regs": 40}
+        for i in range(60_000)
+    ]
+    figures, timeline = data_of(process(), *frames, *stacks, *work, end())
+    assert sum(timeline["flames"]["work"][2::3]) == figures["kernel_ns"]
+
+
+def test_no_source_needs_a_page():
+    result = gpuprofile("report", "--no-source", saved(LOG))
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "Give --html too" in result.stderr

@@ -14,10 +14,12 @@ DRAW = Path(__file__).parents[1] / "draw_page.js"
 
 
 def seconds_to_draw(bench: Bench, page: Path, launches: int) -> float:
+    """Its first view, and then the whole run."""
     drawn = json.loads(bench.execute(["node", str(DRAW), str(page)], page.parent))
-    if drawn["trouble"] or drawn["painted"] < 0.9 or drawn["launches"] != f"{launches:,}":
+    is_whole = drawn["painted"] >= 0.9 and drawn["launches"] == f"{launches:,}"
+    if drawn["trouble"] or not is_whole or not drawn["first"].startswith("kernel_"):
         raise WorkloadError(f"the page is not whole: {drawn}")
-    return float(drawn["draw_s"])
+    return float(drawn["draw_s"] + drawn["whole_run_s"])
 
 
 def run(bench: Bench) -> None:

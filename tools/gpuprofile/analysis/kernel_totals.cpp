@@ -19,10 +19,8 @@ std::string without_spaces(std::string signature) {
 }
 
 KernelBuild build_of(const auto& line) {
-  KernelBuild build{.regs = line.regs, .smem_static = line.smem_static};
-  if (line.smem_static || line.smem_dynamic)
-    build.smem_bytes =
-        saturated(Total{line.smem_static.value_or(0)} + line.smem_dynamic.value_or(0));
+  KernelBuild build{
+      .regs = line.regs, .smem_bytes = smem_bytes_of(line), .smem_static = line.smem_static};
   if (!line.block) return build;
   int64_t threads = 1;
   for (const int64_t side : *line.block) threads *= std::clamp<int64_t>(side, 1, 1 << 16);
@@ -60,6 +58,7 @@ void KernelTotals::Tally::add(const Kernel& launch) {
   const OptionalInt ns = measured_ns(launch);
   add_shape({.grid = launch.grid, .block = launch.block}, ns);
   summary.times.add(ns);
+  summary.needs.add(launch);
   summary.disturbed += launch.disturbed ? 1 : 0;
   if (!launch.counters.empty()) counters.add(launch);
 }
@@ -69,6 +68,7 @@ void KernelTotals::Tally::merge(const Tally& other) {
   compare_shape(other.first);
   summary.shape_varies |= other.summary.shape_varies;
   summary.times.merge(other.summary.times);
+  summary.needs.merge(other.summary.needs);
   summary.disturbed += other.summary.disturbed;
 }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "analysis/counter_totals.h"
+#include "analysis/kernel_needs.h"
 #include "model/by_name.h"
 #include "model/catalog.h"
 #include "model/durations.h"
@@ -50,6 +51,7 @@ struct KernelSummary {
   /// Of the longest launch that has one.
   Shape shape;
   bool shape_varies = false;
+  KernelNeeds needs;
   /// Launches whose time counting disturbed.
   int64_t disturbed = 0;
   std::vector<CombinedCounter> counters;
@@ -90,7 +92,10 @@ class KernelTotals {
     void compare_shape(const Shape& shape);
     void add_shape(const Shape& shape, OptionalInt ns);
     void add(const Kernel& launch);
-    void add(const Summary& line) { summary.times.add(line); }
+    void add(const Summary& line) {
+      summary.times.add(line);
+      summary.needs.add(line);
+    }
     /// `other` has no counters.
     void merge(const Tally& other);
   };

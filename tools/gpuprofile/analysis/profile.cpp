@@ -3,6 +3,7 @@
 #include <utility>
 #include <variant>
 
+#include "analysis/cluster/clocks.h"
 #include "analysis/cluster/helpers.h"
 
 namespace gpuprofile::tool {
@@ -48,6 +49,7 @@ void Profile::begin_part_of(const Profile& whole,
                             const std::function<const Period*(std::string_view)>& period_of) {
   for (const ProcessSummary& each : whole.processes().all()) {
     const ProcessId id = catalog_->processes.id_of(each.proc);
+    shifts_ns_.push_back(whole.shift_ns(each.id));
     const Period* period = period_of(each.proc);
     if (period == nullptr) continue;
     std::get<Timeline>(analyses_).cut_from(whole.get<Timeline>(), id, *period);
@@ -74,6 +76,11 @@ void Profile::catch_up(size_t worker) {
   part->kept.clear();
 }
 
+Total Profile::shift_ns(ProcessId process) const {
+  if (shifts_ns_.empty()) shifts_ns_ = starts_on_one_clock(*this);
+  return process < shifts_ns_.size() ? shifts_ns_[process] : 0;
+}
+
 void Profile::finish() {
   for (std::unique_ptr<Part>& part : parts_) {
     if (!part) continue;
@@ -82,6 +89,7 @@ void Profile::finish() {
   }
   std::apply([](auto&... analysis) { (conclude(analysis), ...); }, analyses_);
   take_ranks_from(get<Standings>(), catalog_->processes);
+  catalog_->processes.set_indices();
   find_helpers(catalog_->processes, get<RankWork>());
   std::get<Collectives>(analyses_).match(processes(), get<Standings>());
   std::get<Warnings>(analyses_).count(processes());

@@ -50,6 +50,9 @@ class Profile {
   void begin_part_of(const Profile& whole,
                      const std::function<const Period*(std::string_view)>& period_of);
   void keep_all_steps() { std::get<Timeline>(analyses_).keep_all_steps(); }
+  void show_timeline_to(Timeline::GapWatcher watcher) {
+    std::get<Timeline>(analyses_).show_to(std::move(watcher));
+  }
   /// Takes the records in order. With a `worker`, it may keep one for that thread's `catch_up`.
   Ids add(std::string_view proc, const Record& record, std::optional<size_t> worker = {});
   /// Adds the records that were kept for this worker. Other workers may be in either function.
@@ -63,6 +66,9 @@ class Profile {
   const StackTable& stacks() const { return catalog_->stacks; }
   const Origins& origins() const { return catalog_->origins; }
   const Places& places() const { return places_; }
+  /// What to add to a process's times to put them on its run's clock, which starts when the run's
+  /// first process starts CUDA.
+  Total shift_ns(ProcessId process) const;
 
   template <class Analysis>
   const Analysis& get() const {
@@ -103,6 +109,8 @@ class Profile {
   std::unique_ptr<Catalog> catalog_ = std::make_unique<Catalog>();
   Places places_{*catalog_};
   Analyses analyses_;
+  /// By ProcessId. Found when first asked for; a part takes those of the whole.
+  mutable std::vector<Total> shifts_ns_;
   std::array<std::unique_ptr<Part>, most_workers> parts_;
 };
 

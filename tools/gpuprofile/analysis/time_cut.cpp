@@ -1,9 +1,6 @@
 #include "analysis/time_cut.h"
 
 #include <algorithm>
-#include <map>
-
-#include "analysis/cluster/clocks.h"
 
 namespace gpuprofile::tool {
 namespace {
@@ -23,32 +20,6 @@ bool overlaps(const Period& period, int64_t start_ns, int64_t span_ns) {
 Period as_asked(Period period) {
   if (period.asked_ns) period.from_ns = std::min(period.from_ns, period.asked_ns);
   return period;
-}
-
-/// For each process, the time on its run's clock at which its own clock reads 0.
-std::vector<Total> starts_on_one_clock(const Profile& profile) {
-  const Processes& processes = profile.processes();
-  std::vector<Total> starts_ns(processes.size());
-  for (const Run& run : runs_of(processes)) {
-    std::map<std::string_view, int64_t> offsets_ns;
-    for (const HostClock& clock : clocks_of(run, profile))
-      offsets_ns[clock.host] = clock.offset_ns.value_or(0);
-    std::map<ProcessId, Total> epochs_ns;
-    for (const ProcessSummary* member : run.members) {
-      if (const OptionalInt epoch_ns = member->process.epoch_ns)
-        epochs_ns[member->id] = Total{*epoch_ns} - offsets_ns[member->process.host];
-    }
-    const auto first =
-        std::ranges::min_element(epochs_ns, {}, [](const auto& each) { return each.second; });
-    for (const auto& [id, epoch_ns] : epochs_ns) starts_ns[id] = epoch_ns - first->second;
-  }
-  for (const ProcessSummary& each : processes.all()) {
-    const OptionalInt theirs_ns =
-        each.helped ? processes[*each.helped].process.epoch_ns : std::nullopt;
-    if (theirs_ns && each.process.epoch_ns)
-      starts_ns[each.id] = starts_ns[*each.helped] + *each.process.epoch_ns - *theirs_ns;
-  }
-  return starts_ns;
 }
 
 std::optional<Period> period_of_steps(const Steps* steps, std::pair<int64_t, int64_t> wanted) {
@@ -132,7 +103,6 @@ bool TimeCut::keeps_summary(const Period& period, const Summary& summary) {
 }
 
 std::optional<TimeCut> cut_for(const Choice& choice, const Profile& whole) {
-  const std::vector<Total> starts_ns = starts_on_one_clock(whole);
   TimeCut cut;
   bool has_steps = false;
   for (const ProcessSummary& each : whole.processes().all()) {
@@ -142,11 +112,11 @@ std::optional<TimeCut> cut_for(const Choice& choice, const Profile& whole) {
       has_steps |= found.has_value();
       period = found.value_or(Period{.to_ns = INT64_MIN});
     }
+    const Total shift_ns = whole.shift_ns(each.id);
     if (choice.from_ns)
-      period.from_ns =
-          std::max<OptionalInt>(period.from_ns, saturated(*choice.from_ns - starts_ns[each.id]));
+      period.from_ns = std::max<OptionalInt>(period.from_ns, saturated(*choice.from_ns - shift_ns));
     if (choice.to_ns) {
-      const int64_t to_ns = saturated(*choice.to_ns - starts_ns[each.id]);
+      const int64_t to_ns = saturated(*choice.to_ns - shift_ns);
       period.to_ns = std::min(period.to_ns.value_or(to_ns), to_ns);
     }
     cut.set(whole, each.id, period);

@@ -21,6 +21,8 @@ Stuck stuck_of(const Unfinished& line) {
           .role = role_of(line.name),
           .id = line.id,
           .launch_ns = line.launch_ns,
+          .cpu_ns = line.cpu_ns,
+          .thread = line.thread,
           .device = line.device,
           .stream = line.stream,
           .graph = line.graph,

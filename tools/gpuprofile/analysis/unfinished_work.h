@@ -21,6 +21,8 @@ struct Stuck {
   Role role{};
   OptionalInt id;
   OptionalInt launch_ns;
+  OptionalInt cpu_ns;
+  OptionalInt thread;
   OptionalInt device;
   OptionalInt stream;
   OptionalInt graph;

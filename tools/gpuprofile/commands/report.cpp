@@ -42,7 +42,10 @@ int report(const Arguments& arguments) {
   const Choice choice = choice_in(arguments);
   const std::vector<FoundLog> logs = find_logs(arguments.operands);
   std::optional<HtmlOutput> page;
-  if (const auto path = arguments.value("--html")) page.emplace(*path, logs);
+  if (const auto path = arguments.value("--html"))
+    page.emplace(*path, logs, !arguments.has("--no-source"));
+  if (!page && arguments.has("--no-source"))
+    throw Refusal("--no-source is about the page. Give --html too.");
   if (page && page->is_stdout() && arguments.has("--json"))
     throw Refusal("the page and the JSON cannot both go to stdout. Give --html a file.");
 
@@ -53,6 +56,7 @@ int report(const Arguments& arguments) {
     study.whole.finish();
   } else {
     RunReader reader(logs, choice);
+    if (page) page->watch(study.whole);
     reading = reader.read(study.whole, {},
                           page ? std::bind_front(&HtmlOutput::add, &*page) : RunReader::Observer());
     if (reading.inputs.files.empty()) return reading.status;
@@ -81,6 +85,7 @@ Command report_command() {
                   {.name = "--html",
                    .value = "FILE",
                    .help = "Also write a page with a timeline, which opens offline"},
+                  {.name = "--no-source", .help = "Leave the text of source files out of the page"},
                   by_option(),
                   {.name = "--kernel",
                    .value = "GLOB",

@@ -108,7 +108,7 @@ Reading RunReader::read_through(TimeCut& cut, Profile& profile, const Filter& ke
   const auto take = [&](std::string_view proc, const Record& record, auto worker) {
     if ((keeps && !keeps(proc, record)) || !cut.keeps(proc, record)) return;
     const Ids ids = profile.add(proc, record, worker);
-    if (observer) observer(ids.process, record);
+    if (observer) observer(ids, record);
   };
   Reading reading = read({take, std::bind_front(&Profile::catch_up, &profile)});
   if (!reading.inputs.files.empty()) profile.finish();

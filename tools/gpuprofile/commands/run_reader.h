@@ -19,7 +19,7 @@ Choice choice_in(const Arguments& arguments);
 class RunReader {
  public:
   using Filter = std::function<bool(std::string_view proc, const Record&)>;
-  using Observer = std::function<void(ProcessId, const Record&)>;
+  using Observer = std::function<void(const Ids&, const Record&)>;
 
   /// Throws Refusal if the run does not have the steps that are asked for.
   explicit RunReader(std::vector<FoundLog> logs, const Choice& choice = {});

@@ -16,6 +16,14 @@ struct Columns {
   int64_t from_ns = 0;
   int64_t width_ns = 1;
   size_t count = 0;
+
+  /// No more than `most`, which together reach at least to `to_ns`.
+  static Columns between(int64_t from_ns, int64_t to_ns, int64_t most) {
+    const int64_t length_ns = std::max<int64_t>(to_ns - from_ns, 1);
+    const int64_t width_ns = (length_ns + most - 1) / most;
+    return {from_ns, width_ns, static_cast<size_t>((length_ns + width_ns - 1) / width_ns)};
+  }
+  int64_t to_ns() const { return from_ns + (width_ns * static_cast<int64_t>(count)); }
 };
 
 /// Work that overlaps on a device counts once.
@@ -24,7 +32,7 @@ class Activity {
   Activity() = default;
   explicit Activity(Columns columns) : columns_(columns), busy_ns_(columns.count) {}
 
-  /// By their starts, and within the columns.
+  /// By their starts.
   void add(int64_t device, const Span& work) {
     const Stretch added = work_[device].add(work.start_ns, work.end_ns());
     fill(static_cast<int64_t>(added.from), static_cast<int64_t>(added.to), 1);
@@ -52,6 +60,8 @@ class Activity {
 
  private:
   void fill(int64_t from_ns, int64_t to_ns, double share) {
+    from_ns = std::max(from_ns, columns_.from_ns);
+    to_ns = std::min(to_ns, columns_.to_ns());
     while (from_ns < to_ns) {
       const int64_t column = (from_ns - columns_.from_ns) / columns_.width_ns;
       const int64_t edge_ns =

@@ -27,11 +27,11 @@ void append_data(std::string& page, std::string_view id, std::string_view json) 
 
 bool has_page() { return !bundle.empty(); }
 
-std::string document(const Report& report, Tracks& tracks) {
+std::string document(const Report& report, Tracks& tracks, const GpuModels& models) {
   const size_t slot = bundle.find(data_slot);
   std::string page(bundle.substr(0, slot));
-  append_data(page, "figures-data", figures_json(report));
-  append_data(page, "timeline-data", timeline_json(picture_of(report, tracks), tracks));
+  append_data(page, "figures-data", figures_json(report, models));
+  append_data(page, "timeline-data", timeline_json(report, picture_of(report, tracks), tracks));
   return page.append(bundle.substr(slot + data_slot.size()));
 }
 

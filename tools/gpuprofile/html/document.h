@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <string>
 
+#include "html/gpu_models.h"
 #include "html/picture.h"
 
 namespace gpuprofile::tool::html {
@@ -12,7 +13,7 @@ namespace gpuprofile::tool::html {
 bool has_page();
 
 /// Uses the tracks' spans up.
-std::string document(const Report& report, Tracks& tracks);
+std::string document(const Report& report, Tracks& tracks, const GpuModels& models);
 
 // The JSON that the page's scripts read. It is no interface: they always travel together.
 
@@ -21,9 +22,10 @@ inline size_t embedded_size(std::string_view json) {
   return json.size() + (5 * std::ranges::count(json, '<'));
 }
 
-/// Sections of `report --json`, with as many rows as fit, and each kernel's histogram.
-std::string figures_json(const Report& report);
+/// `report --json` with as many rows as fit, the same of the steady loop, and each kernel's
+/// histogram.
+std::string figures_json(const Report& report, const GpuModels& models);
 /// Its times count from the start of the first column, so that a double holds them exactly.
-std::string timeline_json(const Picture& picture, const Tracks& tracks);
+std::string timeline_json(const Report& report, const Picture& picture, const Tracks& tracks);
 
 }  // namespace gpuprofile::tool::html

@@ -50,14 +50,25 @@ std::string checked_page_path(const std::string& path, const std::vector<FoundLo
 
 }  // namespace
 
-HtmlOutput::HtmlOutput(const std::string& path, const std::vector<FoundLog>& logs)
-    : path_(checked_page_path(path, logs)), file_(path_) {
+HtmlOutput::HtmlOutput(const std::string& path, const std::vector<FoundLog>& logs, bool with_source)
+    : path_(checked_page_path(path, logs)), file_(path_), with_source_(with_source) {
   file_.keep_as_private_as(logs);
   remove_on_signal(file_.draft());
 }
 
-void HtmlOutput::write(const Report& report) {
-  file_.write(html::document(report, tracks_));
+void HtmlOutput::watch(Profile& profile) {
+  profile.show_timeline_to([this, &profile](const Gap& gap) { tracks_.add(gap, profile.names()); });
+}
+
+void HtmlOutput::add(const Ids& ids, const Record& record) {
+  tracks_.add(ids, record);
+  models_.add(ids.process, record);
+}
+
+void HtmlOutput::write(Report report) {
+  report.with_source = with_source_;
+  models_.finish();
+  file_.write(html::document(report, tracks_, models_));
   file_.commit();
   if (!is_stdout()) tell(formatted("wrote {}", path_));
 }

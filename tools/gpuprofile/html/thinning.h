@@ -12,37 +12,45 @@ namespace gpuprofile::tool::html {
 /// leave the rest to the others.
 int64_t fair_share(std::vector<int64_t> sizes, int64_t budget);
 
+/// Where a span lies among the windows that thinning leaves whole.
+struct Setting {
+  bool is_spared = false;
+  /// How many of them are over when it starts. No mark reaches across one.
+  size_t windows_before = 0;
+};
+
 /// One span, or several neighbours.
 struct Mark {
   int64_t start_ns = 0;
   int64_t end_ns = 0;
   int64_t busy_ns = 0;
-  int64_t count = 1;
-  /// The longest span, whose label it has.
+  int64_t count = 0;
+  /// The longest span, whose look it has.
   int64_t longest_ns = 0;
-  NameId label{};
+  Look look;
+  /// As in its first span.
+  int64_t other = Span::no_other;
+  Setting setting;
 };
 
 /// Puts spans that overlap in rows of their own, so that none hides another. A lane that is longer
-/// than its share keeps a stretch in its middle as it is, and merges neighbours elsewhere.
+/// than its share merges neighbours, unless they are spared.
 class MarkRows {
  public:
   /// The last row takes whatever fits no other.
   static constexpr size_t max_rows = 12;
 
   MarkRows(const Lane& lane, int64_t share);
-  /// By their starts.
-  void add(const Span& span);
+  /// By their starts. Returns the mark if the span begins one, or else null.
+  Mark* add(const Span& span, const Setting& setting);
 
   const std::vector<std::vector<Mark>>& rows() const { return rows_; }
   int64_t spans() const { return seen_; }
-  /// Where the stretch that was kept as it is starts and ends.
-  int64_t detail_from_ns() const { return detail_from_ns_; }
-  int64_t detail_to_ns() const { return detail_to_ns_; }
+  bool merges() const { return max_count_ > 1; }
 
  private:
   std::vector<Mark>& row_for(const Span& span);
-  bool joins(const Mark& mark, const Span& span);
+  bool joins(const Mark& mark, const Span& span, const Setting& setting);
 
   LaneKind kind_;
   std::vector<std::vector<Mark>> rows_;
@@ -54,11 +62,6 @@ class MarkRows {
   int64_t max_length_ns_ = 0;
   /// How many more marks may end for their length.
   int64_t splits_left_ = 0;
-  // Counted in spans.
-  int64_t detail_begin_ = 0;
-  int64_t detail_end_ = 0;
-  int64_t detail_from_ns_ = 0;
-  int64_t detail_to_ns_ = 0;
 };
 
 /// A counter's readings, of which neighbours are averaged if there are more than its share.
@@ -66,6 +69,8 @@ class Curve {
  public:
   struct Point {
     int64_t start_ns = 0;
+    /// The next point's start, unless readings are missing after it.
+    int64_t end_ns = 0;
     int64_t count = 0;
     double measured_ns = 0;
     double sum = 0;
@@ -75,7 +80,8 @@ class Curve {
     double per_second() const { return sum / measured_ns * 1e9; }
   };
 
-  Curve(const Lane& lane, int64_t share) : max_count_((lane.spans + share - 1) / share) {}
+  Curve(const Lane& lane, int64_t share);
+  /// A reading of no length stands for the usual time between two.
   void add(const Span& span);
 
   const std::vector<Point>& points() const { return points_; }
@@ -83,6 +89,9 @@ class Curve {
 
  private:
   int64_t max_count_;
+  int64_t spacing_ns_;
+  /// How many more points may end early, at a hole.
+  int64_t splits_left_;
   std::vector<Point> points_;
 };
 

@@ -114,6 +114,11 @@ std::vector<const ProcessSummary*> Processes::sorted_with_helpers() const {
   return list;
 }
 
+void Processes::set_indices() {
+  for (int64_t index = 0; const ProcessSummary* summary : sorted_with_helpers())
+    all_[summary->id].index = index++;
+}
+
 Total Processes::lost_records() const {
   Total lost = 0;
   for (const ProcessSummary& summary : all_) lost += summary.end ? summary.end->lost : 0;

@@ -20,6 +20,8 @@ enum ProcessId : uint32_t {};
 
 struct ProcessSummary {
   ProcessId id{};
+  /// Its place in `sorted_with_helpers`, once the profile is finished.
+  int64_t index = 0;
   std::string proc;
   /// Empty fields if the `process` line is missing.
   Process process;
@@ -60,6 +62,8 @@ class Processes {
 
   /// After the last record.
   void set_rank(ProcessId id, int64_t rank, OptionalInt size, std::string_view source);
+  /// After the last rank has been set.
+  void set_indices();
   void set_helper(ProcessId helper, ProcessId helped);
   size_t helpers() const { return helpers_; }
   size_t without_helpers() const { return size() - helpers_; }

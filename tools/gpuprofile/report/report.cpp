@@ -99,10 +99,14 @@ std::string report_text(const Report& report, bool colour) {
   return out.text();
 }
 
+void write_report(const Report& report, JsonWriter& out) {
+  for (const Part& part : all_parts) part.section->json(report, out);
+}
+
 std::string report_json(const Report& report) {
   JsonWriter json;
   json.object([&] {
-    for (const Part& part : all_parts) part.section->json(report, json);
+    write_report(report, json);
     if (report.view != nullptr) report.view->section->json(report, json);
   });
   return json.text();

@@ -15,6 +15,7 @@
 
 namespace gpuprofile::tool {
 
+class JsonWriter;
 struct View;
 
 struct Report {
@@ -47,6 +48,8 @@ struct Report {
 Option top_option();
 
 std::string report_text(const Report& report, bool colour);
+/// The keys that every report's JSON has.
+void write_report(const Report& report, JsonWriter& out);
 std::string report_json(const Report& report);
 
 }  // namespace gpuprofile::tool

@@ -10,7 +10,7 @@ namespace gpuprofile::tool {
 JsonWriter& JsonWriter::key(std::string_view name) {
   next_item();
   value(name);
-  out_ += ": ";
+  out_ += limits_.is_packed ? ":" : ": ";
   return *this;
 }
 
@@ -62,6 +62,8 @@ void JsonWriter::next_item() {
   new_line();
 }
 
-void JsonWriter::new_line() { out_.append(1, '\n').append(2 * depth_, ' '); }
+void JsonWriter::new_line() {
+  if (!limits_.is_packed) out_.append(1, '\n').append(2 * depth_, ' ');
+}
 
 }  // namespace gpuprofile::tool

@@ -25,6 +25,8 @@ struct JsonLimits {
   size_t rows = SIZE_MAX;
   /// Texts end in "…" after this many bytes.
   size_t text_bytes = SIZE_MAX;
+  /// With no space or line break between values.
+  bool is_packed = false;
 };
 
 class JsonWriter {
@@ -58,7 +60,7 @@ class JsonWriter {
     out_ += '[';
     for (std::string_view separator; const auto& item : items) {
       out_ += separator;
-      separator = ", ";
+      separator = limits_.is_packed ? "," : ", ";
       value(item);
     }
     out_ += ']';

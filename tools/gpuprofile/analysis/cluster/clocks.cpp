@@ -115,4 +115,29 @@ std::vector<HostClock> clocks_of(const Run& run, const Profile& profile) {
   return clocks;
 }
 
+std::vector<Total> starts_on_one_clock(const Profile& profile) {
+  const Processes& processes = profile.processes();
+  std::vector<Total> starts_ns(processes.size());
+  for (const Run& run : runs_of(processes)) {
+    std::map<std::string_view, int64_t> offsets_ns;
+    for (const HostClock& clock : clocks_of(run, profile))
+      offsets_ns[clock.host] = clock.offset_ns.value_or(0);
+    std::map<ProcessId, Total> epochs_ns;
+    for (const ProcessSummary* member : run.members) {
+      if (const OptionalInt epoch_ns = member->process.epoch_ns)
+        epochs_ns[member->id] = Total{*epoch_ns} - offsets_ns[member->process.host];
+    }
+    const auto first =
+        std::ranges::min_element(epochs_ns, {}, [](const auto& each) { return each.second; });
+    for (const auto& [id, epoch_ns] : epochs_ns) starts_ns[id] = epoch_ns - first->second;
+  }
+  for (const ProcessSummary& each : processes.all()) {
+    const OptionalInt theirs_ns =
+        each.helped ? processes[*each.helped].process.epoch_ns : std::nullopt;
+    if (theirs_ns && each.process.epoch_ns)
+      starts_ns[each.id] = starts_ns[*each.helped] + *each.process.epoch_ns - *theirs_ns;
+  }
+  return starts_ns;
+}
+
 }  // namespace gpuprofile::tool

@@ -20,4 +20,7 @@ struct HostClock {
 /// Each host of the run once. The first is that of the lowest rank, and has the offset 0.
 std::vector<HostClock> clocks_of(const Run& run, const Profile& profile);
 
+/// For each process, the time on its run's clock at which its own clock reads 0.
+std::vector<Total> starts_on_one_clock(const Profile& profile);
+
 }  // namespace gpuprofile::tool

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/cluster/absentees.h"
+#include "analysis/moment_text.h"
 #include "analysis/rules/joining.h"
 #include "analysis/rules/locating.h"
 #include "analysis/rules/rules.h"
@@ -12,14 +13,14 @@ namespace gpuprofile::tool::rules {
 namespace {
 
 /// "allreduce (node 3 of graph 2, stream 7, in range step, launched at 1.20 s)"
-std::string described(const Stuck& stuck) {
+std::string described(const Profile& profile, ProcessId process, const Stuck& stuck) {
   std::string place;
   const auto add = [&](const std::string& part) { place += (place.empty() ? "" : ", ") + part; };
   if (stuck.graph && stuck.node) add(formatted("node {} of graph {}", *stuck.node, *stuck.graph));
   if (stuck.graph && !stuck.node) add(formatted("graph {}", *stuck.graph));
   if (stuck.stream) add(formatted("stream {}", *stuck.stream));
   if (!stuck.range.empty()) add("in range " + stuck.range);
-  if (stuck.launch_ns) add("launched at " + time_text(*stuck.launch_ns));
+  if (stuck.launch_ns) add("launched at " + moment_text(profile, process, *stuck.launch_ns));
   return (place.empty() ? stuck.name : formatted("{} ({})", stuck.name, place)) +
          (stuck.behind_untraced ? " or an untraced launch before it" : "");
 }
@@ -89,41 +90,41 @@ std::vector<Finding> each_unfinished(const Profile& profile, UnfinishedReason re
   });
 }
 
-std::string how_cut_off(const ProcessSummary& summary) {
+std::string how_cut_off(const Profile& profile, const ProcessSummary& summary) {
   const OptionalInt seen_ns = summary.last_seen_ns;
+  const std::string seen = moment_text(profile, summary.id, seen_ns.value_or(0));
   if (summary.end) {
     return formatted("{} ended {}{}. The log has all the work that it had finished.",
-                     summary.end->signal, summary.full_label(),
-                     seen_ns ? formatted(", {} after it started CUDA", time_text(*seen_ns)) : "");
+                     summary.end->signal, summary.full_label(), seen_ns ? " at " + seen : "");
   }
   return formatted(
       "The log of {} has no end line: it was killed, crashed or is still running. {}Its last "
       "launches may be missing.",
-      summary.full_label(),
-      seen_ns ? formatted("It was last seen {} after it started CUDA. ", time_text(*seen_ns)) : "");
+      summary.full_label(), seen_ns ? formatted("It was last seen at {}. ", seen) : "");
 }
 
 }  // namespace
 
 std::vector<Finding> fault(const Profile& profile) {
   return each_unfinished(
-      profile, UnfinishedReason::fault, [](const ProcessSummary& summary, const Stuck& stuck) {
+      profile, UnfinishedReason::fault, [&](const ProcessSummary& summary, const Stuck& stuck) {
         return formatted(
             "The GPU faulted while {} ran {}. Run the program under compute-sanitizer to find the "
             "line.",
-            summary.full_label(), described(stuck));
+            summary.full_label(), described(profile, summary.id, stuck));
       });
 }
 
 std::vector<Finding> stalled(const Profile& profile) {
   return each_unfinished(
-      profile, UnfinishedReason::stalled, [](const ProcessSummary& summary, const Stuck& stuck) {
+      profile, UnfinishedReason::stalled, [&](const ProcessSummary& summary, const Stuck& stuck) {
         const std::string_view advice =
             stuck.role == Role::compute
                 ? "Look for a loop or a wait in it that never ends."
                 : "It waits for other ranks: look at their logs, then at the network.";
-        return formatted("{} had not ended when {} {}. {}", described(stuck), summary.full_label(),
-                         summary.exited() ? "exited" : "was last seen", advice);
+        return formatted("{} had not ended when {} {}. {}", described(profile, summary.id, stuck),
+                         summary.full_label(), summary.exited() ? "exited" : "was last seen",
+                         advice);
       });
 }
 
@@ -132,7 +133,7 @@ std::vector<Finding> cut_off(const Profile& profile) {
   std::vector<Finding> found;
   for (const ProcessSummary* summary : profile.processes().sorted()) {
     if (summary->exited()) continue;
-    Finding finding{.text = how_cut_off(*summary),
+    Finding finding{.text = how_cut_off(profile, *summary),
                     .rank = summary->process.rank,
                     .job = summary->process.job,
                     .example = Instance{summary->last_seen_ns.value_or(0), 0, summary->id}};

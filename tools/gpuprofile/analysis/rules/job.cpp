@@ -2,6 +2,7 @@
 
 #include "analysis/cluster/absentees.h"
 #include "analysis/collectives/hang_text.h"
+#include "analysis/moment_text.h"
 #include "analysis/rules/joining.h"
 #include "analysis/rules/locating.h"
 #include "analysis/rules/rules.h"
@@ -82,12 +83,12 @@ std::string last_act_of(const Profile& profile, const ProcessSummary& summary) {
   }
   const LastOperation& last = profile.get<RankWork>().of(summary.id).last;
   const std::string_view fate = summary.exited() ? "exited" : "was last seen";
-  const std::string seen = time_text(summary.last_seen_ns.value_or(0));
+  const std::string seen = moment_text(profile, summary.id, summary.last_seen_ns.value_or(0));
   if (!last.end_ns)
     return formatted("Its log shows no single launch, and it {} at {}.", fate, seen);
   return formatted("It last ran {}{}, until {}, and {} at {}.", last.name,
-                   last.range.empty() ? "" : " in range " + last.range, time_text(*last.end_ns),
-                   fate, seen);
+                   last.range.empty() ? "" : " in range " + last.range,
+                   moment_text(profile, summary.id, *last.end_ns), fate, seen);
 }
 
 /// With its launch that did not end, or else where it sat.

@@ -99,6 +99,12 @@ struct Gap {
   /// The start of the next work. It is filled in even if the length is 0.
   Moment end;
 
+  /// Empty unless a call is its main cause.
+  std::optional<NameId> main_call() const {
+    const Cause cause = causes.largest();
+    if (cause == Cause::wait && wait) return wait->name;
+    return row_of(cause).call ? call : std::nullopt;
+  }
   Instance instance() const { return {saturated(start_ns), saturated(length_ns), after.process}; }
 };
 

@@ -172,7 +172,8 @@ void Timeline::cut_from(const Timeline& whole, ProcessId process, const Period& 
   ProcessFacts& facts = facts_of(process);
   facts.cut = {cut.from_ns.value_or(INT64_MIN), cut.to_ns.value_or(INT64_MAX)};
   const Steps* steps = whole.steps_of(process);
-  if (steps != nullptr && !steps->spans.empty()) facts.given_steps = steps;
+  if (whole.keeps_all_steps_ && steps != nullptr && !steps->spans.empty())
+    facts.given_steps = steps;
 }
 
 Timeline::ProcessFacts& Timeline::facts_of(ProcessId process) {

@@ -1,6 +1,7 @@
 // What only the order of events can tell: busy and idle time, ranges and steps.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <tuple>
@@ -26,6 +27,8 @@ struct CopyOverlap : Overlap {
 /// launched, to give work its range and step, and then in the order in which each GPU ran it.
 class Timeline {
  public:
+  using GapWatcher = std::function<void(const Gap&)>;
+
   void add(const Ids& ids, const Kernel& kernel);
   void add(const Ids& ids, const Copy& copy);
   void add(const Ids& ids, const Memset& memset) { add_work(ids, memset, {EventKind::other_work}); }
@@ -42,6 +45,9 @@ class Timeline {
   void merge(Timeline&& other);
   /// Before `walk`, to have `Steps::spans` filled in.
   void keep_all_steps() { keeps_all_steps_ = true; }
+  /// Before `walk`, which then hands over each gap, one at a time. `Steps::spans` is filled in too,
+  /// but is not lent to parts, so that watching changes no figure.
+  void show_to(GapWatcher watcher) { watcher_ = std::move(watcher); }
   /// Once, after the last record. It adds the ranges that one thread lends to another's work.
   void walk(Catalog& catalog, BusyTime& busy);
 
@@ -142,6 +148,7 @@ class Timeline {
   SpillingSorter<Event, ByStart> by_start_{sorter_bytes};
   std::vector<ProcessFacts> facts_;
   bool keeps_all_steps_ = false;
+  GapWatcher watcher_;
   bool lacks_calls_ = false;
   bool has_summaries_ = false;
   std::set<UnseenReason> unseen_;

@@ -216,7 +216,7 @@ class Timeline::DeviceWalk {
     }
     if (!are_last) return;
     launch_order_.finish(*steps_);
-    std::optional<Steps> steps = steps_->finish(timeline_.keeps_all_steps_);
+    std::optional<Steps> steps = steps_->finish(timeline_.keeps_all_steps_ || timeline_.watcher_);
     if (!steps) return;
     // Summarised work may hold steps too.
     if (steps->steady && !has_intervals_)
@@ -228,6 +228,7 @@ class Timeline::DeviceWalk {
  private:
   void add_gap(const Gap& gap) {
     timeline_.idle_.add(gap);
+    if (timeline_.watcher_) timeline_.watcher_(gap);
     gaps_ns_ += gap.length_ns - gap.untraced_ns;
     if (facts_.communicates && gap.length_ns > longest_launch_ns) {
       for (const GapShare& share : gap.shares) facts_.long_gaps.add(share.origin, share.ns);

@@ -18,13 +18,24 @@ export const onThemeChange = (listener) => dark.addEventListener("change", liste
 
 export const seriesColourName = (number) => `series-${number % paletteSize}`;
 
-/**
- * Gives a name the same colour wherever it appears. The busiest kernels take the palette in turn,
- * so that they differ. A number at the end of any other name is ignored: step_1 looks like step_2.
- */
-export function colouring(kernels) {
-  const places = new Map(kernels.map(({ name }, place) => [name, place]).reverse());
+/** A number at the end of a name is ignored, so that step_1 looks like step_2. */
+export function hashedColourName(name) {
   const mix = (hash, letter) => (hash * 31 + letter.codePointAt(0)) % 65521;
-  return (name) =>
-    seriesColourName(places.get(name) ?? [...name.replace(/\d+$/, "")].reduce(mix, 0));
+  return seriesColourName([...name.replace(/\d+$/, "")].reduce(mix, 0));
+}
+
+/** Stripes on a colour, for what never ended. */
+export function stripes(context, colourName) {
+  const size = 8;
+  const tile = new OffscreenCanvas(size, size).getContext("2d");
+  tile.fillStyle = colour(colourName);
+  tile.fillRect(0, 0, size, size);
+  tile.strokeStyle = colour("veil");
+  tile.lineWidth = 2;
+  for (const x of [-size, 0, size]) {
+    tile.moveTo(x, size);
+    tile.lineTo(x + size, 0);
+  }
+  tile.stroke();
+  return context.createPattern(tile.canvas, "repeat");
 }

@@ -20,8 +20,9 @@ inline std::vector<Cause> causes_by_time(const ByCause& idle) {
   return causes;
 }
 
-/// The keys `host`, `pid` and `rank`.
+/// The keys `process_index`, `host`, `pid` and `rank`.
 inline void write_whose(JsonWriter& out, const ProcessSummary& process) {
+  out.field("process_index", process.index);
   out.text_or_null("host", process.process.host);
   JSON_MEMBERS(out, process.process, pid, rank);
 }

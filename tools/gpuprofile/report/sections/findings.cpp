@@ -94,8 +94,6 @@ void write_where(JsonWriter& out, const Place& where) {
 }
 
 void findings_json(const Report& report, JsonWriter& out) {
-  const std::vector<const ProcessSummary*> processes =
-      report.profile.processes().sorted_with_helpers();
   out.key("findings").objects(report.findings, [&](const Finding& finding) {
     JSON_MEMBERS(out, finding, code, text);
     if (finding.at_stake_ns) out.field("at_stake_ns", finding.at_stake_ns);
@@ -106,8 +104,7 @@ void findings_json(const Report& report, JsonWriter& out) {
     if (!finding.follows_from.empty()) out.field("follows_from", finding.follows_from);
     if (const std::optional<Instance>& example = finding.example) {
       out.key("example").object([&] {
-        const auto process = std::ranges::find(processes, example->process, &ProcessSummary::id);
-        out.field("process", Total{process - processes.begin()});
+        out.field("process", report.profile.processes()[example->process].index);
         JSON_MEMBERS(out, *example, start_ns, span_ns);
       });
     }

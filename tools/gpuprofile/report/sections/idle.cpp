@@ -3,6 +3,7 @@
 
 #include "analysis/blind_spots.h"
 #include "analysis/lines/line_totals.h"
+#include "analysis/moment_text.h"
 #include "report/sections/causes.h"
 #include "report/sections/places.h"
 #include "report/sections/section.h"
@@ -58,11 +59,21 @@ void causes_json(const Report& report, JsonWriter& out) {
   });
 }
 
+/// Equal gaps of several processes are in the order of those, which that of the lines cannot
+/// change.
+std::vector<Gap> longest_gaps(const Profile& profile) {
+  const std::span longest = profile.get<Timeline>().idle().longest();
+  std::vector<Gap> gaps(longest.begin(), longest.end());
+  std::ranges::stable_sort(gaps, {}, [&](const Gap& gap) {
+    return std::tuple(-gap.length_ns, gap.start_ns, profile.processes()[gap.after.process].index);
+  });
+  return gaps;
+}
+
 /// Empty unless a call is the gap's main cause.
 std::string call_in(const Gap& gap, const Names& names) {
-  const Cause cause = gap.causes.largest();
-  if (cause == Cause::wait && gap.wait) return names[gap.wait->name].text;
-  return row_of(cause).call && gap.call ? names[*gap.call].text : "";
+  const std::optional<NameId> call = gap.main_call();
+  return call ? names[*call].text : "";
 }
 
 /// The lines that caused the gap, or else those on either side of it.
@@ -82,7 +93,7 @@ Row gap_row(const Gap& gap, const Profile& profile) {
     return Cell{brief_names({profile.names()[work.name].text}, name_width).front()};
   };
   Row row{.name = time_text(gap.length_ns),
-          .cells = {{time_text(gap.start_ns)},
+          .cells = {{moment_text(profile, gap.after.process, gap.start_ns)},
                     {std::string(name_of(gap.causes.largest()))},
                     name(gap.before),
                     name(gap.after)}};
@@ -103,7 +114,7 @@ void draw_gaps(const Report& report, TerminalText& out, size_t rows, Total short
                           {"cause", Align::left},
                           {"after", Align::left, name_width},
                           {"before", Align::left, name_width}}};
-  for (const Gap& gap : report.profile.get<Timeline>().idle().longest()) {
+  for (const Gap& gap : longest_gaps(report.profile)) {
     if (table.rows.size() < rows && gap.length_ns >= shortest_ns)
       table.rows.push_back(gap_row(gap, report.profile));
   }
@@ -116,7 +127,7 @@ void gaps_text(const Report& report, TerminalText& out) {
 
 void gaps_json(const Report& report, JsonWriter& out) {
   const Names& names = report.profile.names();
-  out.key("gaps").objects(report.profile.get<Timeline>().idle().longest(), [&](const Gap& gap) {
+  out.key("gaps").objects(longest_gaps(report.profile), [&](const Gap& gap) {
     write_whose(out, report.profile.processes()[gap.after.process]);
     out.field("device", int64_t{gap.after.device});
     out.field("start_ns", gap.start_ns);

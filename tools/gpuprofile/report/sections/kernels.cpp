@@ -207,6 +207,10 @@ void kernels_json(const Report& report, JsonWriter& out) {
     out.field("disturbed", kernel.disturbed);
     JSON_MEMBERS(out, kernel.shape, grid, block);
     out.field("shape_varies", kernel.shape_varies);
+    const Resources& resources = kernel.needs.resources();
+    JSON_MEMBERS(out, resources, regs, smem_bytes, local_bytes, occupancy);
+    out.text_or_null("occupancy_limit", word_for(resources.occupancy_limit));
+    out.field("mean_cpu_ns", kernel.needs.mean_cpu_ns());
     write_launch_lines(out, report.profile, kernel);
     out.key("counters").object([&] { write_counters(kernel, out); });
   });

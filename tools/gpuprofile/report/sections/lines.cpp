@@ -147,7 +147,8 @@ void lines_json(const Report& report, JsonWriter& out) {
   const Lines lines = lines_of(report.profile);
   out.key("lines").objects(lines.rows, [&](const LineCost& row) {
     write_owned_line(out, row.line);
-    out.text_or_null("source", report.profile.places().source_of(row.line));
+    out.text_or_null("source",
+                     report.with_source ? report.profile.places().source_of(row.line) : "");
     write_cost(out, row.cost);
     JSON_MEMBERS(out, row.cost, backward_ns, inferred_ns, estimated_ns, inferred_idle_ns,
                  sampled_ns);

@@ -3,6 +3,7 @@
 
 #include "analysis/blind_spots.h"
 #include "analysis/lines/line_totals.h"
+#include "analysis/moment_text.h"
 #include "report/sections/causes.h"
 #include "report/sections/places.h"
 #include "report/sections/section.h"
@@ -61,7 +62,9 @@ void draw_pools(const Report& report, TerminalText& out) {
     const MemoryPool& pool = *owned.second;
     return Row{.name = pool_name(report.profile, owned),
                .cells = {{peak_text(pool)},
-                         time_cell(pool.allocations > 0 ? pool.peak.time_ns : OptionalInt()),
+                         {pool.allocations > 0
+                              ? moment_text(report.profile, owned.first->id, pool.peak.time_ns)
+                              : "-"},
                          {sparkline(pool), Style::accent},
                          {grouped(pool.allocations)},
                          {grouped(pool.frees)}}};
@@ -110,7 +113,8 @@ void draw_by_line(const Report& report, const std::string& title, const MemoryIn
   mention_rest(out, lines.rows.size(), report.top);
 }
 
-void draw_live(const Report& report, std::string title, const MemoryInUse& use, TerminalText& out) {
+void draw_live(const Report& report, ProcessId process, std::string title, const MemoryInUse& use,
+               TerminalText& out) {
   if (use.largest.empty()) return;
   draw_by_line(report, title, use, out);
   Table table{.title = std::move(title),
@@ -121,7 +125,7 @@ void draw_live(const Report& report, std::string title, const MemoryInUse& use, 
     table.rows.push_back(
         {.name = bytes_text(allocation.bytes),
          .cells = {share_cell(ratio(allocation.bytes, use.bytes)),
-                   {time_text(allocation.time_ns)},
+                   {moment_text(report.profile, process, allocation.time_ns)},
                    {report.profile.get<MemoryUse>().ranges().path_text(allocation.range)}}});
   }
   if (const int64_t rest = use.allocations - std::ssize(use.largest); rest > 0) {
@@ -142,8 +146,8 @@ void memory_view(const Report& report, TerminalText& out) {
   for (const OwnedPool& owned : report.shown(pools)) {
     const std::string name = pool_name(report.profile, owned);
     if (!owned.second->partial)
-      draw_live(report, "At the failure, " + name, owned.second->at_failure, out);
-    draw_live(report, "At the peak, " + name, owned.second->peak, out);
+      draw_live(report, owned.first->id, "At the failure, " + name, owned.second->at_failure, out);
+    draw_live(report, owned.first->id, "At the peak, " + name, owned.second->peak, out);
   }
 }
 

@@ -137,7 +137,7 @@ void phases_json(const Report& report, JsonWriter& out) {
   }
   out.key("phases").objects(rows, [&](const NamedPhase& row) {
     out.field("name", row.name);
-    JSON_MEMBERS(out, row.phase, start_ns, span_ns, busy_ns);
+    JSON_MEMBERS(out, row.phase, start_ns, end_ns, span_ns, busy_ns);
     write_whose(out, *row.process);
   });
   const OwnCost cost = own_cost_of(report.study);

@@ -85,6 +85,7 @@ void processes_json(const Report& report, JsonWriter& out) {
         out.text_or_null("signal", summary->end ? summary->end->signal : "");
         out.field("lost", summary->end ? OptionalInt(summary->end->lost) : std::nullopt);
         out.field("epoch_ns", process.epoch_ns);
+        out.field("shift_ns", report.profile.shift_ns(summary->id));
         out.field("last_seen_ns", summary->last_seen_ns);
         out.key("unfinished")
             .objects(report.profile.get<UnfinishedWork>().of(summary->id), [&](const Stuck& stuck) {

@@ -1,5 +1,6 @@
 // report --by step, and the steps in JSON.
 #include "report/sections/steps.h"
+#include "analysis/moment_text.h"
 #include "report/sections/causes.h"
 #include "report/sections/section.h"
 #include "report/sections/times.h"
@@ -44,11 +45,11 @@ std::string differences(const SlowStep& step, const Step& typical, const Names& 
   return text;
 }
 
-Row step_row(std::string_view kind, const Step& step) {
+Row step_row(const Profile& profile, ProcessId process, std::string_view kind, const Step& step) {
   const Total idle_ns = step.idle.total();
   return {.name = std::string(kind),
           .cells = {{std::to_string(step.number)},
-                    {time_text(step.start_ns)},
+                    {moment_text(profile, process, step.start_ns)},
                     {time_text(step.time_ns)},
                     share_cell(ratio(step.busy_ns(), step.time_ns)),
                     {grouped(step.operations)},
@@ -72,7 +73,8 @@ void draw_steps(const Report& report, const ProcessSteps& of, TerminalText& out)
                           {"idle"},
                           {"mostly", Align::left}}};
   for (const StepKind& kind : report.shown(steps.kinds)) {
-    Row& row = table.rows.emplace_back(step_row("typical", kind.typical));
+    Row& row =
+        table.rows.emplace_back(step_row(report.profile, of.first->id, "typical", kind.typical));
     if (steps.kinds.size() == 1) continue;
     add_remark(
         row,
@@ -83,7 +85,7 @@ void draw_steps(const Report& report, const ProcessSteps& of, TerminalText& out)
   for (const auto& [kind, list] :
        {std::pair("warm-up", &steps.warm_up), std::pair("outlier", &steps.outliers)}) {
     for (const SlowStep& step : report.shown(*list)) {
-      Row& row = table.rows.emplace_back(step_row(kind, step));
+      Row& row = table.rows.emplace_back(step_row(report.profile, of.first->id, kind, step));
       const std::string text =
           differences(step, steps.kinds[step.kind].typical, report.profile.names());
       if (!text.empty()) add_remark(row, text);

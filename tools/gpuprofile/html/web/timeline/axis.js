@@ -8,7 +8,7 @@ const tickPixels = 110;
 
 /** Round times on the log's own clock, each with its place in pixels. */
 export function ticksOf({ originNs, fromNs, widthNs }, width) {
-  const leastNs = Math.max((widthNs * tickPixels) / width, 1);
+  const leastNs = Math.max((widthNs * Math.min(tickPixels, width / 4)) / width, 1);
   const decade = 10 ** Math.floor(Math.log10(leastNs));
   const stepNs = decade * [1, 2, 5, 10].find((factor) => factor * decade >= leastNs);
   const ticks = [];
@@ -20,6 +20,7 @@ export function ticksOf({ originNs, fromNs, widthNs }, width) {
   return ticks;
 }
 
+/** Takes the viewport, or a fixed stretch with the same three times. */
 export function timeAxis(viewport) {
   const { canvas, repaint } = livingCanvas({ style: "height: 20px" }, (context, width, height) => {
     context.fillStyle = colour("faint");
@@ -28,6 +29,6 @@ export function timeAxis(viewport) {
       if (x + context.measureText(text).width + 4 < width) context.fillText(text, x + 4, 10);
     }
   });
-  viewport.onChange(repaint);
+  viewport.onChange?.(repaint);
   return h("div", { class: "lane axis" }, h("div"), canvas);
 }

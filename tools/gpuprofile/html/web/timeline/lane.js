@@ -1,79 +1,108 @@
-// One lane: its title, its canvas, and what a mark in it says of itself.
+// The lanes' elements, and the groups in which they fold.
+import { address } from "../address.js";
 import { fractionAt, livingCanvas } from "../canvas.js";
-import { h } from "../dom.js";
-import { hideTooltip, showTooltip } from "../tooltip.js";
-import { grouped, momentText, percentText, timeText } from "../units.js";
-import { paintLane, rowHeight } from "./paint.js";
+import { button, h, printable } from "../dom.js";
+import { toKernel } from "../links.js";
+import { hoverable } from "../tooltip.js";
+import { laneTitle, linesOf, tooltipOf } from "./describe.js";
+import { paintFolded, paintLane, rowHeight } from "./paint.js";
 
 const slackPixels = 3;
 
-const kinds = {
-  ranges: { title: "NVTX ranges", where: "on the host" },
-  calls: { title: "driver calls", where: "on the host" },
-  launches: { title: "launch calls", where: "to launch it" },
-  stream: { title: "stream", where: "on the GPU" },
-  summarised: { title: "summarised", where: "in all" },
-  migrations: { title: "migrations", where: "on the GPU" },
-};
-
-/** Whose lane it is: a thread's or a GPU's. */
-export function ownerOf({ device, id }) {
-  if (device !== null) return `GPU ${device}`;
-  if (id === undefined) return "host";
-  return id === "others" ? "other threads" : `thread ${id}`;
+/** Goes to a block's kernel, or else to its line. */
+export function open(mark, { links }) {
+  const [first] = linesOf(mark);
+  const change = mark.look.kernel ? toKernel(mark.look.kernel) : first && links.toLine(first.line);
+  if (change) address.go(change);
 }
 
-function titleOf({ kind, id }) {
-  if (kind !== "stream") return kinds[kind].title;
-  if (id === undefined) return "work";
-  return id === "others" ? "other streams" : `stream ${id}`;
+export class LaneView {
+  /** The innermost around it. */
+  group = null;
+
+  constructor(lane, page) {
+    const { viewport } = page;
+    const markAt = (point) => {
+      const depth = Math.floor((point.clientY - canvas.getBoundingClientRect().top) / rowHeight);
+      const slackNs = (slackPixels * viewport.widthNs) / canvas.clientWidth;
+      const ns = viewport.timeAt(fractionAt(canvas, point));
+      return lane.rows[depth]?.nearest(ns, ns - slackNs, ns + slackNs) ?? null;
+    };
+    const onclick = (event) => {
+      const mark = markAt(event);
+      viewport.pick(mark);
+      if (mark && event.shiftKey) open(mark, page);
+    };
+    const { canvas, repaint } = livingCanvas(
+      {
+        style: `height: ${lane.rows.length * rowHeight}px`,
+        onclick,
+        ondblclick: () => viewport.picked && viewport.fit(viewport.picked),
+      },
+      (context, width, height) => paintLane(context, width, height, lane, viewport),
+    );
+    hoverable(canvas, (point) => {
+      const mark = markAt(point);
+      return mark && tooltipOf(mark, page);
+    });
+    viewport.onChange(repaint);
+    this.lanes = [lane];
+    this.canvas = canvas;
+    this.element = h("div", { class: `lane ${lane.kind}` }, h("div", {}, laneTitle(lane)), canvas);
+  }
+
+  /** What the keyboard can be on: rows, and groups that are folded. */
+  stops() {
+    return this.lanes[0].rows;
+  }
+
+  views() {
+    return [this];
+  }
 }
 
-export function describeMark(point, lane, row, place, { originNs }) {
-  const lengthNs = row.ends[place] - row.starts[place];
-  const [count, share, { text }] = [row.counts[place], row.shares[place], row.labels[place]];
-  showTooltip(point, count > 1 ? `${grouped(count)} merged` : text, [
-    count > 1 && `The longest is ${text}`,
-    `${timeText(lengthNs)} ${count > 1 ? "in all" : kinds[lane.kind].where}`,
-    (count > 1 || share < 1) && `${percentText(share)} busy`,
-    `from ${momentText(originNs + row.starts[place], lengthNs / 100)}`,
-    `${ownerOf(lane)}, ${titleOf(lane)}`,
-  ]);
-}
+export class Group {
+  group = null;
+  #members;
+  #toggle;
 
-export function zoomToMark(viewport, row, place) {
-  const [startNs, endNs] = [row.starts[place], row.ends[place]];
-  viewport.showAround((startNs + endNs) / 2, (endNs - startNs) * 1.5);
-}
+  /** `members` are lanes' views, or further groups. */
+  constructor({ title, className, isFolded = false }, members, { viewport }) {
+    this.title = title;
+    this.#members = members;
+    for (const member of members) member.group = this;
+    this.lanes = members.flatMap(({ lanes }) => lanes);
+    const { canvas, repaint } = livingCanvas(
+      { style: `height: ${rowHeight}px`, onclick: () => this.fold(false) },
+      (context, width, height) => paintFolded(context, width, height, this.lanes, viewport),
+    );
+    viewport.onChange(repaint);
+    // The timeline's own keys reach it, so Tab need not stop at each.
+    this.#toggle = button(printable(title), () => this.fold(!this.isFolded), {
+      tabindex: -1,
+      title: printable(title),
+    });
+    this.heading = h("div", { class: "lane title" }, h("div", {}, this.#toggle), canvas);
+    const inside = h(
+      "div",
+      {},
+      members.map(({ element }) => element),
+    );
+    this.element = h("div", { class: `group ${className}` }, this.heading, inside);
+    this.fold(isFolded);
+  }
 
-/** Returns its element, and its rows for the keyboard to walk. */
-export function laneView(lane, viewport, showsOwner) {
-  const withMark = (act) => (event) => {
-    const row = lane.rows[Math.floor(event.offsetY / rowHeight)];
-    const slackNs = (slackPixels * viewport.widthNs) / canvas.clientWidth;
-    const place = row?.near(viewport.timeAt(fractionAt(canvas, event)), slackNs) ?? -1;
-    if (place < 0) hideTooltip();
-    else act(event, row, place);
-  };
-  const { canvas, repaint } = livingCanvas(
-    {
-      style: `height: ${lane.rows.length * rowHeight}px`,
-      onpointermove: withMark((event, row, place) =>
-        describeMark(event, lane, row, place, viewport),
-      ),
-      onpointerleave: hideTooltip,
-      onclick: withMark((event, row, place) => {
-        if (event.shiftKey) viewport.choose(row.labels[place]);
-      }),
-      ondblclick: withMark((_, row, place) => zoomToMark(viewport, row, place)),
-    },
-    (context, width, height) => paintLane(context, width, height, lane, viewport),
-  );
-  viewport.onChange(repaint);
-  const title = h("div", {}, h("b", {}, showsOwner && ownerOf(lane)), titleOf(lane));
-  const className = `lane ${lane.kind}${showsOwner ? " first" : ""}`;
-  return {
-    element: h("div", { class: className }, title, canvas),
-    stops: lane.rows.map((row, depth) => ({ lane, row, canvas, bottom: (depth + 1) * rowHeight })),
-  };
+  fold(isFolded) {
+    this.isFolded = isFolded;
+    this.element.classList.toggle("folded", isFolded);
+    this.#toggle.setAttribute("aria-expanded", !isFolded);
+  }
+
+  stops() {
+    return this.isFolded ? [this] : this.#members.flatMap((member) => member.stops());
+  }
+
+  views() {
+    return this.#members.flatMap((member) => member.views());
+  }
 }

@@ -1,19 +1,24 @@
 // GPU use over the whole run, with the stretch that the lanes show. Dragging picks another.
+import { link } from "../address.js";
 import { fractionAt, livingCanvas } from "../canvas.js";
 import { h } from "../dom.js";
 import { colour } from "../theme.js";
+import { percentText, ratio, timeText } from "../units.js";
 
-function meanBusy({ processes, columns }) {
-  const working = processes.filter(({ busy }) => busy.some(Boolean));
-  const sumAt = (column) => working.reduce((sum, { busy }) => sum + busy[column], 0);
-  return Array.from({ length: columns }, (_, column) => sumAt(column) / 100 / working.length || 0);
-}
+const phaseNames = { start: "start-up", steady: "steady loop", end: "end" };
+const sparedHeight = 4;
 
-function paintStrip(context, width, height, shares, { fromNs, widthNs, wholeNs }) {
-  const edge = (column) => Math.round((column * width) / shares.length);
+function paintStrip(context, width, fullHeight, { use, spared }, { fromNs, widthNs, wholeNs }) {
+  const height = fullHeight - (spared.length > 0 ? sparedHeight : 0);
+  context.fillStyle = colour("text");
+  for (const { from_ns, to_ns } of spared) {
+    const wide = Math.max(((to_ns - from_ns) / wholeNs) * width, 0.5);
+    context.fillRect((from_ns / wholeNs) * width, height + 2, wide, 2);
+  }
+  const edge = (column) => Math.round((column * width) / use.length);
   context.fillStyle = colour("accent");
-  shares.forEach((share, column) => {
-    const tall = share && Math.max(share * height, 1);
+  use.forEach((percent, column) => {
+    const tall = percent && Math.max((percent * height) / 100, 1);
     context.fillRect(edge(column), height - tall, edge(column + 1) - edge(column), tall);
   });
   if (widthNs === wholeNs) return;
@@ -27,7 +32,6 @@ function paintStrip(context, width, height, shares, { fromNs, widthNs, wholeNs }
 }
 
 export function navigatorStrip(timeline, viewport) {
-  const shares = meanBusy(timeline);
   const timeAt = (event) => Math.min(Math.max(fractionAt(canvas, event), 0), 1) * viewport.wholeNs;
   let anchorNs = 0;
   const { canvas, repaint } = livingCanvas(
@@ -46,13 +50,31 @@ export function navigatorStrip(timeline, viewport) {
         }
       },
     },
-    (context, width, height) => paintStrip(context, width, height, shares, viewport),
+    (context, width, height) => paintStrip(context, width, height, timeline, viewport),
   );
   viewport.onChange(repaint);
-  return h(
-    "div",
-    { class: "lane navigator" },
-    h("div", {}, h("b", {}, "GPU use"), "whole run"),
-    canvas,
+  return h("div", { class: "lane navigator" }, h("div", {}, "GPU use"), canvas);
+}
+
+/** The start-up, the steady loop and the end of the first process that has them. */
+export function phasesStrip({ figures, timeline, links }) {
+  const first = figures.phases.find(({ process_index }) => timeline.processOf(process_index));
+  if (!first) return null;
+  const phases = figures.phases.filter(
+    ({ process_index }) => process_index === first.process_index,
   );
+  const shiftNs = timeline.processOf(first.process_index).shift_ns - timeline.originNs;
+  const percentOf = (ns) => `${(100 * ns) / timeline.wholeNs}%`;
+  const blocks = phases.map(({ name, start_ns, end_ns, span_ns, busy_ns }) => {
+    const lengthNs = end_ns - start_ns;
+    const fromNs = start_ns + shiftNs;
+    const busy = percentText(ratio(busy_ns, span_ns));
+    const text = `${phaseNames[name]}: ${timeText(span_ns)}, ${busy} busy`;
+    return link(text, links.toStretch(fromNs, fromNs + lengthNs, 0.01), {
+      class: name,
+      title: text,
+      style: `left: ${percentOf(fromNs)}; width: ${percentOf(lengthNs)}`,
+    });
+  });
+  return h("div", { class: "lane phases" }, h("div", {}, "phases"), h("div", {}, blocks));
 }

@@ -1,6 +1,9 @@
 // The top of the page: what ran, and the few figures that say how it went.
-import { h, printable } from "./dom.js";
-import { counted, grouped, percentText, ratio, timeText } from "./units.js";
+import { h, printable } from "../dom.js";
+import { about, counted, grouped, percentText, ratio, timeText } from "../units.js";
+import { unfinishedIn } from "./unfinished.js";
+
+const mostErrors = 3;
 
 const distinct = (items) => [...new Set(items)];
 
@@ -30,25 +33,42 @@ function placeOf({ processes, process_count }) {
 const tile = (id, title, figure, remark) =>
   h("div", { id }, h("dt", {}, title), h("dd", {}, h("strong", {}, figure), " ", remark));
 
-function tiles({ busy_ns, busy_error_ns, span_ns, estimated, device_count, steps, ...totals }) {
-  const busy = `${estimated ? "~" : ""}${percentText(ratio(busy_ns, span_ns))}`;
+function busyTiles({ busy_ns, busy_error_ns, span_ns, estimated, device_count, loop, idle }) {
+  // The GPU may also have run work of which there is no record.
+  const atLeast = !estimated && idle.some(({ unseen_ns }) => unseen_ns > 0) ? "≥" : "";
+  const shareOf = (busyNs, spanNs) =>
+    atLeast + about(estimated, percentText(ratio(busyNs, spanNs)));
   const error = busy_error_ns > 0 ? ` ±${timeText(busy_error_ns)}` : "";
   const summed = device_count > 1 ? ", summed" : "";
-  const step = steps.length === 1 && steps[0].typical;
+  const busy = about(estimated, timeText(busy_ns));
   return [
+    loop?.span_ns > 0 &&
+      tile(
+        "loop",
+        "GPU busy in the steady loop",
+        shareOf(loop.busy_ns, loop.span_ns),
+        `${timeText(loop.busy_ns)} of ${timeText(loop.span_ns)}`,
+      ),
     span_ns > 0 &&
       tile(
         "busy",
-        "GPU busy",
-        busy,
-        `${timeText(busy_ns)}${error} of ${timeText(span_ns)}${summed}`,
+        loop ? "In the whole run" : "GPU busy",
+        shareOf(busy_ns, span_ns),
+        `${busy}${error} of ${timeText(span_ns)}${summed}`,
       ),
-    totals.launches > 0 &&
+  ];
+}
+
+function workTiles({ launches, kernel_count, kernel_ns, estimated, steps }) {
+  const step = steps[0]?.typical;
+  const time = kernel_ns > 0 ? `, ${about(estimated, timeText(kernel_ns))} in all` : "";
+  return [
+    launches > 0 &&
       tile(
         "launches",
         "Launches",
-        grouped(totals.launches),
-        `of ${counted(totals.kernel_count, "kernel")}, ${timeText(totals.kernel_ns)} in all`,
+        grouped(launches),
+        `of ${counted(kernel_count, "kernel")}${time}`,
       ),
     step &&
       tile(
@@ -60,10 +80,21 @@ function tiles({ busy_ns, busy_error_ns, span_ns, estimated, device_count, steps
   ];
 }
 
+function emptiness(figures) {
+  if (figures.launches > 0 || figures.graphs.length > 0) return null;
+  if (unfinishedIn(figures).length > 0) return "No kernel came to its end, so none has a time.";
+  return figures.part ? "No kernel starts in that part." : "The log has no kernel launches.";
+}
+
 function cautions(figures) {
   const { launches, span_ns, simulated, estimated, lost, skipped_lines, read_problems } = figures;
   return [
-    launches === 0 && figures.graphs.length === 0 && "The log has no kernel launches.",
+    figures.part,
+    emptiness(figures),
+    ...figures.warnings
+      .filter(({ level }) => level === "error")
+      .slice(0, mostErrors)
+      .map(({ text }) => printable(`Error: ${text}`)),
     launches > 0 && !span_ns && "No launch has both a start and a time, so none can be drawn.",
     simulated && "These figures are simulated. No real GPU ran this program.",
     estimated && "Only a sample of the launches was timed, so figures marked ~ are estimates.",
@@ -82,7 +113,7 @@ export function overview({ figures }) {
     "header",
     {},
     h("div", {}, h("h1", { title: program }, withoutFolders), h("p", {}, placeOf(figures))),
-    h("dl", {}, tiles(figures)),
+    h("dl", {}, busyTiles(figures), workTiles(figures)),
     cautions(figures).map((text) => h("p", { class: "caution" }, text)),
   );
 }

@@ -1,8 +1,9 @@
 // The foot of the page: what went wrong while logging or reading, and what is not known.
-import { h, printable, section } from "./dom.js";
-import { grouped } from "./units.js";
+import { h, printable, section } from "../dom.js";
+import { grouped } from "../units.js";
 
-export function notesSection({ figures: { warnings, missing, read_problems, cut_to_rows } }) {
+export function notesSection({ figures, glossary }) {
+  const { warnings, missing, read_problems, cut_to_rows } = figures;
   const notes = [
     ...warnings.map(({ code, text, count }) =>
       count > 1 ? `${code}: ${text} (${grouped(count)} times)` : `${code}: ${text}`,
@@ -16,7 +17,11 @@ export function notesSection({ figures: { warnings, missing, read_problems, cut_
         "all rows, and report --json has them.",
     );
   }
+  const quotes = [...glossary.frames, ...figures.lines, ...figures.source_lines];
+  if (quotes.some(({ source, text }) => source || text)) {
+    notes.push("This page quotes lines of the program's source. --no-source leaves them out.");
+  }
   if (notes.length === 0) return null;
   const items = notes.map((text) => h("li", {}, printable(text)));
-  return section("notes", "Notes", h("ul", {}, items));
+  return section({ id: "notes", title: "Notes" }, h("ul", {}, items));
 }
