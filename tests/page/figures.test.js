@@ -119,6 +119,7 @@ async function checkTables(page, report) {
 const sectionsOf = {
   lightning_host_metric: "kernels copies idle classes gaps steps lines memory",
   jax_changing_lengths: "kernels copies idle classes gaps steps lines memory",
+  "kernels/full": "kernels copies idle gaps memory limits roofline",
   "jobs/fsdp_slower": "kernels copies idle classes gaps steps lines ranks collectives memory",
 };
 

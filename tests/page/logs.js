@@ -44,7 +44,9 @@ export const madeUp = (records, options) =>
 const known = new Map();
 
 /** By its path in tests/corpus/recorded, without the ending. These logs are from real GPUs. */
-export function recorded(name) {
-  if (!known.has(name)) known.set(name, pageOf(pathOf(`../corpus/recorded/${name}.jsonl.gz`)));
-  return known.get(name);
+export function recorded(name, ...options) {
+  const key = [name, ...options].join(" ");
+  const log = pathOf(`../corpus/recorded/${name}.jsonl.gz`);
+  if (!known.has(key)) known.set(key, pageOf(log, options));
+  return known.get(key);
 }

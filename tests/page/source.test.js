@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { endLine, folder, kernel, madeUp, processLine } from "./logs.js";
-import { hover, pointIn, withPageOf } from "./pages.js";
+import { endLine, folder, kernel, madeUp, processLine, recorded } from "./logs.js";
+import { assertShows, cells, hover, picked, pointIn, withPageOf } from "./pages.js";
 
 const secret = 'y = f("</script><img src=x onerror=alert(1)>", key="s3cret")';
 
@@ -48,5 +48,71 @@ test("--no-source leaves all of the text out of the file, and keeps the lines' f
   return withPageOf(made, async (page) => {
     await page.locator("#findings").getByRole("link", { name: "train.py:2" }).click();
     assert.match(await page.locator("#lines tr:has(:focus)").textContent(), /step100%1.00 s/);
+  });
+});
+
+for (const name of ["kernels/source", "kernels/triton"]) {
+  test(`each hot line of ${name} has the text and the figures of report --json`, () =>
+    withPageOf(recorded(name), async (page, { source_lines, sampled_kernels }) => {
+      assert.ok(sampled_kernels.length > 1);
+      for (const { kernel: name, samples } of sampled_kernels) {
+        await page.getByLabel("Whose source").selectOption({ value: name });
+        assertShows(
+          (await page.locator("#source .caption").textContent()).split(": ").at(-1),
+          samples,
+        );
+        const more = page.locator("#source .table > button:visible");
+        if ((await more.count()) > 0) await more.click();
+        const rows = new Map((await cells(page, "source")).map(([place, ...row]) => [place, row]));
+        const lines = source_lines.filter((line) => line.kernel === name);
+        assert.equal(rows.size, lines.length);
+        for (const { file, line, offset, ...expected } of lines) {
+          const place = file ? `${file.split("/").at(-1)}:${line}` : `0x${offset.toString(16)}`;
+          const [text, share, count, stalls] = rows.get(place);
+          assert.ok(text.startsWith(expected.text ?? ""), place);
+          assertShows(share, expected.share);
+          assertShows(count, expected.samples);
+          assert.ok(stalls.startsWith(`${expected.stall_reason} `), place);
+        }
+      }
+    }));
+}
+
+test("a finding from counters leads to a launch, and to its line inside the kernel", () =>
+  withPageOf(recorded("kernels/full"), async (page, { findings, source_lines }) => {
+    const { kernel: name, where } = findings.find(({ code }) => code === "bank_conflicts");
+    const { text } = source_lines.find((row) => row.kernel === name && row.line === where.line);
+    const card = page.locator(".finding", { hasText: "bank_conflicts" });
+    assert.equal(await card.locator(".source").textContent(), text);
+    await card.getByRole("link", { name: "See it on the timeline" }).click();
+    assert.equal((await picked(page))[0], name);
+    await page.locator("#example").getByText(`kernels.cu:${where.line}`).click();
+    assert.equal(await page.locator("#source tr:has(:focus) .source").textContent(), text);
+    await page.locator("#source .caption a").click();
+    assert.equal(await page.locator("#kernels :focus").textContent(), name);
+    await page.getByRole("link", { name: "Its hot lines" }).last().click();
+    assert.equal(await page.getByLabel("Whose source").inputValue(), name);
+  }));
+
+test("--no-source leaves the kernels' text out too", () => {
+  const textsIn = ({ html, report }) => {
+    const file = readFileSync(html, "utf8").replaceAll("\\u003c", "<");
+    const texts = report.source_lines.map(({ text }) => text).filter((text) => text?.length > 10);
+    return texts.filter((text) => file.includes(JSON.stringify(text).slice(1, -1))).length;
+  };
+  assert.ok(textsIn(recorded("kernels/full")) > 20);
+  const made = recorded("kernels/full", "--no-source");
+  assert.equal(textsIn(made), 0);
+  return withPageOf(made, (page) => page.getByText("source was left out of this page").waitFor());
+});
+
+test("a kernel's source stays text", () => {
+  const line = { files: ["/<i>.cu"], lines: [7], texts: [secret], functions: ["<b>"] };
+  const samples = { type: "pc_samples", name: "k", ...line, reasons: ["<img>"], samples: [9] };
+  return withPageOf(madeUp([kernel("k", 0, 1e6), samples]), async (page) => {
+    assert.deepEqual(await cells(page, "source"), [
+      ["<i>.cu:7", secret, "100%", "9", "<img> 100%"],
+    ]);
+    assert.equal(await page.locator("img, #source :is(i, b)").count(), 0);
   });
 });

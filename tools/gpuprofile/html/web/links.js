@@ -7,10 +7,10 @@ export class Links {
   #timeline;
   #glossary;
   #kernels;
-  #sampled;
+  #hotLines;
 
   constructor({ figures, timeline, glossary, kernels }) {
-    this.#sampled = new Set(figures.source_lines.map(({ kernel }) => kernel));
+    this.#hotLines = figures.source_lines;
     this.#timeline = timeline;
     this.#glossary = glossary;
     this.#kernels = kernels;
@@ -36,7 +36,23 @@ export class Links {
 
   /** Null unless the kernel's instructions were sampled. */
   toSource({ name }) {
-    return this.#sampled.has(name) ? { at: "source", source: name } : null;
+    const isSampled = this.#hotLines.some(({ kernel }) => kernel === name);
+    return isSampled ? { at: "source", source: name, hot: null } : null;
+  }
+
+  /** A finding's line, which may be the host's or a kernel's: its `name`, `source` and `change`. */
+  placeOf({ where, kernel }) {
+    if (!where) return null;
+    const isIt = (row) =>
+      row.kernel === kernel && row.file === where.file && row.line === where.line;
+    const hot = this.#hotLines.find(isIt);
+    const toHot = { at: "source", source: kernel, hot: this.#glossary.keyOf(where) };
+    return {
+      name: this.#glossary.nameOf(where),
+      source: hot ? hot.text : this.#glossary.sourceOf(where),
+      change: hot ? toHot : this.toLine(where),
+      isInKernel: Boolean(hot),
+    };
   }
 
   /** With the line's text below it, if that is known. */

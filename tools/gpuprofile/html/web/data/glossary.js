@@ -34,6 +34,8 @@ export class Glossary {
         this.#byKey.set(this.keyOf(frame), frame);
       }
     }
+    const isUsers = (frame, place) => place % 2 === 1 && this.frames[frame].owner === "user";
+    this.hasUsersStacks = data.nodes.some(isUsers);
     this.#sites = chunks(data.sites, 4).map(([node, frame, backward, inferred]) => ({
       node,
       line: this.frames[frame],

@@ -18,11 +18,11 @@ function stacksOf({ stack, threads = [] }, page) {
 }
 
 function card(finding, page) {
-  const { figures, links, glossary, kernels } = page;
-  const { code, text, at_stake_ns, where, follows_from } = finding;
+  const { figures, links, kernels } = page;
+  const { code, text, at_stake_ns, follows_from } = finding;
   const isFailure = at_stake_ns === undefined;
   const kernel = kernels.named(finding.kernel);
-  const source = where && glossary.sourceOf(where);
+  const place = links.placeOf(finding);
   return h(
     "article",
     { class: isFailure ? "finding failure" : "finding" },
@@ -34,12 +34,12 @@ function card(finding, page) {
       follows_from && h("small", {}, `the same cause as ${follows_from}`),
     ),
     h("p", {}, printable(text)),
-    source && sourceText(source),
+    place?.source && sourceText(place.source),
     actions(
       action("See it on the timeline", links.toExample(figures.findings.indexOf(finding))),
-      where && action(glossary.nameOf(where), links.toLine(where)),
+      place && action(place.name, place.change),
       kernel && action(kernel.briefest, toKernel(kernel)),
-      kernel && action("Its hot lines", links.toSource(kernel)),
+      kernel && !place?.isInKernel && action("Its hot lines", links.toSource(kernel)),
       stacksOf(finding, page),
     ),
   );

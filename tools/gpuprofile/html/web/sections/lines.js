@@ -91,7 +91,7 @@ function restNote({ gpu_ns, idle_ns }) {
 export function linesSection(page) {
   const { figures, scope, glossary, signal } = page;
   const { lines, no_line } = scope;
-  if (lines.length === 0 && !glossary.frames.some(({ owner }) => owner === "user")) return null;
+  if (lines.length === 0 && !glossary.hasUsersStacks) return null;
   const [allNs, idleNs] = ["gpu_ns", "idle_ns"].map((key) => sum([...lines, no_line], key));
   // A line that only keeps the GPU waiting matters as much as one that keeps it busy.
   const costOf = ({ gpu_ns, idle_ns }) => gpu_ns + idle_ns;

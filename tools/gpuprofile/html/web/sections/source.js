@@ -5,8 +5,8 @@ import { sourceText } from "../links.js";
 import { keyColumn, shareCell, table } from "../table.js";
 import { counted, grouped, percentText, sharesText } from "../units.js";
 
-/** Lines with less are left out at first. */
-const leastShare = 0.001;
+const mostLines = 40;
+const mostOffsets = 10;
 const leastStall = 0.1;
 const fewSamples = 100;
 
@@ -27,7 +27,8 @@ function inOrder(lines) {
   return lines.toSorted((a, b) => rank(a) - rank(b) || a.line - b.line);
 }
 
-function listing(lines) {
+/** `isAsked` tells the line that a finding has led to. */
+function listing(lines, isAsked) {
   const hottest = Math.max(...lines.map(({ share }) => share));
   const textCell = (_, { text, share, inlined_share, inlined_at, function: name }) => [
     h(
@@ -38,8 +39,11 @@ function listing(lines) {
     inlined_share > 0 && note(`${percentText(inlined_share)} more in what is inlined here`),
     inlined_at.length > 0 && note(printable(`inlined at ${inlined_at.map(placeOf).join(", in ")}`)),
   ];
-  const placeCell = (_, line) =>
-    h("span", { title: printable(line.file ?? "") }, printable(placeOf(line)));
+  const placeCell = (_, line) => {
+    const title = printable(line.file ?? "");
+    const mark = isAsked(line) ? { class: "asked", tabindex: -1 } : {};
+    return h("span", { title, ...mark }, printable(placeOf(line)));
+  };
   const columns = [
     { title: "Line", cell: placeCell, kind: "words" },
     { title: "Source", cell: textCell, kind: "name" },
@@ -52,10 +56,12 @@ function listing(lines) {
       "text",
     ),
   ];
-  const isLarge = (line) => line.share + line.inlined_share >= leastShare;
-  const large = inOrder(lines.filter(isLarge));
-  const rest = inOrder(lines.filter((line) => !isLarge(line)));
-  return table(columns, [...large, ...rest], { first: lines[0].file ? large.length || 1 : 15 });
+  // They come by their time, so those that have to wait for "Show all" are the smallest.
+  const most = lines[0].file ? mostLines : mostOffsets;
+  const isFirst = (line, place) => place < most || line.inlined_share >= 0.01 || isAsked(line);
+  const first = inOrder(lines.filter(isFirst));
+  const rest = inOrder(lines.filter((line, place) => !isFirst(line, place)));
+  return table(columns, [...first, ...rest], { first: first.length });
 }
 
 function meaningsOf(lines, { stall_meanings }) {
@@ -69,7 +75,7 @@ function meaningsOf(lines, { stall_meanings }) {
   );
 }
 
-function viewOf(name, { figures, links }) {
+function viewOf(name, hot, { figures, links, glossary }) {
   const lines = figures.source_lines.filter(({ kernel }) => kernel === name);
   const {
     samples,
@@ -80,7 +86,7 @@ function viewOf(name, { figures, links }) {
     samples && `: ${counted(samples, "sample")} in ${counted(launches, "launch", "launches")}`;
   return [
     h("p", { class: "caption" }, links.kernel(name), basis),
-    listing(lines),
+    listing(lines, (line) => glossary.keyOf(line) === hot),
     meaningsOf(lines, figures),
     samples < fewSamples && note("These are too few samples to rely on."),
     ...gaps.map((gap) => note(remedies[gap])),
@@ -93,18 +99,26 @@ export function sourceSection(page) {
   if (names.length === 0) return null;
   const choice = h(
     "select",
-    { "aria-label": "Whose source", onchange: () => address.go({ source: choice.value }) },
+    {
+      "aria-label": "Whose source",
+      onchange: () => address.go({ source: choice.value, hot: null }),
+    },
     names.map((name) =>
       h("option", { value: name }, page.kernels.named(name)?.briefest ?? printable(name)),
     ),
   );
   const body = h("div", { class: "listing" });
   let shown = null;
-  address.onChange(({ source }) => {
+  address.onChange(({ source, hot }) => {
     const name = names.includes(source) ? source : names[0];
-    if (name === shown) return;
-    shown = choice.value = name;
-    body.replaceChildren(...viewOf(name, page));
+    if (name === shown?.name && hot === shown.hot) return;
+    shown = { name, hot };
+    choice.value = name;
+    body.replaceChildren(...viewOf(name, hot, page));
+  });
+  address.setEntrance("source", () => {
+    const asked = body.querySelector(".asked");
+    return asked ? { shown: asked.closest("tr"), focused: asked } : undefined;
   });
   return section({ id: "source", title: "Hot lines", name: "Source", tools: choice }, body);
 }

@@ -1,5 +1,5 @@
 // The timeline: its buttons, the lanes of each process, and what was left out of them.
-import { address } from "../address.js";
+import { address, link } from "../address.js";
 import { button, h, note, section } from "../dom.js";
 import { action } from "../links.js";
 import { refreshTooltip } from "../tooltip.js";
@@ -64,9 +64,10 @@ function exampleNote({ figures, viewport, links }) {
     shown = finding;
     element.hidden = !finding;
     if (!finding) return;
+    const place = links.placeOf(finding);
     const parts = [
       h("span", {}, "Shaded: an example of ", h("code", {}, finding.code)),
-      finding.where && links.line(finding.where),
+      place && link(place.name, place.change),
       action("Back to the findings", { at: "findings" }),
     ];
     element.replaceChildren(...parts.filter(Boolean));
