@@ -1,8 +1,10 @@
 // Each table of a real log's page against report --json.
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { gpuprofile, recorded } from "./logs.js";
-import { assertShows, withPageOf } from "./pages.js";
+import { build, folder, gpuprofile, pageOf, pathOf, recorded } from "./logs.js";
+import { assertShows, hover, withPageOf } from "./pages.js";
 
 const sum = (rows, key) => rows.reduce((all, row) => all + row[key], 0);
 const shareOf = (key, rows) => (row) => row[key] / sum(rows, key);
@@ -135,6 +137,35 @@ for (const [name, sections] of Object.entries(sectionsOf)) {
       assert.deepEqual(texts.toSorted(), report.findings.map(({ text }) => text).toSorted());
     }));
 }
+
+async function checkEstimates(page, report) {
+  assert.match((await checkTables(page, report)).join(" "), /^kernels .*idle/);
+  assert.ok(report.estimated);
+  assert.match(await page.locator("#busy strong").textContent(), /^~/);
+  const kernels = await rowsIn(page, "kernels");
+  report.kernels.forEach(({ estimated, error_ns }, place) => {
+    for (const title of ["Share", "Total", "Mean"]) {
+      assert.equal(kernels[place][title].startsWith("~"), estimated > 0 || error_ns > 0, title);
+    }
+  });
+  for (const row of [...(await rowsIn(page, "idle")), ...(await rowsIn(page, "classes"))]) {
+    assert.match(row.Total, /^~/);
+  }
+  assert.match((await hover(page.locator(".summarised canvas"), 0.5, 0.9))[2], /^~.* busy$/);
+}
+
+const siteLog = pathOf("../../../shared/cases/logs/llama_train_site.jsonl.zst");
+
+test("a real site log's figures are marked as estimates", { skip: !existsSync(siteLog) }, () =>
+  withPageOf(pageOf(siteLog), checkEstimates),
+);
+
+test("so are those that the site preset makes of the simulated GPU", () => {
+  const log = join(folder, "site.jsonl");
+  const program = [join(build, "tests/programs/fake/patterns"), "bursty", "1"];
+  gpuprofile("run", "--quiet", "--config", "site", "--log", log, "--", ...program);
+  return withPageOf(pageOf(log), checkEstimates);
+});
 
 test("a kernel opens to its registers, shared memory, occupancy and host time", () =>
   withPageOf(recorded("lightning_host_metric"), async (page, { kernels: [first] }) => {

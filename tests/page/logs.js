@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const pathOf = (name) => fileURLToPath(new URL(name, import.meta.url));
-const build = process.env.TEST_BUILD_DIR ?? pathOf("../../build");
+export const pathOf = (name) => fileURLToPath(new URL(name, import.meta.url));
+export const build = process.env.TEST_BUILD_DIR ?? pathOf("../../build");
 export const folder = mkdtempSync(join(tmpdir(), "gpuprofile-page-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));
 

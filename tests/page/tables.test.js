@@ -141,8 +141,8 @@ function counted(name, percent, keys) {
 test("kernels at one point of the roofline have dots of their own, which lead to their rows", () => {
   const [add, mul] = ["Add", "Mul"].map((op) => `vectorized_elementwise_kernel<${op}Functor>`);
   return withPage([...counted(add, 50), ...counted(mul, 50)], async (page) => {
-    // At half of 2 TB/s: 2 TFLOP/s under a roof of 4.
-    const row = [`1${add}`, "50.0%", "memory", "fp32", "2", "2.00 TFLOP/s"];
+    // At half of 2 TB/s: 2 TFLOP/s under a roof of 4. So few counters show no limiter.
+    const row = [`1${add}`, "50.0%", "–", "fp32", "2", "2.00 TFLOP/s"];
     assert.deepEqual((await cells(page, "roofline"))[0], row);
     const dots = page.locator("#roofline .u-over .dot");
     assert.equal((await hover(dots.first(), 0.5))[0], add);

@@ -7,7 +7,9 @@ import { counted, grouped, percentText, sharesText } from "../units.js";
 
 const mostLines = 40;
 const mostOffsets = 10;
-const leastStall = 0.1;
+/** A smaller line has only its first stall reason, and no explanation of it. */
+const leastLine = 0.01;
+const leastStall = 0.2;
 const fewSamples = 100;
 
 const remedies = {
@@ -52,13 +54,13 @@ function listing(lines, isAsked) {
     keyColumn(
       "Waits for",
       "stall_reason",
-      (_, { stalls }) => sharesText(stalls, leastStall),
+      (_, { stalls, share }) => sharesText(stalls, share < leastLine ? Infinity : leastStall),
       "text",
     ),
   ];
   // They come by their time, so those that have to wait for "Show all" are the smallest.
   const most = lines[0].file ? mostLines : mostOffsets;
-  const isFirst = (line, place) => place < most || line.inlined_share >= 0.01 || isAsked(line);
+  const isFirst = (line, place) => place < most || line.inlined_share >= leastLine || isAsked(line);
   const first = inOrder(lines.filter(isFirst));
   const rest = inOrder(lines.filter((line, place) => !isFirst(line, place)));
   return table(columns, [...first, ...rest], { first: first.length });
@@ -66,8 +68,10 @@ function listing(lines, isAsked) {
 
 function meaningsOf(lines, { stall_meanings }) {
   const reasons = lines
-    .filter(({ share }) => share >= 0.01)
-    .flatMap(({ stalls }) => Object.keys(stalls).filter((reason) => stalls[reason] >= leastStall));
+    .filter(({ share }) => share >= leastLine)
+    .flatMap(({ stalls }) =>
+      Object.keys(stalls).filter((reason, place) => place === 0 || stalls[reason] >= leastStall),
+    );
   const known = [...new Set(reasons)].filter((reason) => Object.hasOwn(stall_meanings, reason));
   return facts(
     known.map((reason) => [reason, stall_meanings[reason]]),
