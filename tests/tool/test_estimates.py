@@ -82,3 +82,10 @@ def test_a_checkpoint_counts_once_though_its_log_was_copied_earlier():
 def test_a_checkpoint_with_impossible_numbers_adds_nothing():
     odd = checkpoint(counts=[-4, 0, 7], totals_us=[2**62, 5, 5])
     assert totals(killed(*ROWS, odd)) == {"a": (1, MS), "b": (1, MS)}
+
+
+def test_the_time_in_a_collective_that_never_ended_is_not_compute():
+    stuck = {"type": "unfinished", "name": "ncclDevKernel_AllReduce", "id": 9, "reason": "stalled"}
+    records = [summary(total_ns=10**7), interval(span_ns=5 * 10**9, busy_ns=3 * 10**9), stuck]
+    (rank,) = report(saved(lines(process(), *records)))["processes"]
+    assert (rank["compute_ns"], rank["communication_ns"]) == (10**7, 3 * 10**9 - 10**7)

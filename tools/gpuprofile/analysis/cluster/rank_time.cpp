@@ -53,6 +53,13 @@ RankTime rank_time_of(const Profile& profile, ProcessId process) {
                     std::min(traced.transfer_ns + work.summarised_communication_ns, usage.busy_ns),
                 .overlap_ns = traced.both_ns,
                 .idle_ns = usage.span_ns - usage.busy_ns};
+  // A launch that never ended is in the busy time, but in no summary.
+  const auto communicates = [](const Stuck& stuck) { return stuck.role != Role::compute; };
+  if (work.summarised &&
+      std::ranges::any_of(profile.get<UnfinishedWork>().of(process), communicates)) {
+    const Total unexplained_ns = usage.busy_ns - traced.compute_ns - work.summarised_compute_ns;
+    time.communication_ns = std::max(time.communication_ns, unexplained_ns);
+  }
   if (time.communication_ns == 0) return time;
   if (!work.summarised) {
     time.compute_ns = traced.compute_ns;
