@@ -4,23 +4,12 @@
 #include <utility>
 
 #include "base/text.h"
+#include "record/metric_endings.h"
 
 namespace gpuprofile::metrics {
 namespace {
 
 using Pair = std::pair<std::string_view, std::string_view>;
-using Rule = std::pair<std::string_view, Combine>;
-
-/// By a metric's ending; the others are means. `.avg` is over the chip's units, not over time, so
-/// it adds up.
-constexpr std::array rules{
-    Rule{".sum", Combine::sum},
-    Rule{".avg", Combine::sum},
-    Rule{".max", Combine::max},
-    Rule{".min", Combine::min},
-    Rule{".peak_sustained_active", Combine::sum},
-    Rule{".peak_sustained_elapsed", Combine::sum},
-};
 
 /// A metric's ending, and the ending of the same metric that grows with its denominator.
 constexpr std::array denominators{
@@ -102,10 +91,7 @@ Combine combine_rule(const Expression& expression) {
                          combine_rule(core.operands[1]) == Combine::sum;
     return adds_up ? Combine::sum : Combine::mean;
   }
-  for (const auto& [ending, rule] : rules) {
-    if (core.token.ends_with(ending)) return rule;
-  }
-  return Combine::mean;
+  return combine_by_ending(core.token);
 }
 
 std::optional<Expression> denominator(const Expression& expression, const Names& names) {

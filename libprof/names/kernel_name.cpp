@@ -16,6 +16,23 @@ std::string symbol_of(std::string_view mangled) {
   return digits;
 }
 
+/// A signature without its return type and its parameters. The return type may be anything, such
+/// as "std::enable_if<!(N < 4), void>::type", so the name is read from its end.
+std::string_view function_in(std::string_view signature) {
+  size_t end = signature.size();
+  int parentheses = 0;
+  int angles = 0;
+  for (size_t at = signature.size(); at-- > 0;) {
+    const char c = signature[at];
+    parentheses += static_cast<int>(c == ')') - static_cast<int>(c == '(');
+    if (parentheses > 0) continue;
+    if (end == signature.size()) end = at;
+    angles += static_cast<int>(c == '>') - static_cast<int>(c == '<');
+    if (c == ' ' && angles == 0 && at + 1 < end) return signature.substr(at + 1, end - at - 1);
+  }
+  return signature.substr(0, end);
+}
+
 }  // namespace
 
 KernelName name_kernel(std::string_view mangled) {
@@ -39,9 +56,8 @@ KernelName name_kernel(std::string_view mangled) {
 KernelName name_by_signature(std::string_view signature) {
   KernelName kernel = name_kernel(signature);
   if (!signature.ends_with(')')) return kernel;
-  constexpr std::string_view return_type = "void ";
-  if (signature.starts_with(return_type)) signature.remove_prefix(return_type.size());
-  kernel.name = short_name(signature, kernel.symbol);
+  const std::string_view function = function_in(signature);
+  if (!function.empty()) kernel.name = short_name(function, kernel.symbol);
   kernel.mangled.clear();
   return kernel;
 }

@@ -73,7 +73,16 @@ class TermReader {
       std::from_chars(digits.data(), digits.data() + digits.size(), number);
       if (term.lambda == 0) term.lambda = std::min(number, 1'000'000) + 2;
       skip("'");
-    } else if (!skip("operator()")) {
+    } else if (skip("{lambda(")) {
+      // GCC's demangler, which other profilers use, has "{lambda(int)#2}" for the second.
+      skip_group('(', ')');
+      skip("#");
+      const std::string_view digits = take_until("}");
+      int number = 1;
+      std::from_chars(digits.data(), digits.data() + digits.size(), number);
+      if (term.lambda == 0) term.lambda = number;
+      skip("}");
+    } else if (!skip("<unnamed>") && !skip("operator()") && !skip("operator ()")) {
       word = take_until("<>()[]{},:&*' ");
     }
     if (word.starts_with("_GLOBAL__N") || word.starts_with("$_")) word = {};

@@ -17,6 +17,7 @@ LOGS = {
     "jsonl": (b"", lines(kernel())),
     "legacy": (b"# CUDA_PROFILE_LOG_VERSION 2.0\nmethod,gputime\n", b"k,1.000\n"),
     "nvprof": (b'"Start","Duration","Stream","Name"\nus,us,,\n', b'1.0,1.0,1,"k"\n'),
+    "nsys": (b"Start (ns),Duration (ns),Strm,Name\n", b"0,1000,7,k\n"),
     "csv": (b"type,name,start_ns,gpu_ns\n", b"kernel,k,0,1000\n"),
 }
 
@@ -125,3 +126,57 @@ def test_a_counter_in_too_many_parentheses_is_refused(levels, limit):
     text, _ = fed(CHECK, config)
     assert limit in text
     assert len(text) < 2000
+
+
+TRACE = b'{"schemaVersion": 1, "traceEvents": ['
+TRACED = b'{"ph": "X", "cat": "kernel", "name": "k", "ts": 1, "dur": 1},'
+
+
+@pytest.mark.parametrize(
+    ("start", "piece"), [(b'{"ph": "X", "name": "', b"x"), (b'{"args": ', b"[")]
+)
+def test_an_endless_event_of_a_trace_is_refused_early(start, piece):
+    text, mebibytes = fed(["report"], TRACE + start, piece * MIB, 1024)
+    assert "past the limit of 4 MiB" in text
+    assert mebibytes <= 6
+
+
+def test_events_that_never_close_are_passed_in_one_go():
+    text, _ = fed(
+        ["report", "--json"], TRACE, b'{"ph": "X", ' * 50_000, 8, TRACED + b"]}", status=0
+    )
+    assert read_and_skipped(text) == (1, 400_000)
+
+
+def operators(count, name=b"op", shape=b"1"):
+    """A `#` in either becomes a mebibyte that no other operator has."""
+    event = b'{"ph": "X", "cat": "cpu_op", "name": "%s", "ts": 1, "dur": 1,' % name
+    event += b' "args": {"Input Dims": [%s]}},' % shape
+    return b"".join(event.replace(b"#", b"%04d" % n * (MIB // 4)) for n in range(count))
+
+
+def test_a_trace_with_too_many_names_is_refused():
+    text, _ = fed(["report"], TRACE + TRACED + operators(40, name=b"#"), end=b"]}")
+    assert "more than 32 MiB of different names" in text
+
+
+def test_a_trace_with_too_many_shapes_loses_only_those():
+    start = TRACE + TRACED + operators(20, shape=b"#")
+    text, _ = fed(["report", "--json"], start, end=b"]}", status=0)
+    assert "more than 16 MiB of different shapes" in text
+    assert read_and_skipped(text) == (1, 0)
+
+
+NCU_DETAILS = b"ID,Process ID,Kernel Name,Metric Name,Metric Unit,Metric Value\n"
+
+
+def test_ncus_details_with_too_many_metrics_are_refused():
+    rows = b"".join(b"0,1,k,m%d,,1\n" % number for number in range(20_001))
+    assert "the limit is 20,000 metrics" in fed(["report"], NCU_DETAILS + rows)[0]
+
+
+def test_ncus_details_with_too_many_launches_are_refused():
+    rows = b"".join(b"%d,1,k,m,,1\n" % number for number in range(100_000))
+    text, _, peak = measured(["report"], NCU_DETAILS + rows)
+    assert "the limit is 5,000,000 values" in text
+    assert peak < 200 * MIB

@@ -3,9 +3,9 @@
 #include <rapidcheck.h>
 
 #include "capture/sources/host_sampling/busy_moments.h"
-#include "capture/stacks/python/frame_owner.h"
 #include "capture/stacks/python/line_table.h"
 #include "capture/stacks/thread_stacks.h"
+#include "names/frame_owner.h"
 
 namespace gpuprofile::capture {
 namespace {
@@ -32,8 +32,8 @@ TEST(FrameOwner, IsToldByTheFile) {
       {"/scratch/cache/other/c" + hash + ".py", user},
   };
   for (const auto& [file, owner] : files)
-    EXPECT_EQ(python::owner_of(file, {"/env/bin/python3", "/home/ada/train.py"}), owner) << file;
-  EXPECT_EQ(python::owner_of("<string>", {"python3", "<string>"}), user);
+    EXPECT_EQ(owner_of(file, {"/env/bin/python3", "/home/ada/train.py"}), owner) << file;
+  EXPECT_EQ(owner_of("<string>", {"python3", "<string>"}), user);
 }
 
 TEST(LineTable, AnyBytesGiveALineOrNone) {

@@ -77,6 +77,18 @@ TEST(ShortName, KeepsOnlyWhatTellsKernelsApart) {
   for (const auto& [function, name] : cases) EXPECT_EQ(short_name(function, "abcdef012345"), name);
 }
 
+TEST(KernelName, AnotherToolsSignatureGivesTheSameShortName) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"void scale<float>(float*)", "scale"},
+      {"(anonymous namespace)::step(int (*)(int))", "step"},
+      {"app::<unnamed>::kernel(const float *)", "app::kernel"},
+      {"std::enable_if<!(N < 4), void>::type blur::kernel<a<b> >(int)", "blur::kernel"},
+      {"void RAJA::forall<main::{lambda(int)#2}>(main::{lambda(int)#2})", "forall<main::lambda2>"},
+      {"triton_poi_fused_add_0", "triton_poi_fused_add_0"},
+  };
+  for (const auto& [signature, name] : cases) EXPECT_EQ(name_by_signature(signature).name, name);
+}
+
 TEST(KernelName, DeepNestingOverflowsNoStack) {
   std::thread([] {
     EXPECT_EQ(name_kernel("_Z1f" + repeated("P", 65'000) + "i").signature,

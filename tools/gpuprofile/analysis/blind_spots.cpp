@@ -4,12 +4,18 @@
 #include <array>
 #include <set>
 
+#include "analysis/cluster/runs.h"
 #include "analysis/logged_settings.h"
 #include "format/launch_row.h"
+#include "model/other_profilers.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::tool {
 namespace {
+
+bool is_a_torch_trace(const Profile& profile) {
+  return profiler_of(profile.processes()) == profilers::torch;
+}
 
 bool left_work_out(const ProcessSummary& each) {
   const auto narrows = [&](std::string_view key) {
@@ -95,8 +101,37 @@ std::string about_stacks(const Profile& profile) {
   if (stacks.has_native_stacks() || stacks.has_python_frames() ||
       profile.get<KernelTotals>().launches() == 0)
     return "";
+  if (is_a_torch_trace(profile))
+    return "The trace has no stacks, so no launching line is known. Record with with_stack=True.";
   return "The log has no stack lines, so no launching line is known. " +
          how_to_get(profile, "[trace] stacks = first");
+}
+
+std::string about_functions(const Profile& profile) {
+  if (!is_a_torch_trace(profile) || !profile.stacks().has_python_frames()) return "";
+  return "torch.profiler records functions and not their lines, so each line here stands for its "
+         "whole function. It also slows each Python call, which lengthens the idle time. "
+         "`gpuprofile run` does neither.";
+}
+
+std::string about_other_ranks(const Profile& profile) {
+  if (!is_a_torch_trace(profile)) return "";
+  for (const Run& run : runs_of(profile.processes())) {
+    const int64_t size = run.first().world_size.value_or(0);
+    if (std::ssize(run.members) >= size) continue;
+    return formatted(
+        "Only {} of the job's {} ranks {} a trace here. To compare them, trace the same steps on "
+        "each, and name the folder.",
+        grouped(run.members.size()), grouped(size), run.members.size() == 1 ? "has" : "have");
+  }
+  return "";
+}
+
+std::string about_ncu(const Profile& profile) {
+  if (profiler_of(profile.processes()) != profilers::ncu) return "";
+  return "ncu runs each kernel alone, by default with empty caches and at the base clock, and "
+         "gives "
+         "no copies or start times. For the program's own times, use `gpuprofile run`.";
 }
 
 std::string about_many_stacks(const Profile& profile) {
@@ -220,6 +255,10 @@ std::string about_collectives(const Profile& profile) {
   }
   const Total unknown = launches - profile.get<Collectives>().launches();
   if (unknown <= 0) return "";
+  if (!profiler_of(profile.processes()).empty()) {
+    return formatted("{} of NCCL's {} no operation, size or group. `gpuprofile run` logs those.",
+                     grouped(unknown), counted(launches, "launch has", "launches have"));
+  }
   if (unknown < launches && profile.get<Timeline>().has_summaries()) {
     return formatted(
         "The collectives lack {} of NCCL's launches: those in graphs under launch sampling, and "
@@ -242,8 +281,10 @@ std::string about_unmatched(const Profile& profile) {
   if (20 * matched >= 19 * all) return "";
   return formatted(
       "For {} of {} to NCCL, waiting cannot be told from transferring. That needs each member's "
-      "log of the same call, with [log] detail = launches.",
-      grouped(all - matched), counted(all, "call"));
+      "{}.",
+      grouped(all - matched), counted(all, "call"),
+      is_a_torch_trace(profile) ? "trace of the same steps"
+                                : "log of the same call, with [log] detail = launches");
 }
 
 struct SpotRow {
@@ -259,9 +300,12 @@ constexpr auto spots = std::to_array<SpotRow>({
     {"counted_only", about_counted_only},
     {"calls", about_calls},
     {"memory", about_memory},
+    {"ncu", about_ncu},
+    {"other_ranks", about_other_ranks},
     {"collectives", about_collectives},
     {"unmatched", about_unmatched},
     {"stacks", about_stacks, true},
+    {"functions", about_functions, true},
     {"many_stacks", about_many_stacks, true},
     {"debug_info", about_debug_information, true},
     {"changed_file", about_changed_files, true},
@@ -298,6 +342,7 @@ std::vector<BlindSpot> blind_spots_of(const Profile& profile) {
 }
 
 std::string how_to_get(const Profile& profile, std::string_view setting) {
+  if (is_a_torch_trace(profile)) return "`gpuprofile run` logs what torch.profiler's trace lacks.";
   const auto is_table = [](const ProcessSummary& each) {
     return each.process.format == table_format;
   };

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "analysis/study.h"
+#include "model/other_profilers.h"
 
 namespace gpuprofile::tool {
 
@@ -36,6 +37,8 @@ inline OwnCost own_cost_of(const Study& study) {
     });
   };
   if (study.whole.processes().any(insists)) cost.cheaper_setting = "";
+  if (!profiler_of(lead.processes()).empty())
+    cost.cheaper_setting = "gpuprofile run, with GPU_PROFILE_TRACE_GRAPHS=whole";
   Total steps = 0;
   for (const ProcessSummary& each : study.whole.processes().all()) {
     const Steps* own = study.whole.get<Timeline>().steps_of(each.id);

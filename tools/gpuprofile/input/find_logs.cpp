@@ -7,6 +7,7 @@
 
 #include "cli/output.h"
 #include "input/folder_listing.h"
+#include "input/readers/near_misses.h"
 #include "input/readers/read_log.h"
 #include "text/formatted.h"
 
@@ -50,6 +51,18 @@ void mention_unread_tables(const std::string& folder, const std::set<fs::path>& 
       some_of(tables)));
 }
 
+/// A folder with no log may hold what its owner takes for one.
+void refuse_other_profilers_file(const fs::path& folder, Depth depth) try {
+  const auto is_one = [](const std::string& path) {
+    std::error_code vanished;
+    return is_named_like_a_known_binary(path) && fs::is_regular_file(path, vanished);
+  };
+  for (const fs::path& path : list_folder(folder, depth, is_one).files)
+    refuse_known_binary(path.lexically_normal(), LineSource(path).head());
+} catch (const ReadError& error) {
+  throw Refusal(error.what());
+}
+
 std::string newest_log_here() {
   std::set<std::pair<fs::file_time_type, std::string>, std::greater<>> newest_first;
   for (const fs::path& path : logs_in(".", Depth::top).files) {
@@ -59,6 +72,7 @@ std::string newest_log_here() {
   for (const auto& [time, path] : newest_first) {
     if (is_log(path)) return path;
   }
+  refuse_other_profilers_file(".", Depth::top);
   throw Refusal(
       "there is no log in this folder. Name a file or a folder, or make a log with "
       "`gpuprofile run -- PROGRAM`.");
@@ -108,8 +122,9 @@ std::vector<FoundLog> find_logs(const std::vector<std::string>& operands) {
     }
     const std::vector<FoundLog> inside = logs_below(operand);
     if (inside.empty()) {
+      refuse_other_profilers_file(operand, Depth::all);
       throw Refusal(
-          formatted("no file in {} is named like a log (*.jsonl, *.csv, *.log) and can "
+          formatted("no file in {} is named like a log (*.jsonl, *.json, *.csv, *.log) and can "
                     "be listed. Name the files themselves.",
                     operand));
     }

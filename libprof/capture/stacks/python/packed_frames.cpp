@@ -3,7 +3,7 @@
 #include <cerrno>
 
 #include "base/text.h"
-#include "capture/stacks/python/frame_owner.h"
+#include "names/frame_owner.h"
 
 namespace gpuprofile::capture::python {
 
@@ -32,9 +32,9 @@ std::vector<StackFrame> unpack_frames(std::string_view packed) {
   // multiprocessing starts its children with `python -c`.
   const bool is_worker =
       frames.size() > 1 && contains(frames[frames.size() - 2].source_file, "/multiprocessing/");
-  const Program program{program_invocation_name, frames.empty() || is_worker
-                                                     ? std::string_view()
-                                                     : frames.back().source_file};
+  const PythonProgram program{program_invocation_name, frames.empty() || is_worker
+                                                           ? std::string_view()
+                                                           : frames.back().source_file};
   for (StackFrame& frame : frames) frame.owner = owner_of(frame.source_file, program);
   return frames;
 }

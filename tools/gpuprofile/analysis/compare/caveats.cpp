@@ -7,6 +7,8 @@
 #include <set>
 
 #include "analysis/profile.h"
+#include "format/launch_row.h"
+#include "model/other_profilers.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::tool {
@@ -35,6 +37,17 @@ std::string drivers_of(const Profile& profile) {
   return list_of_names(versions);
 }
 
+std::string profilers_of(const Profile& profile) {
+  std::set<std::string> names;
+  for (const ProcessSummary* summary : profile.processes().sorted()) {
+    const std::string_view other = profiler_of(summary->process);
+    // An older tool's table may be our own export.
+    if (!other.empty() || summary->process.format != table_format)
+      names.emplace(other.empty() ? "gpuprofile" : other);
+  }
+  return list_of_names(names);
+}
+
 HealthReadings pooled_health_of(const Profile& profile) {
   HealthReadings all;
   for (const GpuReadings& gpu : profile.get<GpuHealth>().by_gpu(profile.processes())) all.add(gpu);
@@ -59,6 +72,7 @@ struct Setting {
 constexpr std::array compared_settings = {
     Setting{"gpus_differ", "GPUs", gpu_models_of},
     Setting{"drivers_differ", "drivers", drivers_of},
+    Setting{"profilers_differ", "profilers", profilers_of},
 };
 
 struct GpuClock {

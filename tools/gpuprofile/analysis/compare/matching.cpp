@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "analysis/profile.h"
+#include "model/other_profilers.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::tool {
@@ -46,10 +47,19 @@ void pool_into(RunPart& work, const ListedWork& listed) {
   work.timed.histogram.merge(times.histogram());
 }
 
+/// "Kernel<Gemm>" from "Kernel<Gemm#1a2b3c>". Those digits are of the symbol, which is another for
+/// each profiler's spelling of the name.
+std::string without_symbol(std::string name, std::string_view symbol) {
+  const std::string digits = "#" + std::string(symbol.substr(0, 6));
+  const size_t at = name.find(digits);
+  return at == std::string::npos ? name : name.erase(at, digits.size());
+}
+
 void add_side(std::map<WorkKey, Match>& matches, RunPart Match::* side, const WorkList& ours,
-              const WorkList& theirs) {
+              const WorkList& theirs, bool symbols_agree) {
   for (const auto& [key, listed] : ours) {
-    const auto& [kind, name, symbol, build] = key;
+    const auto& [kind, base_name, symbol, build] = key;
+    const std::string name = symbols_agree ? base_name : without_symbol(base_name, symbol);
     const bool in_both = theirs.contains(key);
     Match& match = matches[in_both ? key : WorkKey{kind, name, "", {}}];
     match.kind = from_word<OperationKind>(kind);
@@ -74,8 +84,9 @@ std::vector<Match> matches_of(const Profile& before, const Profile& after,
     pool_into(match.after, later.extract(key_of(*is)).mapped());
   }
   std::map<WorkKey, Match> matches;
-  add_side(matches, &Match::before, earlier, later);
-  add_side(matches, &Match::after, later, earlier);
+  const bool symbols_agree = profiler_of(before.processes()) == profiler_of(after.processes());
+  add_side(matches, &Match::before, earlier, later, symbols_agree);
+  add_side(matches, &Match::after, later, earlier, symbols_agree);
   for (auto& [key, match] : matches) list.push_back(std::move(match));
   return list;
 }

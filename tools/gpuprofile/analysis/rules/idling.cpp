@@ -8,6 +8,7 @@
 #include "analysis/rules/rules.h"
 #include "analysis/rules/stakes.h"
 #include "base/text.h"
+#include "model/other_profilers.h"
 
 namespace gpuprofile::tool::rules {
 namespace {
@@ -108,7 +109,8 @@ Finding with_what_the_host_did(const Profile& profile, const Habit& habit, const
 
 Finding with_the_launches_around(const Profile& profile, const Habit& habit) {
   const bool is_python = profile.processes().any([](const ProcessSummary& each) {
-    return !each.process.command.empty() && contains(each.process.command.front(), "python");
+    return profiler_of(each.process) == profilers::torch ||
+           (!each.process.command.empty() && contains(each.process.command.front(), "python"));
   });
   std::string text = formatted(
       "The GPU sat idle {} while the host did other work, {}. {} The log does not show what work: "

@@ -6,6 +6,7 @@
 #include "analysis/rules/joining.h"
 #include "analysis/rules/locating.h"
 #include "analysis/rules/rules.h"
+#include "model/other_profilers.h"
 #include "text/formatted.h"
 
 namespace gpuprofile::tool::rules {
@@ -56,6 +57,8 @@ std::string why_missing(const Run& run) {
 }
 
 std::vector<Finding> missing_ranks(const Profile& /*profile*/, const Run& run) {
+  // Most scripts trace only some ranks, so the report lists that under what is not known.
+  if (profiler_of(run.first()) == profilers::torch) return {};
   const std::vector<RankGap> gaps = gaps_in(run);
   Total missing = 0;
   for (const auto& [first, last] : gaps) missing += Total{last} - first + 1;

@@ -46,6 +46,12 @@ bool LineSource::next(std::string& block) {
   }
 }
 
+bool LineSource::append_bytes(std::string& text) {
+  if (ahead_.empty()) return read_more(text);
+  text += std::exchange(ahead_, {});
+  return true;
+}
+
 bool LineSource::read_more(std::string& text) {
   const size_t size = text.size();
   // In steps that grow, because clearing whole blocks would cost a small log more than parsing it.

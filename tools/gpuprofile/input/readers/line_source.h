@@ -22,6 +22,9 @@ class LineSource {
   /// Replaces `block` with the next lines, leaving out those past the limit. False at the end.
   bool next(std::string& block);
 
+  /// Instead of `next`, for a format that is not made of lines. False at the end.
+  bool append_bytes(std::string& text);
+
   /// Where a file that grows goes on. Only after `next` has reached the end.
   Bookmark bookmark() const { return file_.bookmark(); }
 

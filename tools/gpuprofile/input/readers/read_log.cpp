@@ -2,14 +2,14 @@
 
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <array>
 
 #include "base/text.h"
 #include "input/readers/jsonl_owners.h"
 #include "input/readers/line_source.h"
+#include "input/readers/near_misses.h"
 #include "input/tables/formats.h"
-#include "input/tables/lines.h"
+#include "input/torch/torch_reader.h"
 
 namespace gpuprofile::tool {
 namespace {
@@ -37,7 +37,10 @@ struct Format {
 constexpr std::array formats = {
     Format{R"(JSON Lines in UTF-8, such as {"type":"kernel","name":...})", jsonl::recognises,
            read_jsonl},
+    Format{"a trace of torch.profiler", torch::is_trace, torch::read_trace},
     Format{"our CSV", tables::is_csv, tables::read_csv},
+    Format{"nsys's cuda_gpu_trace as CSV", tables::is_nsys, tables::read_nsys},
+    Format{"ncu's --csv", tables::is_ncu, tables::read_ncu},
     Format{"nvprof's --csv --print-gpu-trace", tables::is_nvprof, tables::read_nvprof},
     Format{"a log of CUDA_PROFILE=1", tables::is_legacy, tables::read_legacy},
 };
@@ -50,35 +53,9 @@ std::string expected_formats() {
   return text + ", plain or compressed with zstd or gzip.";
 }
 
-/// Something else that nvprof prints.
-struct NearMiss {
-  /// In its header, in lower case.
-  std::array<std::string_view, 4> words;
-  std::string_view what;
-};
-
-constexpr auto near_misses = std::to_array<NearMiss>({
-    {{"start", "duration", "grid size", "name"}, "trace as text, whose figures are rounded"},
-    {{"time(%)", "calls", "avg", "name"}, "summary, which has no row for each launch"},
-    {{"invocations", "name", "min", "avg"}, "summary of counters, which has no times"},
-    {{"device", "context", "stream", "kernel"}, "trace of counters, which has no times"},
-});
-
-void refuse_near_miss(const std::string& path, std::string_view head) {
-  for (const NearMiss& miss : near_misses) {
-    const auto is_header = [&](std::string_view line) {
-      return std::ranges::all_of(miss.words,
-                                 [&](auto word) { return tables::mentions(line, word); });
-    };
-    if (!tables::any_line(head, is_header)) continue;
-    throw ReadError(path + " is not a log: it looks like nvprof's " + std::string(miss.what) +
-                    ". Use `nvprof --csv --print-gpu-trace` with no --metrics or --events, or "
-                    "`gpuprofile run`.");
-  }
-}
-
 const Format& format_of(LineSource& source) {
   const std::string_view head = source.head();
+  refuse_known_binary(source.path(), head);
   for (const Format& format : formats) {
     if (format.recognises(head)) return format;
   }
@@ -88,7 +65,7 @@ const Format& format_of(LineSource& source) {
                     "of its own, ending in a line feed, and its numbers must not be in quotes. "
                     "`jq -c .` writes that, or `jq -c '.[]'` for an array.");
   }
-  refuse_near_miss(source.path(), head);
+  refuse_known_text(source.path(), head);
   std::string text = source.path() + (head.empty() ? " is empty. " : " is not a log. ");
   for (const std::string& warning : source.damage().warnings) text += warning + " ";
   throw ReadError(text + expected_formats());
@@ -139,9 +116,10 @@ bool is_named_like_a_log(std::string_view path) {
 bool holds_a_table(const std::string& path) {
   const std::string name = plain_name(path);
   struct stat status{};
+  const bool may_be_one =
+      name.ends_with(".csv") || name.ends_with(".log") || name.ends_with(".json");
   // Opening a FIFO would wait for a writer.
-  return (name.ends_with(".csv") || name.ends_with(".log")) && stat(path.c_str(), &status) == 0 &&
-         S_ISREG(status.st_mode) && is_log(path);
+  return may_be_one && stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && is_log(path);
 }
 
 }  // namespace gpuprofile::tool

@@ -23,8 +23,8 @@ bool looks_like_a_rewritten_log(std::string_view head);
 /// Whether a file that is found in a folder should be taken for a log.
 bool is_named_like_a_log(std::string_view path);
 
-/// Whether it is a *.csv or *.log that starts like a log. One with a name of the user's own may be
-/// an export of the logs beside it, so it is taken only from a folder that has no others.
+/// Whether it is a *.csv, *.log or *.json that starts like a log. One with a name of the user's own
+/// may be an export of the logs beside it, so it is taken only from a folder that has no others.
 bool holds_a_table(const std::string& path);
 
 }  // namespace gpuprofile::tool

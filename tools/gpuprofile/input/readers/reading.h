@@ -49,5 +49,14 @@ inline constexpr int nesting = 64;
 inline constexpr size_t unpacked_bytes = 16 * mebibyte;
 inline constexpr size_t unpacked_ratio = 1000;
 
+/// The different names and shapes in a trace of torch.profiler, with what it takes to keep them.
+inline constexpr size_t trace_names_bytes = 32 * mebibyte;
+inline constexpr size_t trace_shapes_bytes = 16 * mebibyte;
+
+/// In one table of ncu's details page, where each launch counts as some values more.
+inline constexpr size_t ncu_values = 5'000'000;
+inline constexpr size_t ncu_values_per_launch = 50;
+inline constexpr size_t ncu_metrics = 20'000;
+
 }  // namespace read_limits
 }  // namespace gpuprofile::tool

@@ -20,6 +20,14 @@ int64_t read_legacy(LineSource& source, const RecordSink& sink);
 bool is_nvprof(std::string_view head);
 int64_t read_nvprof(LineSource& source, const RecordSink& sink);
 
+/// What `nsys stats --report cuda_gpu_trace --format csv` writes.
+bool is_nsys(std::string_view head);
+int64_t read_nsys(LineSource& source, const RecordSink& sink);
+
+/// What `ncu --csv` writes, for its details page or its raw one.
+bool is_ncu(std::string_view head);
+int64_t read_ncu(LineSource& source, const RecordSink& sink);
+
 /// Our own.
 bool is_csv(std::string_view head);
 int64_t read_csv(LineSource& source, const RecordSink& sink);

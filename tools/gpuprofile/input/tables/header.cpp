@@ -67,8 +67,10 @@ std::optional<Header> Header::of(std::string_view line, const Row& row,
       continue;
     for (const std::string& cell : header.cells_) {
       const std::string_view name = content_of(cell);
-      const auto column = row.column_named(name);
-      header.places_.push_back({column, column ? "" : counter_name(name)});
+      auto column = row.column_named(name);
+      if (!column && !unit_in(name).empty())
+        column = row.column_named(std::string(name.substr(0, name.rfind('('))) + "(*)");
+      header.places_.push_back({column, column ? std::string(name) : counter_name(name)});
     }
     if (!std::ranges::all_of(required, [&](size_t column) { return header.has(column); })) continue;
     if (header.places_.size() <= max_columns) return header;
@@ -98,6 +100,17 @@ bool Header::reached(size_t column) const {
 
 bool Header::has(size_t column) const {
   return std::ranges::find(places_, column, &Place::column) != places_.end();
+}
+
+std::string_view Header::heading_of(size_t column) const {
+  const auto found = std::ranges::find(places_, column, &Place::column);
+  return found == places_.end() ? std::string_view() : found->name;
+}
+
+std::string_view unit_in(std::string_view heading) {
+  const size_t open = heading.rfind('(');
+  if (open == std::string_view::npos || !heading.ends_with(')')) return {};
+  return trim(heading.substr(open + 1, heading.size() - open - 2));
 }
 
 bool is_counter(std::string_view name) {

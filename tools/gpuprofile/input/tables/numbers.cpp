@@ -56,8 +56,10 @@ char Numbers::mark_of(std::string_view digits, Quantity quantity) const {
     throw Doubt{"has had its decimal point taken for a thousands separator."};
   }
   if (is_repeated) return 0;
+  if (quantity == Quantity::grouped && seen_mark_ == 0 && mark == usual_mark_)
+    throw Doubt{"may have a decimal mark or a thousands separator."};
   if (mark == (seen_mark_ != 0 ? seen_mark_ : usual_mark_)) return mark;
-  if (quantity == Quantity::whole) return 0;
+  if (quantity == Quantity::whole || quantity == Quantity::grouped) return 0;
   if (quantity == Quantity::any && seen_mark_ == usual_mark_) return 0;
   if (quantity == Quantity::any) throw Doubt{"may have a decimal mark or a thousands separator."};
   return mark;

@@ -14,7 +14,9 @@ enum class Quantity : uint8_t {
   /// Written with decimals, as times and shares are.
   measure,
   /// Either: a counter.
-  any
+  any,
+  /// Either, from a program that writes thousands separators and never three decimals: ncu.
+  grouped
 };
 
 /// A number could be read in two ways, or has lost digits. `cause` follows the number in a

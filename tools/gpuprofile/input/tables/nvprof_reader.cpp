@@ -1,11 +1,10 @@
-#include <algorithm>
 #include <array>
 
 #include "base/text.h"
 #include "input/tables/formats.h"
+#include "input/tables/gpu_trace.h"
 #include "input/tables/header.h"
 #include "input/tables/lines.h"
-#include "input/tables/record_maker.h"
 
 namespace gpuprofile::tool::tables {
 namespace {
@@ -35,34 +34,12 @@ constexpr auto column_names = std::to_array<std::string_view>(
      "Registers Per Thread", "Static SMem", "Dynamic SMem", "Size", "SrcMemType", "DstMemType",
      "Device", "Context", "Stream", "Name", "Correlation_ID"});
 
-struct Unit {
-  std::string_view name;
-  int64_t factor;
-};
-
-constexpr auto time_units = std::to_array<Unit>(
-    {{"ns", 1}, {"us", 1000}, {"µs", 1000}, {"ms", 1'000'000}, {"s", 1'000'000'000}});
 constexpr auto size_units = std::to_array<Unit>(
     {{"b", 1}, {"kb", 1LL << 10}, {"mb", 1LL << 20}, {"gb", 1LL << 30}, {"tb", 1LL << 40}});
-
-OptionalInt factor_of(std::string_view unit, std::span<const Unit> units) {
-  const auto found = std::ranges::find(units, lower_case(unit), &Unit::name);
-  return found == units.end() ? std::nullopt : OptionalInt(found->factor);
-}
 
 std::optional<Header> header_in(std::string_view line, const Row& row) {
   if (!mentions(line, "duration")) return std::nullopt;
   return Header::of(line, row, {start, duration, stream, name});
-}
-
-/// Takes a number in brackets off the end of "Tesla K40c (0)" or "step(int*) [114]".
-OptionalInt take_number(std::string_view& text, std::string_view open, char close) {
-  const size_t at = text.rfind(open);
-  if (at == std::string_view::npos || !text.ends_with(close)) return {};
-  const size_t first = at + open.size();
-  const OptionalInt number = parse_natural(text.substr(first, text.size() - 1 - first));
-  if (number) text = trim(text.substr(0, at));
-  return number;
 }
 
 }  // namespace trace
@@ -79,7 +56,7 @@ class NvprofReader {
     if (auto found = trace::header_in(line, row_)) return begin_table(std::move(*found));
     if (!header_) return;
     header_->fill(line, row_);
-    if (trace::factor_of(row_.text(trace::duration), trace::time_units)) {
+    if (factor_of(row_.text(trace::duration), time_units())) {
       for (size_t column = 0; column < units_.size(); ++column) units_[column] = row_.text(column);
     } else {
       add_launch();
@@ -111,38 +88,24 @@ class NvprofReader {
   }
 
   /// In the unit that follows the number, or else in the column's.
-  OptionalInt measure(trace::Column column, std::span<const trace::Unit> units) {
+  OptionalInt measure(trace::Column column, std::span<const Unit> units) {
     const std::string_view text = row_.text(column);
     const size_t last_digit = text.find_last_of("0123456789");
     if (last_digit == std::string_view::npos) return row_.scaled(column, 1);
     const std::string_view suffix = text.substr(last_digit + 1);
-    if (const OptionalInt factor = trace::factor_of(trim(suffix), units))
+    if (const OptionalInt factor = factor_of(trim(suffix), units))
       return row_.scaled(column, *factor, suffix.size());
-    if (const OptionalInt factor = trace::factor_of(units_.at(column), units))
+    if (const OptionalInt factor = factor_of(units_.at(column), units))
       return row_.scaled(column, *factor);
     row_.reject(column, "has no known unit. nvprof gives units in the row below the header.", true);
   }
 
   void name_launch(LaunchRow& launch) {
-    constexpr std::string_view copy = "[cuda memcpy";
     std::string_view name = row_.text(trace::name);
-    launch.id = trace::take_number(name, " [", ']');
+    launch.id = take_number(name, " [", ']');
     if (!launch.id) launch.id = row_.whole(trace::id);
-    const std::string lower = name.starts_with('[') ? lower_case(name) : "";
-    if (lower == "[cuda memset]") {
-      launch.type = OperationKind::memset;
-      launch.name = "memset";
-    } else if (lower == "[cuda graph]") {
-      launch.type = OperationKind::graph;
-      launch.name = "graph";
-    } else if (lower.starts_with(copy) && lower.ends_with(']')) {
-      const std::string_view direction = name.substr(copy.size(), name.size() - copy.size() - 1);
-      if (!name_copy(launch, trim(direction))) name_copy(launch, "");
-    } else if (lower.empty() && !name.empty() && is_on_gpu()) {
-      records_.name_kernel(launch, name);
-    } else {
+    if ((!name.starts_with('[') && !is_on_gpu()) || !name_work(name, launch, records_))
       row_.reject(trace::name, "is no kernel, copy or memset.");
-    }
   }
 
   /// With --print-api-trace, calls stand among the launches.
@@ -154,18 +117,18 @@ class NvprofReader {
     if (!header_->reached(trace::name)) throw BadRow{"it ends before the name."};
     LaunchRow launch;
     name_launch(launch);
-    launch.start_ns = measure(trace::start, trace::time_units);
-    launch.gpu_ns = measure(trace::duration, trace::time_units);
+    launch.start_ns = measure(trace::start, time_units());
+    launch.gpu_ns = measure(trace::duration, time_units());
     launch.grid = row_.extent(trace::grid);
     launch.block = row_.extent(trace::block);
     launch.regs = row_.whole(trace::regs);
     launch.smem_static = measure(trace::smem_static, trace::size_units);
     launch.smem_dynamic = measure(trace::smem_dynamic, trace::size_units);
     launch.bytes = measure(trace::size, trace::size_units);
-    launch.from = from_word<Memory>(lower_case(row_.text(trace::from)));
-    launch.to = from_word<Memory>(lower_case(row_.text(trace::to)));
+    launch.from = memory_named(row_.text(trace::from));
+    launch.to = memory_named(row_.text(trace::to));
     launch.gpu = row_.text(trace::device);
-    launch.device = trace::take_number(launch.gpu, "(", ')');
+    launch.device = take_number(launch.gpu, "(", ')');
     launch.context = row_.whole(trace::context);
     launch.stream = row_.whole(trace::stream);
     launch.proc = proc_;

@@ -9,14 +9,18 @@ namespace gpuprofile::tool::tables {
 RecordMaker::Owner& RecordMaker::owner(std::string_view proc, const Process& process) {
   if (const auto found = owners_.find(proc); found != owners_.end()) return found->second;
   Process marked = process;
-  marked.format = table_format;
+  marked.format = format_;
   sink_(proc, marked);
   return owners_[std::string(proc)];
 }
 
 void RecordMaker::add_device(std::string_view proc, int64_t device, std::string_view name) {
-  if (!name.empty() && owner(proc).devices.insert(device).second)
-    sink_(proc, Device{.device = device, .name = std::string(name)});
+  if (!name.empty() && !owner(proc).devices.contains(device))
+    add_device(proc, {.device = device, .name = std::string(name)});
+}
+
+void RecordMaker::add_device(std::string_view proc, const Device& device) {
+  if (owner(proc).devices.insert(device.device).second) sink_(proc, device);
 }
 
 void RecordMaker::add_launch(const LaunchRow& row) {
@@ -70,6 +74,11 @@ bool name_copy(LaunchRow& row, std::string_view direction) {
     return true;
   }
   return false;
+}
+
+Memory memory_named(std::string_view words) {
+  words = trim(words);
+  return from_word<Memory>(lower_case(words.substr(0, words.find(' '))));
 }
 
 }  // namespace gpuprofile::tool::tables

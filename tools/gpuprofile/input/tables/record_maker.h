@@ -15,11 +15,13 @@ namespace gpuprofile::tool::tables {
 /// Gives each process, device and symbol its record before the first launch that uses it.
 class RecordMaker {
  public:
-  explicit RecordMaker(const RecordSink& sink) : sink_(sink) {}
+  explicit RecordMaker(const RecordSink& sink, int64_t format = table_format)
+      : sink_(sink), format_(format) {}
 
   /// Each of these does nothing if there has been such a record.
   void add_process(std::string_view proc, const Process& process) { owner(proc, process); }
   void add_device(std::string_view proc, int64_t device, std::string_view name);
+  void add_device(std::string_view proc, const Device& device);
 
   void add_launch(const LaunchRow& row);
 
@@ -38,6 +40,7 @@ class RecordMaker {
   Owner& owner(std::string_view proc, const Process& process = {});
 
   const RecordSink& sink_;
+  int64_t format_;
   std::map<std::string, Owner, std::less<>> owners_;
   std::map<std::string, KernelName, std::less<>> names_;
   std::set<std::string, std::less<>> symbols_;
@@ -45,5 +48,8 @@ class RecordMaker {
 
 /// Makes `row` a copy in a direction such as "HtoD", in any letter case. False if it is none.
 bool name_copy(LaunchRow& row, std::string_view direction);
+
+/// From NVIDIA's word for it, such as "Pinned" or "Device Static".
+Memory memory_named(std::string_view words);
 
 }  // namespace gpuprofile::tool::tables

@@ -11,8 +11,8 @@ namespace gpuprofile::tool::tables {
 namespace {
 
 bool says_nothing(std::string_view text) {
-  constexpr std::array<std::string_view, 8> words{"",     "-",   "na",   "n/a",
-                                                  "#n/a", "nan", "null", "none"};
+  constexpr std::array<std::string_view, 9> words{"",    "-",    "na",   "n/a", "#n/a",
+                                                  "nan", "-nan", "null", "none"};
   return text.size() <= 4 && std::ranges::count(words, lower_case(text)) > 0;
 }
 
@@ -97,18 +97,21 @@ std::optional<Extent> Row::extent(size_t x_column) {
   return Extent{*x, whole(x_column + 1).value_or(1), whole(x_column + 2).value_or(1)};
 }
 
+std::optional<double> Row::number_in(std::string_view name, std::string_view cell,
+                                     Quantity quantity) try {
+  if (const auto value = numbers_.read(cell, quantity)) return static_cast<double>(*value);
+  if (!left_out_ && !says_nothing(cell))
+    left_out_ = ": " + about(name, cell, "is not a number. Such cells are left out.");
+  return std::nullopt;
+} catch (const Doubt& doubt) {
+  throw BadRow{about(name, cell, doubt.cause), true};
+}
+
 CounterValues Row::counters() {
   counters_.clear();
   for (const auto& [name, cell] : others_) {
-    try {
-      if (const auto value = numbers_.read(cell, Quantity::any)) {
-        counters_.push_back({name, static_cast<double>(*value)});
-      } else if (!left_out_ && !says_nothing(cell)) {
-        left_out_ = ": " + about(name, cell, "is not a number. Such cells are left out.");
-      }
-    } catch (const Doubt& doubt) {
-      throw BadRow{about(name, cell, doubt.cause), true};
-    }
+    if (const auto value = number_in(name, cell, Quantity::any))
+      counters_.push_back({name, *value});
   }
   return counters_;
 }

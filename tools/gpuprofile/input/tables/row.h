@@ -24,6 +24,7 @@ struct BadRow {
 class Row {
  public:
   /// The format's columns, each as "name" or "name|other name". They are then known by their index.
+  /// In "name (*)", the star stands for any unit.
   explicit Row(std::span<const std::string_view> columns);
 
   std::optional<size_t> column_named(std::string_view name) const;
@@ -42,6 +43,10 @@ class Row {
   OptionalInt scaled(size_t column, int64_t unit, size_t suffix = 0);
   /// From three columns in a row. A missing Y or Z is 1.
   std::optional<Extent> extent(size_t x_column);
+  /// The cells of the columns that the format does not have, each with its heading.
+  const auto& others() const { return others_; }
+  /// Of a counter's cell. Empty if it holds no number.
+  std::optional<double> number_in(std::string_view name, std::string_view cell, Quantity quantity);
   /// The other cells that hold numbers. They last until the next call.
   CounterValues counters();
   /// A sentence on the first of them that held something else, to follow the file's name.

@@ -1,5 +1,6 @@
 // report --by operator
 #include "analysis/lines/operator_totals.h"
+#include "model/other_profilers.h"
 #include "report/sections/times.h"
 #include "report/views/view.h"
 #include "text/columns.h"
@@ -34,6 +35,11 @@ void operators_text(const Report& report, TerminalText& out) {
   const Operators operators = operators_of(report.profile);
   if (operators.rows.empty()) {
     out.gap();
+    if (profiler_of(report.profile.processes()) == profilers::torch) {
+      return out.paragraph(
+          {"No operators: the trace has none around its launches. Record with "
+           "ProfilerActivity.CPU among the activities."});
+    }
     const bool is_summarised = report.profile.get<Timeline>().has_summaries();
     out.paragraph({formatted(
         "No operators: the log has none of PyTorch's ranges, and they cannot be inferred without "

@@ -1,10 +1,10 @@
-#include "capture/stacks/python/frame_owner.h"
+#include "names/frame_owner.h"
 
 #include <array>
 
 #include "base/text.h"
 
-namespace gpuprofile::capture::python {
+namespace gpuprofile {
 namespace {
 
 using namespace std::string_view_literals;
@@ -35,7 +35,7 @@ bool is_installed_command(std::string_view file, std::string_view python) {
 
 }  // namespace
 
-FrameOwner owner_of(std::string_view file, const Program& program) {
+FrameOwner owner_of(std::string_view file, const PythonProgram& program) {
   using enum FrameOwner;
   if (file.starts_with("<frozen ")) return library;
   if (file.starts_with('<')) {
@@ -47,4 +47,4 @@ FrameOwner owner_of(std::string_view file, const Program& program) {
                                                                                       : user;
 }
 
-}  // namespace gpuprofile::capture::python
+}  // namespace gpuprofile

@@ -5,15 +5,15 @@
 
 #include "record/kinds.h"
 
-namespace gpuprofile::capture::python {
+namespace gpuprofile {
 
-struct Program {
+struct PythonProgram {
   /// The interpreter, as it was called.
   std::string_view python;
   /// The file of the stack's outermost frame, if the user started that.
   std::string_view main_file;
 };
 
-FrameOwner owner_of(std::string_view file, const Program& program);
+FrameOwner owner_of(std::string_view file, const PythonProgram& program);
 
-}  // namespace gpuprofile::capture::python
+}  // namespace gpuprofile

@@ -1,0 +1,27 @@
+// What the tables of nvprof and of nsys have in common: units, and how they name work and GPUs.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "input/tables/record_maker.h"
+
+namespace gpuprofile::tool::tables {
+
+struct Unit {
+  /// In lower case.
+  std::string_view name;
+  int64_t factor;
+};
+
+OptionalInt factor_of(std::string_view unit, std::span<const Unit> units);
+/// In nanoseconds.
+std::span<const Unit> time_units();
+
+/// Takes a number in brackets off the end of "Tesla K40c (0)" or "step(int*) [114]".
+OptionalInt take_number(std::string_view& text, std::string_view open, char close);
+
+/// From a kernel's signature, "[CUDA memset]" or "[CUDA memcpy HtoD]". False if it is none of them.
+bool name_work(std::string_view name, LaunchRow& launch, RecordMaker& records);
+
+}  // namespace gpuprofile::tool::tables
