@@ -69,7 +69,8 @@ def test_backward_work_counts_for_the_function_of_its_forward_operator():
     assert rows["step"]["count"] == 8 * 4
     assert rows["predict"]["count"] == sum(row["count"] for row in result["lines"]) - 8 * 4
     assert result["no_line"]["count"] == 0
-    assert "functions" in [each["code"] for each in result["missing"]]
+    text = gpuprofile("report", "--by", "line", recorded("stacks")).stdout
+    assert "records functions and not their lines" in text
 
 
 def test_the_function_that_sleeps_is_the_first_finding():

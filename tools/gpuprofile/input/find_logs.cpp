@@ -47,7 +47,7 @@ void mention_unread_tables(const std::string& folder, const std::set<fs::path>& 
                       }).files;
   if (tables.empty()) return;
   tell(formatted(
-      "not reading {}: a table may be an export of the logs beside it. Name it to have it read.",
+      "not reading {}: a table or a trace may repeat the logs beside it. Name it to have it read.",
       some_of(tables)));
 }
 

@@ -181,7 +181,8 @@ class Reader {
   }
 
   void hold(size_t values) {
-    if ((held_values_ += values) <= read_limits::ncu_values) return;
+    held_values_ += values;
+    if (held_values_ <= read_limits::ncu_values) return;
     throw BadRow{"the limit is " + grouped(read_limits::ncu_values) +
                      " values in one table. Use --page raw, which has none.",
                  true};

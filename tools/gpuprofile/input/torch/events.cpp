@@ -202,10 +202,11 @@ void add_device(std::string_view properties, Trace& trace) {
   const auto number = [&](std::string_view key) { return integer_of(member_of(properties, key)); };
   const OptionalInt id = number("id");
   const OptionalInt major = number("computeMajor");
-  if (!id) return;
+  const std::string name = text_of(member_of(properties, "name"));
+  if (!id || name.empty()) return;
   trace.devices[*id] = {
       .device = *id,
-      .name = text_of(member_of(properties, "name")),
+      .name = name,
       .cc = major ? formatted("{}.{}", *major, number("computeMinor").value_or(0)) : "",
       .sms = number("numSms"),
       .memory_bytes = number("totalGlobalMem")};

@@ -3,6 +3,7 @@
 
 #include "analysis/blind_spots.h"
 #include "analysis/lines/line_totals.h"
+#include "model/other_profilers.h"
 #include "report/sections/causes.h"
 #include "report/sections/places.h"
 #include "report/sections/section.h"
@@ -129,7 +130,8 @@ void lines_view(const Report& report, TerminalText& out) {
              {.title = "Idle time by line",
               .columns = {{"share", Align::left}, {"idle"}, {"mostly", Align::left}}},
              lines, by_idle_time, report.top);
-  if (!lines.rows.empty() && 20 * lines.rest.ns <= lines.total.ns) return;
+  const bool are_functions = profiler_of(report.profile.processes()) == profilers::torch;
+  if (!lines.rows.empty() && 20 * lines.rest.ns <= lines.total.ns && !are_functions) return;
   out.gap();
   if (lines.rows.empty()) out.paragraph({"No lines: no stack in the log leads to one."});
   for (const BlindSpot& spot : blind_spots_of(report.profile)) {
