@@ -5,6 +5,8 @@ import gzip
 import io
 import json
 import random
+import re
+from pathlib import Path
 
 import pytest
 from command import gpuprofile, report, saved
@@ -112,6 +114,12 @@ def test_ncus_units_and_pages_all_give_the_same_figures():
 def test_ncus_counters_name_each_kernels_limiter(page):
     limiters = {row["kernel"]: row["limiter"] for row in report(table(recorded(page)))["limits"]}
     assert has(limiters, saxpy="memory", long_series="compute", tile_products="compute")
+
+
+def test_the_page_has_room_for_every_kernel_of_ncus_full_set():
+    result = gpuprofile("report", "--html", "page.html", table(recorded("peaks_raw_auto")))
+    assert result.returncode == 0, result.stderr
+    assert re.search(r'"cut_to_rows": ?null', Path("page.html").read_text())
 
 
 def test_a_metrics_name_beside_its_label_is_used():

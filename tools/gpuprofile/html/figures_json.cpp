@@ -80,6 +80,7 @@ Report report_on(const Report& report, const Study& study, const Profile& profil
           .inputs = report.inputs,
           .findings = {},
           .with_source = report.with_source,
+          .max_counters = report.max_counters,
           .profile = profile};
 }
 

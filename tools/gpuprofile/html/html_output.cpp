@@ -67,6 +67,8 @@ void HtmlOutput::add(const Ids& ids, const Record& record) {
 
 void HtmlOutput::write(Report report) {
   report.with_source = with_source_;
+  // With the two thousand of ncu's full set, the page would have room for three kernels.
+  report.max_counters = 256;
   models_.finish();
   file_.write(html::document(report, tracks_, models_));
   file_.commit();

@@ -32,6 +32,8 @@ struct Report {
   std::string kernel_pattern;
   /// Whether its JSON may hold the text of the program's source files.
   bool with_source = true;
+  /// Its JSON lists none of the counters of a kernel that has more.
+  size_t max_counters = SIZE_MAX;
   /// The whole run, but for the text of the sections that lead with the steady loop.
   const Profile& profile = study.whole;
 

@@ -212,7 +212,9 @@ void kernels_json(const Report& report, JsonWriter& out) {
     out.text_or_null("occupancy_limit", word_for(resources.occupancy_limit));
     out.field("mean_cpu_ns", kernel.needs.mean_cpu_ns());
     write_launch_lines(out, report.profile, kernel);
-    out.key("counters").object([&] { write_counters(kernel, out); });
+    out.key("counters").object([&] {
+      if (kernel.counters.size() <= report.max_counters) write_counters(kernel, out);
+    });
   });
 }
 
