@@ -86,6 +86,6 @@ def test_a_checkpoint_with_impossible_numbers_adds_nothing():
 
 def test_the_time_in_a_collective_that_never_ended_is_not_compute():
     stuck = {"type": "unfinished", "name": "ncclDevKernel_AllReduce", "id": 9, "reason": "stalled"}
-    records = [summary(total_ns=10**7), interval(span_ns=5 * 10**9, busy_ns=3 * 10**9), stuck]
+    records = [summary([10**7]), interval(span_ns=5 * 10**9, busy_ns=3 * 10**9), stuck]
     (rank,) = report(saved(lines(process(), *records)))["processes"]
     assert (rank["compute_ns"], rank["communication_ns"]) == (10**7, 3 * 10**9 - 10**7)

@@ -228,6 +228,7 @@ void source_json(const Report& report, JsonWriter& out) {
     out.field("launches", one.source.launches);
     out.field("samples", one.source.stalls.total());
     std::vector<std::string_view> gaps;
+    gaps.reserve(one.source.gaps.size());
     for (const SourceGap gap : one.source.gaps) gaps.push_back(word_for(gap));
     out.key("gaps").list(gaps);
   });
