@@ -140,3 +140,31 @@ def test_a_terminal_gets_colour_unless_it_is_forbidden(variables, coloured):
     assert (b"\x1b[" in os.read(screen, 4096)) == coloured
     os.close(screen)
     os.close(terminal)
+
+
+def test_a_kernel_has_the_resources_of_its_longest_launch_and_the_mean_time_of_its_own_calls():
+    brief = kernel(gpu_ns=5, cpu_ns=10, regs=32, smem_static=0, smem_dynamic=0, occupancy=1)
+    long = brief | {"gpu_ns": 9, "cpu_ns": 30, "smem_dynamic": 4096, "occupancy": 0.25}
+    in_graph = brief | {"cpu_ns": 9000, "graph": 1}
+    for launches in ([brief, long, in_graph], [long, in_graph, brief]):
+        (row,) = report(saved(lines(*launches)))["kernels"]
+        keys = ("regs", "smem_bytes", "occupancy", "local_bytes", "mean_cpu_ns")
+        assert [row[key] for key in keys] == [32, 4096, 0.25, None, 20]
+
+
+def test_the_text_has_one_clock_for_all_ranks_and_the_json_says_how_to_get_to_it():
+    second = 10**9
+    ranks = [
+        [process(f"r{rank}", rank=rank, world_size=2, job="1", epoch_ns=(50 + 3 * rank) * second)]
+        + [kernel(start_ns=0, gpu_ns=second), kernel(start_ns=(2 + rank) * second, gpu_ns=second)]
+        for rank in (0, 1)
+    ]
+    log = saved(lines(*ranks[0], end(), *ranks[1]))
+    result = report(log)
+    assert [each["shift_ns"] for each in result["processes"]] == [0, 3 * second]
+    assert [(gap["process_index"], gap["start_ns"]) for gap in result["gaps"]] == [
+        (1, second),
+        (0, second),
+    ]
+    assert "last seen at 7.00 s" in result["findings"][0]["text"]
+    assert "2.00 s 4.00 s" in " ".join(gpuprofile("report", "--by", "gap", log).stdout.split())
