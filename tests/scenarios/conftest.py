@@ -27,7 +27,7 @@ def pytest_collection_modifyitems(config, items):
         if item.get_closest_marker(f"{other}_only"):
             item.add_marker(pytest.mark.skip(reason=f"runs on the {other} GPU only"))
         # A GPU's counters serve one process at a time.
-        if item.path.name.startswith("test_counters"):
+        if item.path.name.startswith(("test_counters", "test_source")):
             item.add_marker(pytest.mark.alone)
 
 

@@ -123,6 +123,7 @@ def test_a_process_with_no_rank_takes_that_of_its_largest_communicator(lab):
     assert (process["rank"], process["world_size"], process["rank_source"]) == (3, 4, "NCCL")
 
 
+@pytest.mark.fake_only
 @pytest.mark.parametrize(
     "site", ["nothing", "libnccl-profiler.so", "libnccl-net.so", "variable", "config", "off"]
 )

@@ -185,6 +185,7 @@ def test_after_a_full_buffer_samples_are_taken_less_often(lab):
     ("env", "code", "remedy"),
     [
         ({"FAKE_CUDA_FAIL": "cuptiPCSamplingEnable=35"}, "counters_denied", "CAP_PERFMON"),
+        ({"FAKE_CUDA_COUNTERS_HELD": 1}, "counters_busy", "dcgmi"),
         ({"FAKE_CUDA_FAIL": "cuptiPCSamplingEnable=27"}, "source_unsupported", "GPU_PROFILE_CUPTI"),
         ({"FAKE_CUDA_FAIL": "cuptiPCSamplingStart"}, "counters_failed", "other profiler"),
         ({"FAKE_CUDA_FAIL": "cuptiPCSamplingGetData"}, "counters_failed", "other profiler"),
@@ -197,8 +198,17 @@ def test_where_sampling_cannot_be_had_times_are_logged_with_the_cause(lab, env, 
     run = lab.run("cases", "launch", "3", env=SOURCE | env)
     assert (len(run.log.timed_kernels), run.log.of("pc_samples")) == (3, [])
     assert code in run.log.note_codes
+    assert "cupti_gave_up" not in run.log.note_codes
     view = " ".join(lab.tool("report", "--by", "source", run.log_path).stdout.split())
     assert remedy in view
+
+
+@fake_only
+def test_a_cupti_that_shuts_itself_down_is_owned_up_to(lab):
+    env = {"FAKE_CUDA_COUNTERS_HELD": 1, "FAKE_CUDA_FAIL": "cuptiProfilerGetCounterAvailability"}
+    run = lab.run("cases", "launch", "3", env=SOURCE | env)
+    assert "cupti_gave_up" in run.log.note_codes
+    assert "later launches are not logged" in " ".join(run.stderr.split())
 
 
 @fake_only

@@ -39,7 +39,8 @@ struct HostApi {
 
 struct TargetApi {
   void* handle;
-  GPUPROFILE_ENTRY_POINTS(cuptiProfilerInitialize, cuptiDeviceGetChipName, cuptiRangeProfilerEnable,
+  GPUPROFILE_ENTRY_POINTS(cuptiProfilerInitialize, cuptiDeviceGetChipName,
+                          cuptiProfilerGetCounterAvailability, cuptiRangeProfilerEnable,
                           cuptiRangeProfilerDisable, cuptiRangeProfilerGetCounterDataSize,
                           cuptiRangeProfilerCounterDataImageInitialize, cuptiRangeProfilerSetConfig,
                           cuptiRangeProfilerStart, cuptiRangeProfilerStop,

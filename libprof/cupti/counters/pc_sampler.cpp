@@ -30,6 +30,26 @@ void check_sampling(Status status) {
   check(status);
 }
 
+/// When another process holds the counters, PC sampling's refusal takes CUPTI's tracing with it.
+/// This question needs the counters too, so it is asked first. Any other failure is left to the
+/// sampler to name.
+void require_free_counters(const Library& library, Context context) {
+  const TargetApi api{library.handle};
+  auto start = GPUPROFILE_PARAMS(CUpti_Profiler_Initialize_Params);
+  auto ask = GPUPROFILE_PARAMS_UP_TO(CUpti_Profiler_GetCounterAvailability_Params,
+                                     pCounterAvailabilityImage, .ctx = context);
+  Status status = api.cuptiProfilerInitialize(&start);
+  if (status.ok()) status = api.cuptiProfilerGetCounterAvailability(&ask);
+  if (status.ok()) {
+    std::vector<uint8_t> image(ask.counterAvailabilityImageSize);
+    ask.pCounterAvailabilityImage = image.data();
+    status = api.cuptiProfilerGetCounterAvailability(&ask);
+  }
+  if (status.code == CUPTI_ERROR_HARDWARE_BUSY ||
+      status.code == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES)
+    check(status);
+}
+
 /// Room for what CUPTI says about a number of instructions.
 class PcBuffer {
  public:
@@ -155,6 +175,7 @@ struct PcSampler::State {
 
 PcSampler::PcSampler(const Library& library, Context context, int64_t period_cycles) {
   open_counter_libraries(library);
+  require_free_counters(library, context);
   state_ = std::make_unique<State>(library, context);
   state_->configure(period_cycles);
   check(state_->tracing.suspend());

@@ -1,6 +1,7 @@
 // CUPTI's PC sampling. Each of a kernel's first 64 instructions gets 10 samples that wait for
 // memory and one that issues. The cubin that they are in is the file that FAKE_CUDA_CUBIN names.
 #include <cupti_pcsampling.h>
+#include <cupti_profiler_target.h>
 
 #include <algorithm>
 #include <cstring>
@@ -37,6 +38,8 @@ std::map<CUcontext, PcSampling>& samplings() {
   static auto* const all = new std::map<CUcontext, PcSampling>;
   return *all;
 }
+
+bool counters_are_held() { return setting("FAKE_CUDA_COUNTERS_HELD", 0) != 0; }
 
 uint64_t crc_of(std::string_view cubin) { return std::hash<std::string_view>()(cubin); }
 
@@ -94,8 +97,22 @@ CUptiResult cuptiGetCubinCrc(CUpti_GetCubinCrcParams* params) {
   return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiProfilerGetCounterAvailability(
+    CUpti_Profiler_GetCounterAvailability_Params* params) {
+  FAKE_CUDA_MAY_FAIL(CUptiResult);
+  params->counterAvailabilityImageSize = 1;
+  const bool needs_counters = params->pCounterAvailabilityImage != nullptr;
+  return needs_counters && counters_are_held() ? CUPTI_ERROR_HARDWARE_BUSY : CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiPCSamplingEnable(CUpti_PCSamplingEnableParams* params) {
   FAKE_CUDA_MAY_FAIL(CUptiResult);
+  if (counters_are_held()) {
+    const CUpti_StateData fatal{.notification = {.result = CUPTI_ERROR_HARDWARE_BUSY}};
+    attached_tool()->callback(CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR, &fatal);
+    cuptiFinalize();
+    return CUPTI_ERROR_HARDWARE_BUSY;
+  }
   set_work_hook(sample_work);
   const std::lock_guard lock(sampling_mutex);
   return samplings().try_emplace(params->ctx).second ? CUPTI_SUCCESS
