@@ -1,9 +1,8 @@
 // Each table of a real log's page against report --json.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { build, folder, gpuprofile, pageOf, pathOf, recorded } from "./logs.js";
+import { build, folder, gpuprofile, pageOf, recorded } from "./logs.js";
 import { assertShows, hover, withPageOf } from "./pages.js";
 
 const sum = (rows, key) => rows.reduce((all, row) => all + row[key], 0);
@@ -154,11 +153,8 @@ async function checkEstimates(page, report) {
   assert.match((await hover(page.locator(".summarised canvas"), 0.5, 0.9))[2], /^~.* busy$/);
 }
 
-const siteLog = pathOf("../../../shared/cases/logs/llama_train_site.jsonl.zst");
-
-test("a real site log's figures are marked as estimates", { skip: !existsSync(siteLog) }, () =>
-  withPageOf(pageOf(siteLog), checkEstimates),
-);
+test("a real site log's figures are marked as estimates", () =>
+  withPageOf(recorded("site/mixed_frameworks"), checkEstimates));
 
 test("so are those that the site preset makes of the simulated GPU", () => {
   const log = join(folder, "site.jsonl");
