@@ -196,9 +196,10 @@ std::vector<SourcePlace> LineTable::at(std::string_view function, uint64_t offse
   const auto start = sections_.functions.find(function);
   if (start == sections_.functions.end()) return {};
   const CodeAddress address{start->second.section, start->second.offset + offset};
-  auto sequence = sequences_.upper_bound(address);
-  if (sequence == sequences_.begin() || (--sequence)->first.section != address.section) return {};
-  const Sequence& rows = sequence->second;
+  const auto next = sequences_.upper_bound(address);
+  if (next == sequences_.begin()) return {};
+  const auto& [begins, rows] = *std::prev(next);
+  if (begins.section != address.section) return {};
   const auto after = std::ranges::upper_bound(rows, address.offset, {}, &Row::offset);
 
   std::vector<SourcePlace> places;

@@ -71,7 +71,7 @@ SourceText::Line SourceText::of(const cubin::SourcePlace& place) {
   File& file = found->second;
   if (is_new) {
     file = read(*place.file);
-    for (const std::string& line : file.lines) kept_bytes_ += sizeof line + line.size();
+    for (const std::string& line : file.lines) kept_bytes_ += sizeof(std::string) + line.size();
   }
   if (place.line <= file.lines.size()) return {file.lines[place.line - 1]};
   return {.gap = file.gap == SourceGap::none ? SourceGap::missing : file.gap};
