@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { build, folder, gpuprofile, pageOf, recorded } from "./logs.js";
+import { build, folder, gpuprofile, pageOf, pathOf, recorded } from "./logs.js";
 import { assertShows, hover, withPageOf } from "./pages.js";
 
 const sum = (rows, key) => rows.reduce((all, row) => all + row[key], 0);
@@ -75,6 +75,16 @@ function expectedOf(report) {
       report.memory,
       { Peak: ({ peak }) => peak.bytes, Allocations: "allocations", Frees: "frees" },
     ],
+    health: [
+      report.health,
+      {
+        "SM clock": ({ sm_mhz }) => sm_mhz.min,
+        "Mean power": ({ power_mw }) => power_mw.mean / 1e3,
+        Hottest: ({ temperature_c }) => temperature_c.max,
+        Energy: "energy_mj",
+        Throttled: "throttled",
+      },
+    ],
     limits: [
       report.limits,
       { Kernel: "kernel", Memory: "memory_share", Compute: "compute_share", Limiter: "limiter" },
@@ -98,9 +108,9 @@ async function rowsIn(page, section) {
 }
 
 /** Returns the sections that it checked. */
-async function checkTables(page, report) {
+async function checkTables(page, sections) {
   const checked = [];
-  for (const [section, [expected, columns]] of Object.entries(expectedOf(report))) {
+  for (const [section, [expected, columns]] of Object.entries(sections)) {
     const rows = await rowsIn(page, section);
     if (section === "classes" && rows.length === 0) continue;
     assert.equal(rows.length, expected.length, section);
@@ -118,16 +128,17 @@ async function checkTables(page, report) {
 }
 
 const sectionsOf = {
-  lightning_host_metric: "kernels copies idle classes gaps steps lines memory",
-  jax_changing_lengths: "kernels copies idle classes gaps steps lines memory",
-  "kernels/full": "kernels copies idle gaps memory limits roofline",
-  "jobs/fsdp_slower": "kernels copies idle classes gaps steps lines ranks collectives memory",
+  lightning_host_metric: "kernels copies idle classes gaps steps lines memory health",
+  jax_changing_lengths: "kernels copies idle classes gaps steps lines memory health",
+  "kernels/full": "kernels copies idle gaps memory health limits roofline",
+  "jobs/fsdp_slower":
+    "kernels copies idle classes gaps steps lines ranks collectives memory health",
 };
 
 for (const [name, sections] of Object.entries(sectionsOf)) {
   test(`each figure of ${name} is that of report --json`, () =>
     withPageOf(recorded(name), async (page, report) => {
-      assert.equal((await checkTables(page, report)).join(" "), sections);
+      assert.equal((await checkTables(page, expectedOf(report))).join(" "), sections);
       assertShows(
         await page.locator("#busy strong").textContent(),
         report.busy_ns / report.span_ns,
@@ -137,8 +148,24 @@ for (const [name, sections] of Object.entries(sectionsOf)) {
     }));
 }
 
+test("operators and ranges are those of report --by", () => {
+  const log = pathOf("../corpus/recorded/other_profilers/stacks.json.gz");
+  const by = (view) => JSON.parse(gpuprofile("report", "--json", "--by", view, log));
+  const columns = { "GPU time": "gpu_ns", Count: "count" };
+  const sections = {
+    operators: [by("operator").operators, { Operator: "name", ...columns }],
+    ranges: [
+      by("range").ranges.filter(({ operations }) => operations > 0),
+      { Range: "name", ...columns, Operations: "operations", "Host time": "cpu_ns" },
+    ],
+  };
+  return withPageOf(pageOf(log), async (page) =>
+    assert.deepEqual(await checkTables(page, sections), ["operators", "ranges"]),
+  );
+});
+
 async function checkEstimates(page, report) {
-  assert.match((await checkTables(page, report)).join(" "), /^kernels .*idle/);
+  assert.match((await checkTables(page, expectedOf(report))).join(" "), /^kernels .*idle/);
   assert.ok(report.estimated);
   assert.match(await page.locator("#busy strong").textContent(), /^~/);
   const kernels = await rowsIn(page, "kernels");
@@ -154,7 +181,11 @@ async function checkEstimates(page, report) {
 }
 
 test("a real site log's figures are marked as estimates", () =>
-  withPageOf(recorded("site/mixed_frameworks"), checkEstimates));
+  withPageOf(recorded("site/mixed_frameworks"), async (page, report) => {
+    await checkEstimates(page, report);
+    assert.match(await page.locator("#idle").textContent(), /Idle or unknown for ~/);
+    assert.match(await page.locator("#lines").textContent(), /With no line: ~/);
+  }));
 
 test("so are those that the site preset makes of the simulated GPU", () => {
   const log = join(folder, "site.jsonl");

@@ -74,6 +74,7 @@ const sizes = {
   ...{ ns: 1, µs: 1e3, ms: 1e6, s: 1e9, min: 60e9, "%": 0.01, "": 1 },
   ...{ B: 1, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30 },
   ...{ "B/s": 1, "kB/s": 1e3, "MB/s": 1e6, "GB/s": 1e9, "TB/s": 1e12 },
+  ...{ mJ: 1, J: 1e3, kJ: 1e6 },
   ...{ "MFLOP/s": 1e6, "GFLOP/s": 1e9, "TFLOP/s": 1e12 },
 };
 

@@ -22,7 +22,8 @@ export function idleSection({ figures, scope }) {
     shareColumn("total_ns", idleNs, estimated),
     timeColumn("Total", "total_ns", estimated),
   ];
-  const title = `Idle for ${about(estimated, timeText(idleNs))}`;
+  const state = sum(idle, "unseen_ns") > 0 ? "Idle or unknown" : "Idle";
+  const title = `${state} for ${about(estimated, timeText(idleNs))}`;
   return section(
     { id: "idle", title, name: "Idle", remark: scopeRemark(figures, scope), narrow: true },
     table(columns, idle),

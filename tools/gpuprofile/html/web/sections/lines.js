@@ -80,10 +80,10 @@ function detailOf(row, page) {
   );
 }
 
-function restNote({ gpu_ns, idle_ns }) {
+function restNote({ gpu_ns, idle_ns }, isEstimate) {
   const parts = [
-    gpu_ns > 0 && `${timeText(gpu_ns)} of GPU time`,
-    idle_ns > 0 && `${timeText(idle_ns)} of idle time`,
+    gpu_ns > 0 && `${about(isEstimate, timeText(gpu_ns))} of GPU time`,
+    idle_ns > 0 && `${about(isEstimate, timeText(idle_ns))} of idle time`,
   ].filter(Boolean);
   return parts.length > 0 && note(`With no line: ${parts.join(" and ")}.`);
 }
@@ -122,7 +122,7 @@ export function linesSection(page) {
   return section(
     { id: "lines", title: "Lines of code", name: "Lines", remark: scopeRemark(figures, scope) },
     table.element,
-    restNote(no_line),
+    restNote(no_line, scope.estimated),
     rows.some(isDoubtful) && note("~ is an estimate, or includes work whose line is inferred."),
   );
 }
