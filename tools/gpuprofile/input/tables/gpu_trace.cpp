@@ -69,4 +69,20 @@ bool name_work(std::string_view name, LaunchRow& launch, RecordMaker& records) {
   return launch.type != OperationKind::none;
 }
 
+void trace::read_details(Row& row, const std::function<OptionalInt(Column)>& bytes_in,
+                         LaunchRow& launch) {
+  launch.grid = row.extent(grid);
+  launch.block = row.extent(block);
+  launch.regs = row.whole(regs);
+  launch.smem_static = bytes_in(smem_static);
+  launch.smem_dynamic = bytes_in(smem_dynamic);
+  launch.bytes = bytes_in(size);
+  launch.from = memory_named(row.text(from));
+  launch.to = memory_named(row.text(to));
+  launch.gpu = row.text(device);
+  launch.device = take_number(launch.gpu, "(", ')');
+  launch.context = row.whole(context);
+  launch.stream = row.whole(stream);
+}
+
 }  // namespace gpuprofile::tool::tables

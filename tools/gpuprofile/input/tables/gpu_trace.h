@@ -1,12 +1,39 @@
-// What the tables of nvprof and of nsys have in common: units, and how they name work and GPUs.
+// What the tables of nvprof and of nsys have in common: columns, units, and the names of work.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 
 #include "input/tables/record_maker.h"
+#include "input/tables/row.h"
 
 namespace gpuprofile::tool::tables {
+
+namespace trace {
+
+enum Column : uint8_t {
+  start,
+  duration,
+  grid,
+  block = grid + 3,
+  regs = block + 3,
+  smem_static,
+  smem_dynamic,
+  size,
+  from,
+  to,
+  device,
+  context,
+  stream,
+  name,
+  id
+};
+
+/// Fills in all but the launch's name, id and times. `bytes_in` reads a column that holds a size.
+void read_details(Row& row, const std::function<OptionalInt(Column)>& bytes_in, LaunchRow& launch);
+
+}  // namespace trace
 
 struct Unit {
   /// In lower case.

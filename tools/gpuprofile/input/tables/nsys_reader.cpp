@@ -11,28 +11,13 @@ namespace gpuprofile::tool::tables {
 namespace nsys {
 namespace {
 
-enum Column : uint8_t {
-  start,
-  duration,
-  id,
-  grid,
-  block = grid + 3,
-  regs = block + 3,
-  smem_static,
-  smem_dynamic,
-  size,
-  from,
-  to,
-  device,
-  context,
-  stream,
-  name
-};
+using trace::Column;
+using enum Column;
 
 constexpr auto column_names = std::to_array<std::string_view>(
-    {"Start|Start (*)", "Duration|Duration (*)", "CorrId", "GrdX", "GrdY", "GrdZ", "BlkX", "BlkY",
-     "BlkZ", "Reg/Trd", "StcSMem|StcSMem (*)", "DymSMem|DymSMem (*)", "Bytes|Bytes (*)", "SrcMemKd",
-     "DstMemKd", "Device", "Ctx", "Strm", "Name"});
+    {"Start|Start (*)", "Duration|Duration (*)", "GrdX", "GrdY", "GrdZ", "BlkX", "BlkY", "BlkZ",
+     "Reg/Trd", "StcSMem|StcSMem (*)", "DymSMem|DymSMem (*)", "Bytes|Bytes (*)", "SrcMemKd",
+     "DstMemKd", "Device", "Ctx", "Strm", "Name", "CorrId"});
 
 /// Unlike nvprof's, its MB is a million bytes. Until 2021 it gave sizes with no unit.
 constexpr auto size_units = std::to_array<Unit>({{"", 1},
@@ -99,19 +84,9 @@ class Reader {
     if (!launch.start_ns || !name_work(row_.text(name), launch, records_))
       row_.reject(name, "is no kernel, copy or memset.");
     launch.id = row_.whole(id);
-    launch.grid = row_.extent(grid);
-    launch.block = row_.extent(block);
-    launch.regs = row_.whole(regs);
-    launch.smem_static = measure(smem_static);
-    launch.smem_dynamic = measure(smem_dynamic);
+    trace::read_details(row_, [&](Column column) { return measure(column); }, launch);
     // Under 500 bytes are written as 0.000 MB.
-    launch.bytes = unless_zero(measure(size).value_or(0));
-    launch.from = memory_named(row_.text(from));
-    launch.to = memory_named(row_.text(to));
-    launch.gpu = row_.text(device);
-    launch.device = take_number(launch.gpu, "(", ')');
-    launch.context = row_.whole(context);
-    launch.stream = row_.whole(stream);
+    launch.bytes = unless_zero(launch.bytes.value_or(0));
     launch.proc = proc_;
     records_.add_launch(launch);
   }

@@ -9,25 +9,9 @@
 namespace gpuprofile::tool::tables {
 namespace {
 
-namespace trace {
+namespace nvprof {
 
-enum Column : uint8_t {
-  start,
-  duration,
-  grid,
-  block = grid + 3,
-  regs = block + 3,
-  smem_static,
-  smem_dynamic,
-  size,
-  from,
-  to,
-  device,
-  context,
-  stream,
-  name,
-  id
-};
+using enum trace::Column;
 
 constexpr auto column_names = std::to_array<std::string_view>(
     {"Start", "Duration", "Grid X", "Grid Y", "Grid Z", "Block X", "Block Y", "Block Z",
@@ -42,7 +26,7 @@ std::optional<Header> header_in(std::string_view line, const Row& row) {
   return Header::of(line, row, {start, duration, stream, name});
 }
 
-}  // namespace trace
+}  // namespace nvprof
 
 class NvprofReader {
  public:
@@ -53,7 +37,7 @@ class NvprofReader {
     std::string_view prose = as_prose(line);
     if (prose.starts_with('\'')) prose.remove_prefix(1);
     if (prose.starts_with("==")) return take_remark(prose.substr(2));
-    if (auto found = trace::header_in(line, row_)) return begin_table(std::move(*found));
+    if (auto found = nvprof::header_in(line, row_)) return begin_table(std::move(*found));
     if (!header_) return;
     header_->fill(line, row_);
     if (factor_of(row_.text(trace::duration), time_units())) {
@@ -119,27 +103,17 @@ class NvprofReader {
     name_launch(launch);
     launch.start_ns = measure(trace::start, time_units());
     launch.gpu_ns = measure(trace::duration, time_units());
-    launch.grid = row_.extent(trace::grid);
-    launch.block = row_.extent(trace::block);
-    launch.regs = row_.whole(trace::regs);
-    launch.smem_static = measure(trace::smem_static, trace::size_units);
-    launch.smem_dynamic = measure(trace::smem_dynamic, trace::size_units);
-    launch.bytes = measure(trace::size, trace::size_units);
-    launch.from = memory_named(row_.text(trace::from));
-    launch.to = memory_named(row_.text(trace::to));
-    launch.gpu = row_.text(trace::device);
-    launch.device = take_number(launch.gpu, "(", ')');
-    launch.context = row_.whole(trace::context);
-    launch.stream = row_.whole(trace::stream);
+    trace::read_details(
+        row_, [&](trace::Column column) { return measure(column, nvprof::size_units); }, launch);
     launch.proc = proc_;
     records_.add_launch(launch);
   }
 
   std::string path_;
   RecordMaker records_;
-  Row row_{trace::column_names};
+  Row row_{nvprof::column_names};
   std::optional<Header> header_;
-  std::array<std::string, trace::column_names.size()> units_;
+  std::array<std::string, nvprof::column_names.size()> units_;
   Process process_;
   int64_t tables_ = 0;
   std::string proc_;
@@ -148,9 +122,9 @@ class NvprofReader {
 }  // namespace
 
 bool is_nvprof(std::string_view head) {
-  const Row row(trace::column_names);
+  const Row row(nvprof::column_names);
   return any_line(head,
-                  [&](std::string_view line) { return trace::header_in(line, row).has_value(); });
+                  [&](std::string_view line) { return nvprof::header_in(line, row).has_value(); });
 }
 
 int64_t read_nvprof(LineSource& source, const RecordSink& sink) {
