@@ -68,6 +68,17 @@ for (const width of [400, 800, 1400]) {
   }
 }
 
+test("in a site's summaries, a line leads to its kernel's row, and Back to the line", () =>
+  withPageOf(recorded("site/mixed_frameworks"), async (page, { kernels: [first] }) => {
+    await page.locator("#lines").getByRole("button", { name: "unlike.py:24" }).click();
+    await follow(page.locator("#lines"), first.name);
+    assert.equal(await opened(page), first.name);
+    await assertInSight(page.locator(":focus"));
+    await page.goBack();
+    await page.locator("#lines .detail a:focus").waitFor();
+    assert.equal(await page.locator("td [aria-expanded=true]").textContent(), "unlike.py:24");
+  }));
+
 test("the same way by the keyboard alone, and back", () =>
   withPageOf(recorded("lightning_host_metric"), async (page) => {
     const focused = () => page.evaluate(() => document.activeElement.textContent);
