@@ -28,11 +28,6 @@ MESSAGE(warning, other_profiler,
 MESSAGE(error, tracing_failed,
         "{}, so no launch is logged. `gpuprofile doctor` shows what works on this machine.");
 
-MESSAGE(
-    error, cupti_gave_up,
-    "CUPTI shut itself down after its error {}. The program runs on, but later launches are "
-    "not logged. If you asked for counters or source lines, run without them to get the times.");
-
 MESSAGE(warning, call_failed, "{}, so {}. `gpuprofile doctor` shows what works on this machine.");
 
 MESSAGE(info, no_nvml,

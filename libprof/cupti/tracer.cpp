@@ -68,8 +68,6 @@ struct Tracer::State {
     guarded([&](State& state) {
       if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
         state.on_call(state.functions.at(id), *static_cast<const CUpti_CallbackData*>(data));
-      } else if (domain == CUPTI_CB_DOMAIN_STATE) {
-        state.on_fatal_error(*static_cast<const CUpti_StateData*>(data));
       } else {
         state.observer.on_resource(id, *static_cast<const CUpti_ResourceData*>(data), is_own);
       }
@@ -93,10 +91,6 @@ struct Tracer::State {
       if (!observed || is_for_listener(function)) listener.leave(call, *data.correlationData);
       OwnCalls::set_program_call(nullptr);
     }
-  }
-
-  void on_fatal_error(const CUpti_StateData& data) const {
-    listener.notify(messages::cupti_gave_up({std::to_string(data.notification.result)}));
   }
 
   bool is_observed(const DriverFunction& function) const {
@@ -196,8 +190,6 @@ struct Tracer::State {
     enlarge_conditional_buffer();
     for (const auto id : Observer::resource_callbacks)
       require(api.cuptiEnableCallback(1U, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id));
-    // Early releases of CUDA 12 refuse this one.
-    api.cuptiEnableCallback(1U, subscriber, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
   }
 
   void listen_to_driver() {

@@ -43,8 +43,9 @@ WORD_ENUM(FrameKind, native, python, device, backward, inferred)
 WORD_ENUM(FrameOwner, user, library, generated)
 
 /// Why a PC sample lacks its line or a line's text: the code was built without -lineinfo; its line
-/// table could not be read; or the source file is missing, or has changed since the build.
-WORD_ENUM(SourceGap, no_lineinfo, unread, missing, changed)
+/// table could not be read; the source file is missing, or has changed since the build; or CUPTI
+/// did not know that the samples were the kernel's.
+WORD_ENUM(SourceGap, no_lineinfo, unread, missing, changed, unattributed)
 
 /// How a counter is combined across launches. A mean is weighted by the launch's entry in
 /// `weights`, or else by its time.

@@ -1,5 +1,6 @@
 """PC sampling: which launches are sampled, what the log holds, and what happens when it cannot."""
 
+import fcntl
 import os
 import shutil
 import struct
@@ -185,7 +186,6 @@ def test_after_a_full_buffer_samples_are_taken_less_often(lab):
     ("env", "code", "remedy"),
     [
         ({"FAKE_CUDA_FAIL": "cuptiPCSamplingEnable=35"}, "counters_denied", "CAP_PERFMON"),
-        ({"FAKE_CUDA_COUNTERS_HELD": 1}, "counters_busy", "dcgmi"),
         ({"FAKE_CUDA_FAIL": "cuptiPCSamplingEnable=27"}, "source_unsupported", "GPU_PROFILE_CUPTI"),
         ({"FAKE_CUDA_FAIL": "cuptiPCSamplingStart"}, "counters_failed", "other profiler"),
         ({"FAKE_CUDA_FAIL": "cuptiPCSamplingGetData"}, "counters_failed", "other profiler"),
@@ -198,17 +198,46 @@ def test_where_sampling_cannot_be_had_times_are_logged_with_the_cause(lab, env, 
     run = lab.run("cases", "launch", "3", env=SOURCE | env)
     assert (len(run.log.timed_kernels), run.log.of("pc_samples")) == (3, [])
     assert code in run.log.note_codes
-    assert "cupti_gave_up" not in run.log.note_codes
     view = " ".join(lab.tool("report", "--by", "source", run.log_path).stdout.split())
     assert remedy in view
 
 
+@pytest.fixture
+def held_counters(lab):
+    path = lab.write("counters", "")
+    with path.open() as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield {"FAKE_CUDA_COUNTERS": path}
+
+
 @fake_only
-def test_a_cupti_that_shuts_itself_down_is_owned_up_to(lab):
-    env = {"FAKE_CUDA_COUNTERS_HELD": 1, "FAKE_CUDA_FAIL": "cuptiProfilerGetCounterAvailability"}
-    run = lab.run("cases", "launch", "3", env=SOURCE | env)
+def test_while_another_process_holds_the_counters_times_are_logged(lab, held_counters):
+    run = lab.run("cases", "launch", "3", env=SOURCE | held_counters)
+    assert (len(run.log.timed_kernels), run.log.note_codes) == (3, ["counters_busy"])
+
+
+@fake_only
+def test_a_cupti_that_shuts_itself_down_is_owned_up_to(lab, held_counters):
+    unasked = {"FAKE_CUDA_FAIL": "cuptiProfilerGetCounterAvailability"}
+    run = lab.run("cases", "launch", "3", env=SOURCE | held_counters | unasked)
     assert "cupti_gave_up" in run.log.note_codes
-    assert "later launches are not logged" in " ".join(run.stderr.split())
+    assert "Later launches are not logged" in " ".join(run.stderr.split())
+
+
+@pytest.mark.alone
+def test_programs_that_all_want_the_counters_at_once_all_log_their_times(lab):
+    env = SOURCE | {"FAKE_CUDA_COUNTERS": lab.write("counters", "")}
+    runs = [lab.steps("sync ask slow=2 slow=2 sync", env=env) for _ in range(8)]
+    for run in runs:
+        run.wait_until_ready()
+    for run in runs:
+        run.answer()
+        time.sleep(0.03)  # So that one asks while another is about to start.
+    logs = [run.finish().log for run in runs]
+    assert [len(log.timed_kernels) for log in logs] == [2] * 8
+    assert {(*log.note_codes, bool(log.of("pc_samples"))) for log in logs} - {
+        ("counters_busy", False)
+    } == {(True,)}
 
 
 @fake_only
@@ -241,6 +270,18 @@ def test_tracing_goes_on_in_the_next_window(lab):
     run = lab.run("cases", "windows", env=SOURCE | {"GPU_PROFILE_TRACE_START": "off"})
     assert (len(run.log.timed_kernels), run.log.grids) == (10, [2] * 5 + [4] * 5)
     assert not [note for note in run.log.notes if note["level"] != "info"]
+
+
+def test_a_kernel_that_first_ran_outside_the_window_is_sampled_in_it(lab):
+    script = "stop sleep=300 slow=2 sync start slow=2 sync"
+    for start in (None, "off"):
+        run = lab.steps(script, env=SOURCE | {"GPU_PROFILE_TRACE_START": start}).finish()
+        assert (len(run.log.kernels), total(run, "count"), run.log.end["lost"]) == (
+            1,
+            {"wait_ns": 1},
+            0,
+        )
+        assert total(run, "samples")["wait_ns"] > 0
 
 
 def test_a_budget_samples_each_kernel_that_comes_in_its_first_stretch(lab):

@@ -13,9 +13,10 @@ void Window::change(bool Window::* condition, bool value) {
   if (started_ && in_range_ && started_ns_ == 0) started_ns_ = clock_();
   const bool open = started_ && in_range_ && available_;
   const bool wanted = open && !exhausted_;
+  stays_on_ = traces_throughout_ && available_ && !exhausted_;
   if (wanted) {
     unwanted_since_ns_ = 0;
-  } else if (wants_work_) {
+  } else if (wants_work_ || (stays_on_ && !is_winding_down())) {
     unwanted_since_ns_ = clock_();
   }
   // First, so that each call that is noted as wanted gets its record.

@@ -58,6 +58,8 @@ class Window {
   void allow_tracing() { change(&Window::tracing_allowed_, true); }
   /// Whether `forbid_tracing` was called, so that launches without records are to be expected.
   bool was_tracing_forbidden() const { return was_forbidden_; }
+  /// Before the window opens: CUPTI is to trace while it is closed too. Those records are dropped.
+  void trace_throughout() { traces_throughout_ = true; }
   /// Unified memory can only be watched once the driver has started.
   void set_driver_started() { change(&Window::driver_started_, true); }
 
@@ -65,9 +67,9 @@ class Window {
   bool is_recording() const { return recording_; }
   /// CUPTI is recording work that is not wanted.
   bool is_winding_down() const { return unwanted_since_ns_ != 0; }
-  /// That began before `delivered_ns`.
+  /// That began before `delivered_ns`, and is not to go on.
   bool may_wind_down(int64_t delivered_ns) const {
-    return is_winding_down() && unwanted_since_ns_ <= delivered_ns;
+    return is_winding_down() && !stays_on_ && unwanted_since_ns_ <= delivered_ns;
   }
   /// Stops it, if so.
   void wind_down(int64_t delivered_ns);
@@ -91,6 +93,9 @@ class Window {
   std::atomic<int64_t> started_ns_ = 0;
   std::atomic<int64_t> unwanted_since_ns_ = 0;
   std::atomic<bool> was_forbidden_ = false;
+  std::atomic<bool> traces_throughout_ = false;
+  /// That was asked for, and can be done now.
+  std::atomic<bool> stays_on_ = false;
 
   /// No callback that CUPTI may run inside `record_` takes this lock.
   alignas(64) Mutex mutex_;

@@ -16,7 +16,7 @@ struct CountingDriverApi {
                           cuFuncGetName, cuFuncGetParamInfo, cuKernelGetAttribute, cuKernelGetName,
                           cuKernelGetParamInfo, cuPointerGetAttributes, cuLaunchKernelEx,
                           cuMemsetD8Async, cuMemsetD16Async, cuMemsetD32Async, cuStreamSynchronize,
-                          cuThreadExchangeStreamCaptureMode);
+                          cuThreadExchangeStreamCaptureMode, cuDeviceGetUuid_v2);
 
   GPUPROFILE_ENTRY_POINTS(cuGraphCreate, cuGraphClone, cuGraphDestroy, cuGraphGetNodes,
                           cuGraphGetEdges_v2, cuGraphNodeGetType, cuGraphKernelNodeGetParams_v2,

@@ -17,8 +17,13 @@ MESSAGE(warning, counted_launches_only,
         "in GPU_PROFILE_CUPTI.");
 
 MESSAGE(warning, counters_busy,
-        "another process holds the counters ({}), so only times are logged meanwhile. Often that "
-        "is DCGM, which `dcgmi profile --pause` stops.");
+        "another process holds the counters ({}), so only times are logged meanwhile. That may be "
+        "another profiled program, or DCGM, which `dcgmi profile --pause` stops.");
+
+MESSAGE(
+    error, cupti_gave_up,
+    "another tool took the counters just as sampling began, and CUPTI shut itself down. Later "
+    "launches are not logged, and the program may crash. Run it again when that tool has ended.");
 
 MESSAGE(warning, counters_too_old,
         "counters need the CUPTI and the driver of CUDA 12.6 or later ({}), so only times are "

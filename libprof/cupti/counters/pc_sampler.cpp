@@ -6,9 +6,11 @@
 #include <bit>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "cupti/counters/kernel_tracing.h"
 #include "cupti/counters/messages.h"
+#include "cupti/counters/reservation.h"
 
 namespace gpuprofile::cupti {
 namespace {
@@ -30,21 +32,15 @@ void check_sampling(Status status) {
   check(status);
 }
 
-/// When another process holds the counters, PC sampling's refusal takes CUPTI's tracing with it.
-/// This question needs the counters too, so it is asked first. Any other failure is left to the
-/// sampler to name.
-void require_free_counters(const Library& library, Context context) {
-  const TargetApi api{library.handle};
-  auto start = GPUPROFILE_PARAMS(CUpti_Profiler_Initialize_Params);
+/// Takes 80 ms, during which it reserves the counters. Any other failure is left to the sampler to
+/// name.
+void require_free_counters(const TargetApi& api, Context context) {
   auto ask = GPUPROFILE_PARAMS_UP_TO(CUpti_Profiler_GetCounterAvailability_Params,
                                      pCounterAvailabilityImage, .ctx = context);
-  Status status = api.cuptiProfilerInitialize(&start);
-  if (status.ok()) status = api.cuptiProfilerGetCounterAvailability(&ask);
-  if (status.ok()) {
-    std::vector<uint8_t> image(ask.counterAvailabilityImageSize);
-    ask.pCounterAvailabilityImage = image.data();
-    status = api.cuptiProfilerGetCounterAvailability(&ask);
-  }
+  if (!api.cuptiProfilerGetCounterAvailability(&ask).ok()) return;
+  std::vector<uint8_t> image(ask.counterAvailabilityImageSize);
+  ask.pCounterAvailabilityImage = image.data();
+  const Status status = api.cuptiProfilerGetCounterAvailability(&ask);
   if (status.code == CUPTI_ERROR_HARDWARE_BUSY ||
       status.code == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES)
     check(status);
@@ -173,9 +169,11 @@ struct PcSampler::State {
   std::optional<PcBuffer> taken;
 };
 
-PcSampler::PcSampler(const Library& library, Context context, int64_t period_cycles) {
+PcSampler::PcSampler(const Library& library, Context context, int device, int64_t period_cycles)
+    : device_(device) {
   open_counter_libraries(library);
-  require_free_counters(library, context);
+  auto initialize = GPUPROFILE_PARAMS(CUpti_Profiler_Initialize_Params);
+  TargetApi{library.handle}.cuptiProfilerInitialize(&initialize);
   state_ = std::make_unique<State>(library, context);
   state_->configure(period_cycles);
   check(state_->tracing.suspend());
@@ -184,8 +182,16 @@ PcSampler::PcSampler(const Library& library, Context context, int64_t period_cyc
 PcSampler::~PcSampler() = default;
 
 void PcSampler::start() {
+  // The first start reserves the counters, until sampling is disabled.
+  std::optional<ReservationTurn> turn;
+  if (!std::exchange(has_started_, true)) {
+    turn.emplace(device_);
+    require_free_counters({state_->api.handle}, state_->context);
+  }
   auto start = GPUPROFILE_PC_PARAMS(CUpti_PCSamplingStartParams, .ctx = state_->context);
-  check_sampling(state_->api.cuptiPCSamplingStart(&start));
+  const Status status = state_->api.cuptiPCSamplingStart(&start);
+  if (status.code == CUPTI_ERROR_HARDWARE_BUSY) throw Failure(messages::cupti_gave_up());
+  check_sampling(status);
 }
 
 std::optional<PcSamplesTaken> PcSampler::stop() {

@@ -33,11 +33,14 @@ struct PcSamplesTaken {
 std::optional<uint64_t> checksum_of(const Library& library, std::string_view cubin);
 
 /// While it exists, kernels are traced serially, and so run one at a time: CUPTI refuses to go back
-/// to concurrent tracing until sampling is disabled. Making and ending one takes 0.15 s in all. It
+/// to concurrent tracing until sampling is disabled. Making and ending one takes 0.2 s in all. It
 /// cannot exist beside a RangeProfiler. For one thread at a time. Throws Failure.
+///
+/// CUPTI learns where a kernel's code is at its first launch without concurrent tracing, and only
+/// if a sampler exists then. Otherwise that kernel's samples are unattributed for good.
 class PcSampler {
  public:
-  PcSampler(const Library& library, Context context, int64_t period_cycles);
+  PcSampler(const Library& library, Context context, int device, int64_t period_cycles);
   ~PcSampler();
   PcSampler(const PcSampler&) = delete;
   PcSampler& operator=(const PcSampler&) = delete;
@@ -50,6 +53,8 @@ class PcSampler {
  private:
   struct State;
   std::unique_ptr<State> state_;
+  int device_;
+  bool has_started_ = false;
 };
 
 }  // namespace gpuprofile::cupti

@@ -2,6 +2,7 @@
 
 #include "cupti/counters/api.h"
 #include "cupti/counters/kernel_tracing.h"
+#include "cupti/counters/reservation.h"
 
 namespace gpuprofile::cupti {
 
@@ -24,9 +25,10 @@ bool counts_copies(const Library& library, bool replay) {
   return replay || library.release < Release{12080};
 }
 
-RangeProfiler::RangeProfiler(const Library& library, Context context, const Schedule& schedule,
-                             const Options& options)
+RangeProfiler::RangeProfiler(const Library& library, Context context, int device,
+                             const Schedule& schedule, const Options& options)
     : library_(library.handle),
+      device_(device),
       schedule_(schedule),
       replay_(options.replay),
       needs_outer_range_(library.release.major_part() < 13) {
@@ -51,6 +53,7 @@ void RangeProfiler::start() {
   const TargetApi api{library_};
   if (tracing_) check(tracing_->suspend());
   auto start = GPUPROFILE_PARAMS(CUpti_RangeProfiler_Start_Params, .pRangeProfilerObject = object_);
+  const ReservationTurn turn(device_);
   check(api.cuptiRangeProfilerStart(&start));
   if (!needs_outer_range_) return;
   auto push = GPUPROFILE_PARAMS(CUpti_RangeProfiler_PushRange_Params,

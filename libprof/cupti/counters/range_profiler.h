@@ -49,7 +49,7 @@ class RangeProfiler {
     bool replay = false;
   };
 
-  RangeProfiler(const Library& library, Context context, const Schedule& schedule,
+  RangeProfiler(const Library& library, Context context, int device, const Schedule& schedule,
                 const Options& options);
   ~RangeProfiler();
   RangeProfiler(const RangeProfiler&) = delete;
@@ -68,6 +68,7 @@ class RangeProfiler {
   void disable();
 
   void* library_;
+  int device_;
   const Schedule& schedule_;
   bool replay_;
   /// Before 13.0, kernels make ranges only inside one that was pushed, which itself makes none.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cupti/counters/api.h"
+#include "cupti/counters/reservation.h"
 
 namespace gpuprofile::cupti {
 namespace {
@@ -63,6 +64,7 @@ Sampler::Sampler(const Library& library, int device, const std::string& chip,
   check(PmSamplingApi{library_}.cuptiPmSamplingEnable(&enable));
   object_ = enable.pPmSamplingObject;
   try {
+    const ReservationTurn turn(device);
     start(chip, interval);
   } catch (...) {
     disable();

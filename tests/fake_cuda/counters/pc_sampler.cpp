@@ -2,6 +2,8 @@
 // memory and one that issues. The cubin that they are in is the file that FAKE_CUDA_CUBIN names.
 #include <cupti_pcsampling.h>
 #include <cupti_profiler_target.h>
+#include <fcntl.h>
+#include <sys/file.h>
 
 #include <algorithm>
 #include <cstring>
@@ -9,6 +11,8 @@
 #include <fstream>
 #include <map>
 #include <sstream>
+#include <thread>
+#include <utility>
 
 #include "fake_cuda/counters/ranges.h"
 #include "fake_cuda/cupti/hooks.h"
@@ -30,6 +34,7 @@ struct PcSampling {
   bool overflowed = false;
   /// A function's name, and an offset in it.
   std::deque<std::pair<const char*, uint64_t>> unread;
+  uint64_t unattributed = 0;
 };
 
 std::mutex sampling_mutex;
@@ -39,7 +44,14 @@ std::map<CUcontext, PcSampling>& samplings() {
   return *all;
 }
 
-bool counters_are_held() { return setting("FAKE_CUDA_COUNTERS_HELD", 0) != 0; }
+/// The GPU's counters are held by whoever has locked the file that FAKE_CUDA_COUNTERS names.
+bool lock_counters(int operation) {
+  static const char* const path = std::getenv("FAKE_CUDA_COUNTERS");
+  if (path == nullptr) return true;
+  static const int file = open(path, O_RDONLY | O_CLOEXEC);
+  std::this_thread::sleep_for(std::chrono::milliseconds(40));
+  return flock(file, operation | LOCK_NB) == 0;
+}
 
 uint64_t crc_of(std::string_view cubin) { return std::hash<std::string_view>()(cubin); }
 
@@ -57,7 +69,8 @@ uint64_t load_cubin(CUcontext context) {
   return crc;
 }
 
-/// Each kernel that has been counted or sampled, and whether it was sampled first.
+/// Each kernel that has run without concurrent tracing, and whether sampling was enabled the first
+/// time.
 std::map<std::string, bool>& attributable() {
   static auto* const all = new std::map<std::string, bool>;
   return *all;
@@ -73,6 +86,7 @@ void sample_work(const Work& work) {
   PcSampling& sampling = found->second;
   sampling.overflowed |= (1U << sampling.period_exponent) < setting("FAKE_CUDA_LEAST_PERIOD", 0);
   const auto& [name, is_known] = *attributable().try_emplace(*kernel->name, true).first;
+  if (!is_known) sampling.unattributed += uint64_t{64} * samples_by_reason[0];
   // Concurrent tracing displaces the first instruction, whose samples are then nobody's.
   for (uint64_t instruction = work.traced_serially ? 0 : 1; is_known && instruction < 64;
        ++instruction)
@@ -81,9 +95,11 @@ void sample_work(const Work& work) {
 
 }  // namespace
 
-void fake_cuda::note_counted(const std::string& kernel) {
+void fake_cuda::note_untraced(const Work& work) {
+  const auto* kernel = std::get_if<Kernel>(&work.what);
+  if (kernel == nullptr) return;
   const std::lock_guard lock(sampling_mutex);
-  attributable().try_emplace(kernel, false);
+  attributable().try_emplace(*kernel->name, samplings().contains(work.context));
 }
 
 bool fake_cuda::samples_instructions(CUcontext context) {
@@ -101,18 +117,13 @@ CUptiResult cuptiProfilerGetCounterAvailability(
     CUpti_Profiler_GetCounterAvailability_Params* params) {
   FAKE_CUDA_MAY_FAIL(CUptiResult);
   params->counterAvailabilityImageSize = 1;
-  const bool needs_counters = params->pCounterAvailabilityImage != nullptr;
-  return needs_counters && counters_are_held() ? CUPTI_ERROR_HARDWARE_BUSY : CUPTI_SUCCESS;
+  if (params->pCounterAvailabilityImage == nullptr) return CUPTI_SUCCESS;
+  return lock_counters(LOCK_EX) && lock_counters(LOCK_UN) ? CUPTI_SUCCESS
+                                                          : CUPTI_ERROR_HARDWARE_BUSY;
 }
 
 CUptiResult cuptiPCSamplingEnable(CUpti_PCSamplingEnableParams* params) {
   FAKE_CUDA_MAY_FAIL(CUptiResult);
-  if (counters_are_held()) {
-    const CUpti_StateData fatal{.notification = {.result = CUPTI_ERROR_HARDWARE_BUSY}};
-    attached_tool()->callback(CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR, &fatal);
-    cuptiFinalize();
-    return CUPTI_ERROR_HARDWARE_BUSY;
-  }
   set_work_hook(sample_work);
   const std::lock_guard lock(sampling_mutex);
   return samplings().try_emplace(params->ctx).second ? CUPTI_SUCCESS
@@ -121,6 +132,7 @@ CUptiResult cuptiPCSamplingEnable(CUpti_PCSamplingEnableParams* params) {
 
 CUptiResult cuptiPCSamplingDisable(CUpti_PCSamplingDisableParams* params) {
   FAKE_CUDA_MAY_FAIL(CUptiResult);
+  lock_counters(LOCK_UN);
   const std::lock_guard lock(sampling_mutex);
   samplings().erase(params->ctx);
   return CUPTI_SUCCESS;
@@ -157,6 +169,10 @@ CUptiResult cuptiPCSamplingSetConfigurationAttribute(
 CUptiResult cuptiPCSamplingStart(CUpti_PCSamplingStartParams* params) {
   FAKE_CUDA_MAY_FAIL(CUptiResult);
   if (has_range_profiler(params->ctx)) return CUPTI_ERROR_INVALID_PARAMETER;
+  if (!lock_counters(LOCK_EX)) {
+    cuptiFinalize();
+    return CUPTI_ERROR_HARDWARE_BUSY;
+  }
   const std::lock_guard lock(sampling_mutex);
   samplings().at(params->ctx).running = true;
   return CUPTI_SUCCESS;
@@ -189,6 +205,7 @@ CUptiResult cuptiPCSamplingGetData(CUpti_PCSamplingGetDataParams* params) {
     for (uint32_t reason = 0; reason < reason_names.size(); ++reason)
       entry.stallReason[reason] = {reason, samples_by_reason.at(reason)};
   }
+  data.nonUsrKernelsTotalSamples = std::exchange(sampling.unattributed, 0);
   data.remainingNumPcs = sampling.unread.size();
   return CUPTI_SUCCESS;
 }

@@ -77,7 +77,6 @@ void on_work(const Work& work) {
   static const auto extra = static_cast<size_t>(setting("FAKE_CUDA_EXTRA_RANGES", 0));
   profiler.undecoded.insert(profiler.undecoded.end(), 1 + extra, measure(work, profiler));
   lock.unlock();
-  if (const auto* kernel = std::get_if<Kernel>(&work.what)) note_counted(*kernel->name);
 
   wait_until_idle(work.context);
   if (!replay) add_kernel_record(work, "WaitNs", wait_kernel_ns);

@@ -9,6 +9,8 @@
 #include <span>
 #include <string>
 
+#include "fake_cuda/driver/work.h"
+
 namespace fake_cuda {
 
 /// A kernel, or a sample by time.
@@ -57,8 +59,9 @@ inline Range range_at(const uint8_t* image, size_t index) {
 bool has_range_profiler(CUcontext context);
 bool samples_instructions(CUcontext context);
 
-/// A kernel that is counted before it is sampled gets no samples.
-void note_counted(const std::string& kernel);
+/// Work runs without concurrent tracing. A kernel that first does so while PC sampling is disabled
+/// never gets samples of its own.
+void note_untraced(const Work& work);
 
 /// By the real catalogue.
 size_t passes_of(std::span<const uint8_t> config);

@@ -81,6 +81,8 @@ void fake_cuda::begin_call() { stops_before_call = stops; }
 
 void fake_cuda::record(const std::shared_ptr<const Work>& work) {
   const CUpti_ActivityKind kind = record_kind(*work);
+  if (!enabled[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL] || !work->context->traced_concurrently)
+    note_untraced(*work);
   if (goes_unrecorded(*work)) return;
   if (kind == CUPTI_ACTIVITY_KIND_KERNEL && work->replayed) {
     std::fputs("a replayed kernel was traced serially, which crashes CUPTI\n", stderr);

@@ -250,9 +250,10 @@ void ContextCounter::open(const Candidate& launch) {
     batch_.reset();
   }
   is_sampling_ = launch.for_source;
-  if (!batch_ && launch.for_source) batch_ = std::make_unique<SourceBatch>(shared_, context_);
+  if (!batch_ && launch.for_source)
+    batch_ = std::make_unique<SourceBatch>(shared_, context_, gpu_->device());
   if (!batch_)
-    batch_ = std::make_unique<CounterBatch>(shared_, context_, *plan_, replays_,
+    batch_ = std::make_unique<CounterBatch>(shared_, context_, gpu_->device(), *plan_, replays_,
                                             spread_ ? &*spread_ : nullptr);
   batch_->begin(launch);
   if (watched_) return;

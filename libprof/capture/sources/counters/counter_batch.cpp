@@ -14,13 +14,13 @@ constexpr Duration max_age = std::chrono::seconds(1);
 }  // namespace
 
 // With room for one range more, a kernel that we did not see shows even in a full batch.
-CounterBatch::CounterBatch(SharedCounting& shared, cupti::Context context,
+CounterBatch::CounterBatch(SharedCounting& shared, cupti::Context context, int device,
                            const metrics::Plan& plan, bool replay, PassSpreader* spread)
     : shared_(shared),
       plan_(plan),
       replay_(replay),
       spread_(spread),
-      profiler_(shared.library, context, *plan.schedule,
+      profiler_(shared.library, context, device, *plan.schedule,
                 {.max_ranges = max_launches + 1, .replay = replay}) {}
 
 CounterBatch::~CounterBatch() {

@@ -15,8 +15,8 @@ namespace gpuprofile::capture {
 class CounterBatch final : public Batch {
  public:
   /// With a `spread`, each batch is one of its passes.
-  CounterBatch(SharedCounting& shared, cupti::Context context, const metrics::Plan& plan,
-               bool replay, PassSpreader* spread);
+  CounterBatch(SharedCounting& shared, cupti::Context context, int device,
+               const metrics::Plan& plan, bool replay, PassSpreader* spread);
   ~CounterBatch() override;
 
   bool is_open() const override { return open_; }

@@ -11,8 +11,8 @@ MESSAGE(warning, source_buffer_full,
 
 MESSAGE(warning, source_unattributed,
         "CUPTI took the samples of {} for no code of the program's, so it has no lines. That "
-        "happens to "
-        "a kernel whose first launch was counted. Run the preset `source` by itself.");
+        "happens to a kernel that ran untraced before it was first sampled, as between two uses of "
+        "profile(), or to be counted. Use `gpuprofile run --config source`.");
 
 MESSAGE(warning, source_off, "no instructions are sampled, because {}. Times are still logged.");
 

@@ -15,7 +15,7 @@ void SourceBatch::linger() {
 // A budget pays for few batches, so each samples all the kernels that come, once.
 void SourceBatch::begin(const Candidate& launch) {
   const bool opens = !sampler_;
-  if (opens) sampler_.emplace(shared_.library, context_, shared_.period_cycles);
+  if (opens) sampler_.emplace(shared_.library, context_, device_, shared_.period_cycles);
   const bool is_new = sampled_.insert(launch.kernel).second;
   if (!launch.sighting.due) {
     if (!is_new || !shared_.source_chooser.has_budget()) return;
@@ -43,11 +43,14 @@ void SourceBatch::end(const Candidate& launch, bool launched) {
   for (const cupti::PcSample& sample : samples) count += sample.count;
   // A few are of the code that times the launch.
   constexpr uint64_t few_samples = 500;
-  if (count == 0 && taken->unattributed > few_samples)
+  std::vector<PcSamples> places = shared_.code.places_of(samples);
+  if (count == 0 && taken->unattributed > few_samples) {
     shared_.tell_once(messages::source_unattributed({launch.kernel->name}));
+    places.push_back({.gap = SourceGap::unattributed});
+  }
   if (count >= enough_samples) shared_.source_chooser.needs_no_more(launch.sighting);
   shared_.has_outcome = true;
-  shared_.ledger.sampled(launch.key, shared_.code.places_of(samples));
+  shared_.ledger.sampled(launch.key, std::move(places));
 }
 
 void SourceBatch::close() {

@@ -15,8 +15,8 @@ namespace gpuprofile::capture {
 /// and only times them, for about as long as it would take to open another.
 class SourceBatch final : public Batch {
  public:
-  SourceBatch(SharedCounting& shared, cupti::Context context)
-      : shared_(shared), context_(context) {}
+  SourceBatch(SharedCounting& shared, cupti::Context context, int device)
+      : shared_(shared), context_(context), device_(device) {}
   ~SourceBatch() override;
 
   bool is_open() const override { return sampler_.has_value(); }
@@ -32,6 +32,7 @@ class SourceBatch final : public Batch {
 
   SharedCounting& shared_;
   cupti::Context context_;
+  int device_;
   std::optional<cupti::PcSampler> sampler_;
   int64_t due_ns_ = 0;
   std::set<const KnownKernel*> sampled_;

@@ -72,11 +72,15 @@ class SourceText {
     for (const HotLine& line : has_lines || !in_brief_ ? lines : lines.first(0))
       draw_line(source, line);
     constexpr Total few_samples = 100;
-    if (source.stalls.total() < few_samples)
+    if (source.gaps.contains(SourceGap::unattributed)) {
+      remark(
+          "CUPTI lost its samples, as it ran untraced before: use gpuprofile run --config source");
+    } else if (source.stalls.total() < few_samples) {
       remark("too few samples to rely on: raise [source] launches, or lower [source] period");
+    }
     for (const SourceGap gap : source.gaps) {
       const auto has_it = [&](const HotLine& line) { return shows_gap(line, gap); };
-      if (std::ranges::none_of(lines, has_it)) continue;
+      if (gap == SourceGap::unattributed || std::ranges::none_of(lines, has_it)) continue;
       const std::string_view remedy = remedy_for(gap, *kernel);
       if (remedies_.insert(remedy).second || !in_brief_) remark(std::string(remedy));
     }

@@ -15,6 +15,7 @@ const fewSamples = 100;
 const remedies = {
   no_lineinfo: "Some of its code has no lines. If it is yours, build it with -lineinfo.",
   unread: "It has no lines: its code was loaded before profiling began, or a note gives the cause.",
+  unattributed: "CUPTI lost some of its samples, since it ran untraced before it was sampled.",
   missing: "A file has no text, since it was not there when the program ran.",
   changed: "A file has no text, since it had changed since it was compiled.",
 };
