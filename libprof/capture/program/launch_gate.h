@@ -13,8 +13,7 @@
 namespace gpuprofile::capture {
 
 /// If CUPTI is told to stop recording while a thread is inside a launch, it may never record again.
-/// Only launches whose work is not wanted pass here. The journals show when the others have
-/// returned.
+/// So every launch passes here.
 class LaunchGate {
  public:
   LaunchGate() { open_.raise(); }

@@ -60,6 +60,9 @@ void ProgramListener::annotate(const cupti::Annotation& annotation) {
   }
   if (call.kind() == CallKind::poll) return 0;
   if (call.kind() == CallKind::graph_launch) session_.window.admit_graph();
+  // Before the window is asked, since this thread may lose its processor right after that.
+  const uint64_t token = entered | (call.function->launches() ? gated : 0);
+  if (has_flag(token, gated)) session_.gate.enter();
   const bool traced = session_.is_logging();
   const bool recorded = session_.window.wants_work();
   const KnownKernel* kernel =
@@ -67,10 +70,7 @@ void ProgramListener::annotate(const cupti::Annotation& annotation) {
   if (sources_.follow_launches) follow_context(call);
   Counting* const counting = sources_.counting;
   const bool counted = counting != nullptr && counting->enter(call, kernel, traced && recorded);
-  if (counting != nullptr && !call.function->is_logged(session_.settings.trace.calls))
-    return entered;
-  const uint64_t token = entered | (!recorded && call.function->launches() ? gated : 0);
-  if (has_flag(token, gated)) session_.gate.enter();
+  if (counting != nullptr && !call.function->is_logged(session_.settings.trace.calls)) return token;
   if (!traced) return call.function->launches() && ignore(call) ? token | ignored : token;
   note_entry(session_, call, kernel,
              {.counted = counted,
