@@ -35,6 +35,13 @@ def test_biases_add_up_and_chance_averages_out():
     assert "~ ±3.5%, from 20 timed launches" in gpuprofile("report", path).stdout
 
 
+def test_the_row_for_the_other_kernels_is_marked_if_it_holds_an_estimate():
+    path = log(summary([MS] * 900, name="largest"), estimate())
+    text = gpuprofile("report", "--top", "1", path).stdout
+    (row,) = (line for line in text.splitlines() if "(1 more)" in line)
+    assert "~100 ms" in row
+
+
 def test_an_estimate_of_release_0_1_has_no_error_rather_than_none_at_all():
     result = report(log(estimate(), interval(busy_ns=100 * MS, estimated=True)))
     assert (result["kernels"][0]["error_ns"], result["busy_error_ns"]) == (None, None)

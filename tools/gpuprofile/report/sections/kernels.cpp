@@ -130,14 +130,11 @@ Row kernel_row(const KernelSummary& kernel, const KernelTotals& all, bool in_bri
 }
 
 Row row_of_rest(std::span<const KernelSummary* const> rest, Total all_ns) {
-  Total ns = 0;
-  Total launches = 0;
-  for (const KernelSummary* kernel : rest) {
-    ns += kernel->times.total_ns();
-    launches += kernel->times.count();
-  }
-  return {.name = formatted("({} more)", grouped(rest.size())),
-          .cells = {share_cell(ratio(ns, all_ns)), {time_text(ns)}, {grouped(launches)}}};
+  Durations times;
+  for (const KernelSummary* kernel : rest) times.merge(kernel->times);
+  std::vector<Cell> cells = time_cells(times, all_ns);
+  cells.resize(3);  // A mean of unlike kernels says nothing.
+  return {.name = formatted("({} more)", grouped(rest.size())), .cells = std::move(cells)};
 }
 
 void kernels_text(const Report& report, TerminalText& out) {
