@@ -1,5 +1,6 @@
 #include "names/frame_owner.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/text.h"
@@ -28,6 +29,14 @@ bool is_in_inductors_cache(std::string_view file) {
          folder.ends_with("/" + std::string(name.substr(1, 2)) + "/");
 }
 
+/// PyTorch Geometric writes these two methods of each layer to temporary files, whose names end in
+/// eight random characters.
+bool is_geometrics_method(std::string_view file) {
+  constexpr size_t ending = "12345678.py"sv.size();
+  file.remove_suffix(std::min(ending, file.size()));
+  return file.ends_with("_propagate_") || file.ends_with("_edge_updater_");
+}
+
 /// pip puts a package's commands, such as torchrun, beside the interpreter.
 bool is_installed_command(std::string_view file, std::string_view python) {
   return folder_of(file).ends_with("/bin/") && folder_of(file) == folder_of(python);
@@ -42,7 +51,8 @@ FrameOwner owner_of(std::string_view file, const PythonProgram& program) {
     const bool is_dash_c = file == "<string>" && program.main_file == file;
     return is_dash_c || has_any(file, typed_by_user) ? user : generated;
   }
-  if (has_any(file, generators) || is_in_inductors_cache(file)) return generated;
+  if (has_any(file, generators) || is_in_inductors_cache(file) || is_geometrics_method(file))
+    return generated;
   return has_any(file, library_folders) || is_installed_command(file, program.python) ? library
                                                                                       : user;
 }

@@ -28,6 +28,9 @@ TEST(FrameOwner, IsToldByTheFile) {
       {"<string>", generated},
       {"<eval_with_key>.12", generated},
       {"/tmp/torchinductor_ada/model.py", generated},
+      {"/tmp/torch_geometric.nn.conv.gat_conv_GATConv_propagate_l5gi4e3y.py", generated},
+      {"/tmp/layers_Attend_edge_updater_4j3e_ekw.py", generated},
+      {"/tmp/label_propagate_v2.py", user},
       {"/scratch/cache/ab/c" + hash + ".py", generated},
       {"/scratch/cache/other/c" + hash + ".py", user},
   };
