@@ -157,8 +157,8 @@ void fields(Is<Heartbeat> auto& r, auto&& f) { KEYS(time_ns); }
 
 void fields(Is<Process> auto& r, auto&& f) {
   KEYS(format, version, host, pid, uid, user, rank, world_size, rank_source, job, job_step,
-       job_array, job_array_index, restarts, epoch_ns, start_ns, command, driver_version,
-       cupti_version, cupti, settings);
+       job_array, job_array_index, restarts, epoch_ns, start_ns, command, block_only,
+       driver_version, cupti_version, cupti, settings);
 }
 
 void fields(Is<Device> auto& r, auto&& f) {

@@ -61,6 +61,8 @@ struct Process {
   /// When the process began, to 10 ms. That is before the epoch, so it is negative.
   OptionalInt start_ns;
   std::vector<std::string> command;
+  /// The log is of one block of gpuprofile.profile(), which the user has chosen.
+  bool block_only = false;
   std::string driver_version;
   std::string cupti_version;
   std::string cupti;

@@ -156,6 +156,24 @@ def test_instructions_are_sampled_in_one_profile_after_another(lab):
 
 
 @pytest.mark.unsanitized
+def test_a_kernel_whose_samples_cupti_loses_is_given_that_cause(lab):
+    run = run_python(
+        lab,
+        """
+        with gpuprofile.profile(): pass
+        do(b"slow=1 sync")
+        with gpuprofile.profile(config="source") as run:
+            do(b"slow=5")
+        show(run.sampled_kernels[0]["gaps"], run.warnings[0]["code"], str(run.by("source")))
+        """,
+    )
+    ((gaps, warning, text),) = run.shown
+    assert (gaps, warning) == (["unattributed"], "source_unattributed")
+    assert "CUPTI lost its samples" in text
+    assert "too few samples" not in text
+
+
+@pytest.mark.unsanitized
 def test_counters_are_refused_where_cupti_would_give_zeros(lab):
     run = run_python(
         lab,
@@ -268,6 +286,7 @@ def test_profiles_come_and_go_while_other_threads_launch_and_wait(lab):
     )
     logs = lab.logs("*.zst")
     assert [log.grids.count(7) for log in logs] == [10] * 15
+    assert all(log.only("process")["block_only"] for log in logs)
     assert run.messages == []
 
 

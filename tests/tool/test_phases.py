@@ -50,6 +50,21 @@ def test_the_text_leads_with_the_loop_and_lists_the_other_work_apart(piped):
     assert ("trial" in loop, "trial" in outside, "save" in outside) == (False, True, True)
 
 
+def test_the_text_of_a_block_is_of_all_its_work():
+    text = gpuprofile("report", log_of(*with_start_and_end(), block_only=True)).stdout
+    assert text.startswith("GPU busy 785 ms of 1.88 s from first operation to last")
+    assert ("20 steps" in text, "Outside the steady loop" in text) == (True, False)
+
+
+def test_a_block_in_which_a_kernel_only_recurs_has_no_steps():
+    names = [name for i in range(12) for name in ("fill", f"gather_{i}", f"scatter_{i}")]
+    loops = [
+        "Loop " in gpuprofile("report", log_of(*in_a_row(names), block_only=is_block)).stdout
+        for is_block in (False, True)
+    ]
+    assert loops == [True, False]
+
+
 def test_one_long_kernel_before_a_brief_loop_is_not_a_start_up():
     log = log_of(launched("solve", 0, 900 * MS), *in_a_row(LAYER * 10, 900 * MS))
     assert gpuprofile("report", log).stdout.startswith("GPU busy 960 ms of 960 ms from first")

@@ -18,6 +18,7 @@ Process describe(const SessionState& session) {
   process.epoch_ns = session.epoch.unix_ns;
   if (const OptionalInt start_ns = process_start_ns())
     process.start_ns = *start_ns - session.epoch.monotonic_ns;
+  process.block_only = session.loading.relay != nullptr;
   if (session.driver) process.driver_version = session.driver->release().text();
   if (session.library) {
     process.cupti = session.library->path;

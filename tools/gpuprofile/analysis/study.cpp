@@ -49,8 +49,10 @@ Loop loop_in(const Profile& whole) {
       busy_without_a_loop(whole) > steady.busy_ns || pauses_often_outside(whole, steady))
     return Loop::none;
   const bool is_little = 20 * other_span_ns < steady.span_ns && 20 * other_busy_ns < steady.busy_ns;
-  return is_little && !whole.get<Timeline>().idle().habits().first_compile() ? Loop::nearly_all
-                                                                             : Loop::part;
+  if (is_little && !whole.get<Timeline>().idle().habits().first_compile()) return Loop::nearly_all;
+  // Its user has asked about all of a block.
+  const auto is_block = [](const ProcessSummary& each) { return each.process.block_only; };
+  return whole.processes().any(is_block) ? Loop::none : Loop::part;
 }
 
 }  // namespace

@@ -179,7 +179,7 @@ std::optional<Rhythm> RhythmFinder::loop_by(const Vote& vote, int64_t from) cons
   std::optional<Rhythm> voted = vote.winner();
   if (voted && mostly_repeats_after(voted->period, voted->first)) return voted;
   const std::optional<Rhythm> exact = exact_cycle(vote, from);
-  return exact ? exact : voted;
+  return exact || must_repeat_ ? exact : voted;
 }
 
 // An autotuner times one kernel after another in a short loop, and loads code as it goes.

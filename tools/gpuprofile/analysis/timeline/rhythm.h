@@ -45,6 +45,10 @@ class RhythmFinder {
  public:
   static constexpr size_t max_kept = size_t{1} << 20;
 
+  /// With `must_repeat`, names that only recur make no loop. That is for a stretch which may well
+  /// be a single step.
+  explicit RhythmFinder(bool must_repeat) : must_repeat_(must_repeat) {}
+
   /// In the order of launch.
   void add(const Event& work);
   /// The program has just loaded code.
@@ -102,6 +106,7 @@ class RhythmFinder {
   std::optional<Rhythm> long_loop_from(int64_t from) const;
   std::optional<Rhythm> loop_after_tuning(const Rhythm& loop) const;
 
+  bool must_repeat_;
   Vote vote_{0};
   /// The first operations, and the positions among them at which code was loaded.
   std::vector<Launched> kept_;

@@ -74,7 +74,8 @@ class Timeline::HostWalk {
       : tree_(tree),
         facts_(timeline.facts_[process.id]),
         ranges_(timeline.range_totals_, tree, process.process.pid),
-        is_whole_(process.exited() && !facts_.ends_early) {
+        is_whole_(process.exited() && !facts_.ends_early),
+        rhythm_(/*must_repeat=*/process.process.block_only) {
     facts_.has_calls |= facts_.has_launch_times && was_set_to_log_calls(process.process);
     const auto busiest =
         std::ranges::max_element(facts_.devices, {}, [](const auto& use) { return use.second; });
