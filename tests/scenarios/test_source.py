@@ -273,7 +273,7 @@ def test_tracing_goes_on_in_the_next_window(lab):
 
 
 def test_a_kernel_that_first_ran_outside_the_window_is_sampled_in_it(lab):
-    script = "stop sleep=300 slow=2 sync start slow=2 sync"
+    script = "sync stop sleep=300 slow=2 sync start slow=2 sync"
     for start in (None, "off"):
         run = lab.steps(script, env=SOURCE | {"GPU_PROFILE_TRACE_START": start}).finish()
         assert (len(run.log.kernels), total(run, "count"), run.log.end["lost"]) == (

@@ -32,18 +32,15 @@ void check_sampling(Status status) {
   check(status);
 }
 
-/// Takes 80 ms, during which it reserves the counters. Any other failure is left to the sampler to
-/// name.
+/// Takes 80 ms, during which it reserves the counters. Where CUPTI does not take the question at
+/// all, the sampler is left to say why.
 void require_free_counters(const TargetApi& api, Context context) {
   auto ask = GPUPROFILE_PARAMS_UP_TO(CUpti_Profiler_GetCounterAvailability_Params,
                                      pCounterAvailabilityImage, .ctx = context);
   if (!api.cuptiProfilerGetCounterAvailability(&ask).ok()) return;
   std::vector<uint8_t> image(ask.counterAvailabilityImageSize);
   ask.pCounterAvailabilityImage = image.data();
-  const Status status = api.cuptiProfilerGetCounterAvailability(&ask);
-  if (status.code == CUPTI_ERROR_HARDWARE_BUSY ||
-      status.code == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES)
-    check(status);
+  check_sampling(api.cuptiProfilerGetCounterAvailability(&ask));
 }
 
 /// Room for what CUPTI says about a number of instructions.

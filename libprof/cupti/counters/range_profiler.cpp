@@ -36,6 +36,7 @@ RangeProfiler::RangeProfiler(const Library& library, Context context, int device
   // all later ones. Its serial record points to freed memory, and crashes CUPTI's own thread.
   if (!counting_excludes_tracing(library))
     tracing_ = std::make_unique<KernelTracing>(library, context, /*serial_instead=*/!replay_);
+  const ReservationTurn turn(device);
   auto enable = GPUPROFILE_PARAMS(CUpti_RangeProfiler_Enable_Params, .ctx = context);
   check(TargetApi{library_}.cuptiRangeProfilerEnable(&enable));
   object_ = enable.pRangeProfilerObject;

@@ -59,12 +59,12 @@ std::vector<std::string> choose_sampled(const Library& library, const std::strin
 Sampler::Sampler(const Library& library, int device, const std::string& chip,
                  const Schedule& schedule, Duration interval)
     : library_(library.handle), schedule_(schedule) {
+  const ReservationTurn turn(device);
   auto enable =
       GPUPROFILE_PARAMS(CUpti_PmSampling_Enable_Params, .deviceIndex = static_cast<size_t>(device));
   check(PmSamplingApi{library_}.cuptiPmSamplingEnable(&enable));
   object_ = enable.pPmSamplingObject;
   try {
-    const ReservationTurn turn(device);
     start(chip, interval);
   } catch (...) {
     disable();
