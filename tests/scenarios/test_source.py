@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from counted import BLOCKS_COUNTER, MANY_PASSES, counting, cupti, reasons, values
+from lab import wait_for
 
 fake_only = pytest.mark.fake_only
 SOURCES = Path(__file__).parents[1] / "programs/hot_lines"
@@ -282,6 +283,22 @@ def test_a_kernel_that_first_ran_outside_the_window_is_sampled_in_it(lab):
             0,
         )
         assert total(run, "samples")["wait_ns"] > 0
+
+
+@fake_only
+def test_outside_the_window_no_migration_is_logged(lab):
+    env = SOURCE | {"GPU_PROFILE_TRACE_START": "off", "GPU_PROFILE_TRACE_MIGRATIONS": 1}
+    log = lab.steps("managed=2097152 sync", env=env).finish().log
+    assert (log.kernels, log.of("migration")) == ([], [])
+
+
+@fake_only
+def test_loops_outside_the_window_do_not_use_up_cuptis_room_for_them(lab):
+    calls = lab.folder / "calls"
+    env = SOURCE | cupti("12.6") | {"GPU_PROFILE_TRACE_START": "off", "FAKE_CUDA_CALLS": calls}
+    run = lab.start("cases", "long_loops", 1, 14, env=env).wait_until_ready()
+    wait_for(lambda: "cuptiActivityDisable" in calls.read_text().split())
+    assert "conditional_limit" not in run.answer().finish().log.note_codes
 
 
 def test_a_budget_samples_each_kernel_that_comes_in_its_first_stretch(lab):

@@ -46,8 +46,8 @@ std::vector<Launch> Flusher::force_flush() {
 }
 
 void Flusher::wind_down() {
+  if (!session_.window.is_winding_down()) return;
   const int64_t now_ns = monotonic_ns();
-  if (!session_.window.may_wind_down(now_ns)) return;
   if (!std::ranges::all_of(sources_.all, [](const auto& source) { return source->pause(1ms); }))
     return;
   // Only a graph's times can be spoilt by stopping early.

@@ -86,6 +86,8 @@ void Pipeline::count_conditional(const cupti::Activity& kernel) {
   // The rest is for the launches that have been made by the time that CUPTI stops.
   const int64_t limit = (capacity + 1) * 3 / 8;
   const int64_t count = ++session_.lasting.conditional_kernels[kernel.context];
+  // The room is kept for work that is wanted.
+  if (count == 1) session_.window.trace_kernels_throughout(false);
   if (count == capacity) joiner.give_up_conditional();
   if (count != limit || std::exchange(exhausted_, true)) return;
   session_.lasting.is_out_of_conditional_room = true;

@@ -8,15 +8,15 @@ namespace gpuprofile::capture {
 
 void Window::change(bool Window::* condition, bool value) {
   const Lock lock(mutex_);
+  const bool kept_tracing = keeps_tracing_kernels();
   if (std::exchange(this->*condition, value) == value) return;
   if (!started_) started_ns_ = 0;
   if (started_ && in_range_ && started_ns_ == 0) started_ns_ = clock_();
   const bool open = started_ && in_range_ && available_;
   const bool wanted = open && !exhausted_;
-  stays_on_ = traces_throughout_ && available_ && !exhausted_;
   if (wanted) {
     unwanted_since_ns_ = 0;
-  } else if (wants_work_ || (stays_on_ && !is_winding_down())) {
+  } else if (wants_work_ || (kept_tracing && !keeps_tracing_kernels())) {
     unwanted_since_ns_ = clock_();
   }
   // First, so that each call that is noted as wanted gets its record.
@@ -60,14 +60,15 @@ void Window::switch_off() {
 void Window::record(bool work) {
   // CUPTI may start a thread.
   const SignalsBlocked blocked;
-  if (work) recording_ = true;
+  const bool kernels = work || keeps_tracing_kernels();
+  if (kernels) recording_ = true;
   const bool traced = work && tracing_allowed_;
-  record_({.kernels = traced,
+  record_({.kernels = kernels && tracing_allowed_,
            .copies = traced && settings_.copies,
            .whole_graphs = whole_graphs_,
            .migrations = traced && driver_started_ && settings_.migrations});
-  recording_ = work;
-  if (!work) graphs_may_run_.raise();
+  recording_ = kernels;
+  if (!kernels) graphs_may_run_.raise();
 }
 
 }  // namespace gpuprofile::capture

@@ -58,18 +58,19 @@ class Window {
   void allow_tracing() { change(&Window::tracing_allowed_, true); }
   /// Whether `forbid_tracing` was called, so that launches without records are to be expected.
   bool was_tracing_forbidden() const { return was_forbidden_; }
-  /// Before the window opens: CUPTI is to trace while it is closed too. Those records are dropped.
-  void trace_throughout() { traces_throughout_ = true; }
+  /// Whether CUPTI is to go on tracing kernels while the window is closed. Their records are
+  /// dropped.
+  void trace_kernels_throughout(bool wanted) { change(&Window::throughout_, wanted); }
   /// Unified memory can only be watched once the driver has started.
   void set_driver_started() { change(&Window::driver_started_, true); }
 
   /// A call made now may leave a record. This is true from just before the window opens.
   bool is_recording() const { return recording_; }
-  /// CUPTI is recording work that is not wanted.
+  /// CUPTI is recording work that is not wanted, and is to stop.
   bool is_winding_down() const { return unwanted_since_ns_ != 0; }
-  /// That began before `delivered_ns`, and is not to go on.
+  /// That began before `delivered_ns`.
   bool may_wind_down(int64_t delivered_ns) const {
-    return is_winding_down() && !stays_on_ && unwanted_since_ns_ <= delivered_ns;
+    return is_winding_down() && unwanted_since_ns_ <= delivered_ns;
   }
   /// Stops it, if so.
   void wind_down(int64_t delivered_ns);
@@ -78,6 +79,9 @@ class Window {
 
  private:
   void change(bool Window::* condition, bool value);
+  bool keeps_tracing_kernels() const REQUIRES(mutex_) {
+    return throughout_ && available_ && !exhausted_;
+  }
   void record(bool work) REQUIRES(mutex_);
   void wait_until_stopped();
 
@@ -93,9 +97,6 @@ class Window {
   std::atomic<int64_t> started_ns_ = 0;
   std::atomic<int64_t> unwanted_since_ns_ = 0;
   std::atomic<bool> was_forbidden_ = false;
-  std::atomic<bool> traces_throughout_ = false;
-  /// That was asked for, and can be done now.
-  std::atomic<bool> stays_on_ = false;
 
   /// No callback that CUPTI may run inside `record_` takes this lock.
   alignas(64) Mutex mutex_;
@@ -103,6 +104,7 @@ class Window {
   bool in_range_ GUARDED_BY(mutex_);
   bool available_ GUARDED_BY(mutex_) = false;
   bool exhausted_ GUARDED_BY(mutex_) = false;
+  bool throughout_ GUARDED_BY(mutex_) = false;
   bool driver_started_ GUARDED_BY(mutex_) = false;
   bool tracing_allowed_ GUARDED_BY(mutex_) = true;
   /// Switching this on crashes CUPTI once a graph has been traced by its nodes, so it is on from

@@ -75,7 +75,7 @@ void ProgramListener::annotate(const cupti::Annotation& annotation) {
   note_entry(session_, call, kernel,
              {.counted = counted,
               .recorded = recorded,
-              .discarded = !recorded && session_.window.is_winding_down()});
+              .discarded = !recorded && session_.window.is_recording()});
   if (counted && call.kind() == CallKind::graph_launch) counting->enter_graph(call);
   return token | noted;
 }

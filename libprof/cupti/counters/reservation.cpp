@@ -19,7 +19,7 @@ std::string lock_name_of(int device) {
 }  // namespace
 
 ReservationTurn::ReservationTurn(int device) : lock_(lock_name_of(device), patience_for_turn) {
-  if (lock_.timed_out()) throw Failure(messages::counters_busy({"one that gpuprofile runs in"}));
+  if (lock_.timed_out()) throw Failure(messages::counters_busy({"no turn at them came in 3 s"}));
 }
 
 }  // namespace gpuprofile::cupti

@@ -62,5 +62,13 @@ TEST_F(Stalling, OnlyAStallThatHoldsBackOtherStreamsIsForcedOutAfterThirtySecond
   EXPECT_TRUE(watch.holds_too_long(30 * second_ns));
 }
 
+TEST_F(Stalling, UnwantedWorkIsForcedOutButNotNamed) {
+  joiner.add(1, {.what = CallIgnored{.correlation = 3}});
+  see_blocked(3, 0, true);
+  see_blocked(3, 2 * second_ns, true);
+  EXPECT_FALSE(logged_a_stall());
+  EXPECT_TRUE(watch.holds_too_long(30 * second_ns));
+}
+
 }  // namespace
 }  // namespace gpuprofile::capture

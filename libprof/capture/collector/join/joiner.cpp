@@ -206,7 +206,10 @@ void Joiner::release(int64_t overdue_ns) {
 }
 
 Launch Joiner::look_up(const cupti::Activity& activity) {
-  return joined(activity, calls_.find(activity.correlation));
+  Launch launch = joined(activity, calls_.find(activity.correlation));
+  if (!launch.origin && activity.correlation != 0 && unwanted_.contains(activity.correlation))
+    launch.origin.emplace().recorded = false;
+  return launch;
 }
 
 Launch Joiner::joined(const cupti::Activity& activity, const Origin* origin) {
@@ -222,10 +225,7 @@ Launch Joiner::joined(const cupti::Activity& activity, const Origin* origin) {
 }
 
 void Joiner::hand_over(const cupti::Activity& activity) {
-  Launch launch = look_up(activity);
-  if (!launch.origin && activity.correlation != 0 && unwanted_.contains(activity.correlation))
-    launch.origin.emplace().recorded = false;
-  output_.launch(std::move(launch));
+  output_.launch(look_up(activity));
   calls_.matched(activity.correlation);
 }
 

@@ -8,9 +8,9 @@
 
 namespace gpuprofile::capture {
 
-/// CUPTI records for a little longer than a window or a traced stretch lasts. The calls made
-/// meanwhile are kept as runs of correlation ids, so that any other record is logged, even if its
-/// call is unknown.
+/// CUPTI records for a little longer than a window lasts, or throughout for PC sampling. The calls
+/// made meanwhile are kept as runs of correlation ids, so that any other record is logged, even if
+/// its call is unknown.
 ///
 /// Used by the collector alone. Ids wrap round, so only their differences are compared.
 class UnwantedCalls {
@@ -25,6 +25,7 @@ class UnwantedCalls {
     Run& run = runs_.back();
     if (static_cast<int32_t>(correlation - run.last) > 0) run.last = correlation;
     if (static_cast<int32_t>(correlation - run.first) < 0) run.first = correlation;
+    if (run.last - run.first > max_age) run.first = run.last - max_age;
   }
   /// A wanted launch was made.
   void end_run() { in_run_ = false; }

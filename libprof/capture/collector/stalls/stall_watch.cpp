@@ -45,6 +45,8 @@ void StallWatch::observe(const std::vector<cupti::Withheld::Blockage>& blockages
     if (before == stalls_.end() || !same_work(before->second.launch, stall.launch)) continue;
     stall.since_ns = before->second.since_ns;
     stall.reported = before->second.reported;
+    // Unwanted work is never named, but it holds back the records behind it like any other.
+    if (!stall.launch.origin->recorded) continue;
     const bool queued = std::ranges::any_of(current, [&](const auto& other) {
       const Launch& ahead = other.second.launch;
       return ahead.activity.stream == stall.launch.activity.stream &&
@@ -73,7 +75,8 @@ void StallWatch::write_latest(int64_t now_ns) {
 int64_t StallWatch::earliest_launch_ns() const {
   int64_t earliest_ns = INT64_MAX;
   for (const auto& [thread, stall] : stalls_) {
-    if (stall.launch.origin) earliest_ns = std::min(earliest_ns, stall.launch.origin->enter_ns);
+    const std::optional<Origin>& origin = stall.launch.origin;
+    if (origin && origin->recorded) earliest_ns = std::min(earliest_ns, origin->enter_ns);
   }
   return earliest_ns;
 }

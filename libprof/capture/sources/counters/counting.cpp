@@ -148,7 +148,7 @@ Counting::Counting(SessionState& session, const cupti::Library& library, bool wi
   if (session.settings.counters.sampling_interval)
     shared.tell_once(messages::sampling_with_counters());
   // A kernel that has run untraced cannot be sampled later.
-  if (with_source) session.window.trace_throughout();
+  session.window.trace_kernels_throughout(with_source);
   if (!shared.excludes_tracing) return;
   shared.tell_once(messages::counted_launches_only({library.release.text()}));
   session.window.forbid_tracing();

@@ -74,7 +74,9 @@ class SourceText {
     constexpr Total few_samples = 100;
     if (source.gaps.contains(SourceGap::unattributed)) {
       remark(
-          "CUPTI lost its samples, as it ran untraced before: use gpuprofile run --config source");
+          formatted("CUPTI lost {}its samples, as it had run untraced: use gpuprofile run --config "
+                    "source, and no other profiler",
+                    source.stalls.total() > 0 ? "some of " : ""));
     } else if (source.stalls.total() < few_samples) {
       remark("too few samples to rely on: raise [source] launches, or lower [source] period");
     }
