@@ -225,7 +225,6 @@ def test_a_cupti_that_shuts_itself_down_is_owned_up_to(lab, held_counters):
     assert "Later launches are not logged" in " ".join(run.stderr.split())
 
 
-@pytest.mark.alone
 def test_programs_that_all_want_the_counters_at_once_all_log_their_times(lab):
     env = SOURCE | {"FAKE_CUDA_COUNTERS": lab.write("counters", "")}
     runs = [lab.steps("sync ask slow=2 slow=2 sync", env=env) for _ in range(8)]
