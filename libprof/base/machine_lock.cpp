@@ -5,22 +5,23 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
-#include <thread>
 
 namespace gpuprofile {
 namespace {
 
 /// The sockets of the locks that are held, each plus one, so that a free place is 0.
-constinit std::array<std::atomic<int>, 64> held_sockets{};
+constinit std::array<std::atomic<int>, 256> held_sockets{};
 
-void replace_held_socket(int old_socket, int new_socket) {
-  for (std::atomic<int>& place : held_sockets) {
-    if (int expected = old_socket + 1; place.compare_exchange_strong(expected, new_socket + 1))
-      return;
-  }
+/// False if `old_socket` is not among them.
+bool replace_held_socket(int old_socket, int new_socket) {
+  return std::ranges::any_of(held_sockets, [&](std::atomic<int>& place) {
+    int expected = old_socket + 1;
+    return place.compare_exchange_strong(expected, new_socket + 1);
+  });
 }
 
 void close_held_sockets() {
@@ -43,19 +44,16 @@ int socket_named(std::string_view name) {
 
 }  // namespace
 
-MachineLock::MachineLock(std::string_view name, Duration patience) {
+MachineLock::MachineLock(std::string_view name) : socket_(socket_named(name)) {
   [[maybe_unused]] static const int watching = pthread_atfork(nullptr, nullptr, close_held_sockets);
-  const int64_t deadline_ns = monotonic_ns() + patience.count();
-  while ((socket_ = socket_named(name)) == -EADDRINUSE && monotonic_ns() < deadline_ns)
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  timed_out_ = socket_ == -EADDRINUSE;
   if (socket_ >= 0) replace_held_socket(-1, socket_);
 }
 
+bool MachineLock::was_refused() const { return socket_ == -EADDRINUSE; }
+
 MachineLock::~MachineLock() {
-  if (socket_ < 0) return;
-  replace_held_socket(socket_, -1);
-  close(socket_);
+  // A forked child has closed it already.
+  if (socket_ >= 0 && replace_held_socket(socket_, -1)) close(socket_);
 }
 
 }  // namespace gpuprofile

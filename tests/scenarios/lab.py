@@ -151,6 +151,8 @@ class Lab:
         env = {key: value for key, value in os.environ.items() if not OUTSIDE_INFLUENCE.match(key)}
         env |= dict.fromkeys(loaders[loading], self.library)
         env |= {"GPU_PROFILE": "1" if loading else None, "GPU_PROFILE_CUPTI": self.cupti}
+        # Tests that run side by side must not claim one another's simulated counters.
+        env["FAKE_CUDA_SERIAL"] = os.getpid()
         env |= changes or {}
         return {key: str(value) for key, value in env.items() if value is not None}
 

@@ -29,5 +29,5 @@ def test_before_13_0_one_threads_hang_holds_back_no_others_work(lab):
 def test_a_mig_instance_has_its_own_uuid_and_the_sensors_of_its_gpu(lab):
     run = lab.steps("launch=1 sync ask", env={"FAKE_CUDA_MIG": 1})
     log = run.wait_for_log(lambda log: log.of("health"))
-    assert log.only("device")["uuid"] == "MIG-f0f0f0f0-f0f0-f0f0-f0f0-f0f0f0f0f0f0"
+    assert log.only("device")["uuid"].startswith("MIG-f0f0f0f0-f0f0-f0f0-f0f0-f0f0")
     assert log.of("health")[0]["sm_mhz"] == 1980

@@ -225,6 +225,19 @@ def test_a_cupti_that_shuts_itself_down_is_owned_up_to(lab, held_counters):
     assert "Later launches are not logged" in " ".join(run.stderr.split())
 
 
+@pytest.mark.parametrize(
+    "wish",
+    [counting(BLOCKS_COUNTER), {"GPU_PROFILE_SAMPLING_INTERVAL": "1ms"}],
+    ids=["counts", "samples"],
+)
+def test_nothing_is_sampled_beside_a_program_that_uses_the_counters(lab, wish):
+    holder = lab.steps("launch=2 sync ask", env=wish).wait_until_ready()
+    run = lab.run("cases", "launch", "3", env=SOURCE)
+    assert (len(run.log.timed_kernels), run.log.note_codes) == (3, ["counters_busy"])
+    holder.answer().finish()
+    assert lab.run("cases", "launch", "3", env=SOURCE).log.note_codes == []
+
+
 def test_programs_that_all_want_the_counters_at_once_all_log_their_times(lab):
     env = SOURCE | {"FAKE_CUDA_COUNTERS": lab.write("counters", "")}
     runs = [lab.steps("sync ask slow=2 slow=2 sync", env=env) for _ in range(8)]

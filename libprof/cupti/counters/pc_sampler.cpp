@@ -10,7 +10,6 @@
 
 #include "cupti/counters/kernel_tracing.h"
 #include "cupti/counters/messages.h"
-#include "cupti/counters/reservation.h"
 
 namespace gpuprofile::cupti {
 namespace {
@@ -167,7 +166,7 @@ struct PcSampler::State {
 };
 
 PcSampler::PcSampler(const Library& library, Context context, int device, int64_t period_cycles)
-    : device_(device) {
+    : claim_(claim_counters(device)) {
   open_counter_libraries(library);
   auto initialize = GPUPROFILE_PARAMS(CUpti_Profiler_Initialize_Params);
   TargetApi{library.handle}.cuptiProfilerInitialize(&initialize);
@@ -180,11 +179,8 @@ PcSampler::~PcSampler() = default;
 
 void PcSampler::start() {
   // The first start reserves the counters, until sampling is disabled.
-  std::optional<ReservationTurn> turn;
-  if (!std::exchange(has_started_, true)) {
-    turn.emplace(device_);
+  if (!std::exchange(has_started_, true))
     require_free_counters({state_->api.handle}, state_->context);
-  }
   auto start = GPUPROFILE_PC_PARAMS(CUpti_PCSamplingStartParams, .ctx = state_->context);
   const Status status = state_->api.cuptiPCSamplingStart(&start);
   if (status.code == CUPTI_ERROR_HARDWARE_BUSY) throw Failure(messages::cupti_gave_up());

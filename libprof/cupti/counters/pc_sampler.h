@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cupti/counters/claim.h"
 #include "cupti/events.h"
 #include "cupti/library.h"
 
@@ -52,8 +53,8 @@ class PcSampler {
 
  private:
   struct State;
+  CountersClaim claim_;
   std::unique_ptr<State> state_;
-  int device_;
   bool has_started_ = false;
 };
 

@@ -2,7 +2,6 @@
 
 #include "cupti/counters/api.h"
 #include "cupti/counters/kernel_tracing.h"
-#include "cupti/counters/reservation.h"
 
 namespace gpuprofile::cupti {
 
@@ -27,8 +26,8 @@ bool counts_copies(const Library& library, bool replay) {
 
 RangeProfiler::RangeProfiler(const Library& library, Context context, int device,
                              const Schedule& schedule, const Options& options)
-    : library_(library.handle),
-      device_(device),
+    : claim_(share_counters(device)),
+      library_(library.handle),
       schedule_(schedule),
       replay_(options.replay),
       needs_outer_range_(library.release.major_part() < 13) {
@@ -36,7 +35,6 @@ RangeProfiler::RangeProfiler(const Library& library, Context context, int device
   // all later ones. Its serial record points to freed memory, and crashes CUPTI's own thread.
   if (!counting_excludes_tracing(library))
     tracing_ = std::make_unique<KernelTracing>(library, context, /*serial_instead=*/!replay_);
-  const ReservationTurn turn(device);
   auto enable = GPUPROFILE_PARAMS(CUpti_RangeProfiler_Enable_Params, .ctx = context);
   check(TargetApi{library_}.cuptiRangeProfilerEnable(&enable));
   object_ = enable.pRangeProfilerObject;
@@ -54,7 +52,6 @@ void RangeProfiler::start() {
   const TargetApi api{library_};
   if (tracing_) check(tracing_->suspend());
   auto start = GPUPROFILE_PARAMS(CUpti_RangeProfiler_Start_Params, .pRangeProfilerObject = object_);
-  const ReservationTurn turn(device_);
   check(api.cuptiRangeProfilerStart(&start));
   if (!needs_outer_range_) return;
   auto push = GPUPROFILE_PARAMS(CUpti_RangeProfiler_PushRange_Params,

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "cupti/counters/claim.h"
 #include "cupti/counters/schedule.h"
 #include "cupti/entry_point.h"
 #include "cupti/events.h"
@@ -67,8 +68,8 @@ class RangeProfiler {
   void clear_data();
   void disable();
 
+  CountersClaim claim_;
   void* library_;
-  int device_;
   const Schedule& schedule_;
   bool replay_;
   /// Before 13.0, kernels make ranges only inside one that was pushed, which itself makes none.

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "cupti/counters/api.h"
-#include "cupti/counters/reservation.h"
 
 namespace gpuprofile::cupti {
 namespace {
@@ -58,8 +57,7 @@ std::vector<std::string> choose_sampled(const Library& library, const std::strin
 
 Sampler::Sampler(const Library& library, int device, const std::string& chip,
                  const Schedule& schedule, Duration interval)
-    : library_(library.handle), schedule_(schedule) {
-  const ReservationTurn turn(device);
+    : claim_(claim_counters(device)), library_(library.handle), schedule_(schedule) {
   auto enable =
       GPUPROFILE_PARAMS(CUpti_PmSampling_Enable_Params, .deviceIndex = static_cast<size_t>(device));
   check(PmSamplingApi{library_}.cuptiPmSamplingEnable(&enable));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "cupti/counters/claim.h"
 #include "cupti/counters/schedule.h"
 
 struct CUpti_PmSampling_Object;
@@ -44,6 +45,7 @@ class Sampler {
   void start(const std::string& chip, Duration interval);
   void disable();
 
+  CountersClaim claim_;
   void* library_;
   const Schedule& schedule_;
   CUpti_PmSampling_Object* object_ = nullptr;

@@ -138,8 +138,11 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
 }
 
 CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice device) {
-  return about_device(device, CALL(cuDeviceGetUuid_v2, uuid, device),
-                      [&] { std::memset(uuid, 0xf0 + device, sizeof *uuid); });
+  return about_device(device, CALL(cuDeviceGetUuid_v2, uuid, device), [&] {
+    std::memset(uuid, 0xf0 + device, sizeof *uuid);
+    const auto serial = static_cast<uint32_t>(setting("FAKE_CUDA_SERIAL", 0));
+    std::memcpy(std::end(uuid->bytes) - sizeof serial, &serial, sizeof serial);
+  });
 }
 
 CUresult cuDeviceTotalMem_v2(size_t* bytes, CUdevice device) {

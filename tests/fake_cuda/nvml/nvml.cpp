@@ -53,7 +53,7 @@ int nvmlSystemGetDriverVersion(char* text, unsigned size) {
 int nvmlDeviceGetHandleByUUID(const char* uuid, void** device) {
   const bool is_instance = setting("FAKE_CUDA_MIG", 0) != 0;
   if (!std::string(uuid).starts_with(is_instance ? "MIG-" : "GPU-")) return not_found;
-  // Every byte of a simulated device's UUID is 0xf0 plus its number.
+  // The first byte of a simulated device's UUID is 0xf0 plus its number.
   const bool exists = device_exists(std::stoi(std::string(uuid).substr(4, 2), nullptr, 16) - 0xf0);
   return exists ? answer(__func__, device, is_instance ? &mig_instance : &whole_gpu) : not_found;
 }

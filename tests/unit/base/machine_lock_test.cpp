@@ -7,41 +7,29 @@
 #include <csignal>
 #include <optional>
 #include <string>
-#include <thread>
 
 namespace gpuprofile {
 namespace {
 
-using namespace std::chrono_literals;
-
 std::string own_name() { return "gpuprofile-test-" + std::to_string(getpid()); }
 
-TEST(MachineLock, ExcludesOnlyThoseOfItsName) {
-  const MachineLock held(own_name(), 0s);
-  EXPECT_FALSE(held.timed_out());
-  EXPECT_TRUE(MachineLock(own_name(), 5ms).timed_out());
-  EXPECT_FALSE(MachineLock(own_name() + "-other", 0s).timed_out());
-}
-
-TEST(MachineLock, IsWaitedFor) {
-  std::optional<MachineLock> held(std::in_place, own_name(), 0s);
-  const std::jthread releaser([&] {
-    std::this_thread::sleep_for(20ms);
-    held.reset();
-  });
-  EXPECT_FALSE(MachineLock(own_name(), 20s).timed_out());
+TEST(MachineLock, ExcludesThoseOfItsNameWhileItLasts) {
+  std::optional<MachineLock> held(own_name());
+  EXPECT_FALSE(held->was_refused());
+  EXPECT_TRUE(MachineLock(own_name()).was_refused());
+  EXPECT_FALSE(MachineLock(own_name() + "-other").was_refused());
+  held.reset();
+  EXPECT_FALSE(MachineLock(own_name()).was_refused());
 }
 
 TEST(MachineLock, IsNotKeptByAForkedChild) {
-  std::optional<MachineLock> held(std::in_place, own_name(), 0s);
+  std::optional<MachineLock> held(own_name());
   const pid_t child = fork();
-  if (child == 0) {
-    sleep(30);
-    _exit(0);
-  }
+  if (child == 0) _exit(raise(SIGSTOP));
   ASSERT_GT(child, 0);
+  waitpid(child, nullptr, WUNTRACED);
   held.reset();
-  EXPECT_FALSE(MachineLock(own_name(), 10s).timed_out());
+  EXPECT_FALSE(MachineLock(own_name()).was_refused());
   kill(child, SIGKILL);
   waitpid(child, nullptr, 0);
 }
