@@ -2,8 +2,8 @@
 //
 // When PC sampling cannot reserve the counters, CUPTI shuts itself down without a word, and may
 // crash the program. Asking first is not enough: the question itself reserves them for a moment,
-// and the range profiler of CUPTI 12.9 is seen to take them again after its start. So whatever may
-// touch them holds a claim for as long as it exists.
+// and the range profiler of CUPTI 12.9 lets go of them and takes them again at will. So whatever
+// may touch them holds a claim for as long as it exists.
 #pragma once
 
 #include <memory>
