@@ -41,12 +41,20 @@ inline bool is_word_character(char c) {
   return is_lower(c) || is_upper(c) || is_digit(c) || c == '_';
 }
 
+/// Empty unless all of `text` is such a number. An integer may be given its `base`.
+template <class Number>
+std::optional<Number> parse_number(std::string_view text, auto... base) {
+  Number number{};
+  const auto [end, error] =
+      std::from_chars(text.data(), text.data() + text.size(), number, base...);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
 /// Empty unless all of `text` is digits.
 inline std::optional<int64_t> parse_natural(std::string_view text, int base = 10) {
-  int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
-  if (error != std::errc() || end != text.data() + text.size() || value < 0) return std::nullopt;
-  return value;
+  const std::optional<int64_t> number = parse_number<int64_t>(text, base);
+  return number >= 0 ? number : std::nullopt;
 }
 
 /// The start of a user's text, short enough to quote in a message.

@@ -157,7 +157,7 @@ void offer_pairs(const Comparison& comparison, TerminalText& out) {
   out.gap();
   out.line({{"To compare a renamed kernel with what it was, add:"}});
   for (const auto& [from, to] : renames)
-    out.paragraph({"--pair " + shell_word(formatted("{}={}", from, to))}, {"  "});
+    out.paragraph({"--pair " + shell_word(formatted("{}={}", from, to), "=:")}, {"  "});
 }
 
 /// Strays that are enough to move the total must be told, whether they are in it or not.

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "input/readers/reading.h"
 #include "input/tables/lines.h"
+#include "text/shell_word.h"
 
 namespace gpuprofile::tool {
 namespace {
@@ -111,20 +112,11 @@ constexpr auto known_texts = std::to_array<KnownText>({
      run_nvprof_again},
 });
 
-/// So that a command can be pasted into a shell.
-std::string as_shell_word(std::string_view path) {
-  const auto is_plain = [](char c) { return is_word_character(c) || contains("./-+", {&c, 1}); };
-  if (std::ranges::all_of(path, is_plain)) return std::string(path);
-  std::string word = "'";
-  for (const char c : path) word += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
-  return word + "'";
-}
-
 [[noreturn]] void refuse(const std::string& path, const auto& known) {
   constexpr std::string_view mark = "FILE";
   std::string remedy(known.remedy);
   if (const size_t at = remedy.find(mark); at != std::string::npos)
-    remedy.replace(at, mark.size(), as_shell_word(path));
+    remedy.replace(at, mark.size(), shell_word(path, "./-+"));
   throw ReadError(path + " is not a log: it looks like " + std::string(known.what) + ". " + remedy);
 }
 

@@ -1,7 +1,6 @@
 #include "input/tables/numbers.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "base/text.h"
@@ -36,14 +35,6 @@ std::string in_ascii(std::string_view text) {
   return plain;
 }
 
-template <class Number>
-std::optional<Number> parsed(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
-}
-
 }  // namespace
 
 char Numbers::mark_of(std::string_view digits, Quantity quantity) const {
@@ -66,7 +57,7 @@ char Numbers::mark_of(std::string_view digits, Quantity quantity) const {
 }
 
 std::optional<long double> Numbers::read(std::string_view text, Quantity quantity) try {
-  if (const auto plain = parsed<int64_t>(text)) return *plain;
+  if (const auto plain = parse_number<int64_t>(text)) return *plain;
   if (text.size() > longest_number) return std::nullopt;
   const std::string ascii = in_ascii(text);
   const size_t start = ascii.starts_with('-') || ascii.starts_with('+') ? 1 : 0;
@@ -81,7 +72,7 @@ std::optional<long double> Numbers::read(std::string_view text, Quantity quantit
   std::erase_if(number, [](char c) { return !is_digit(c); });
   const std::string_view decimals = digits.substr(std::min(point + 1, digits.size()));
   if (mark != 0) number.append(".").append(decimals);
-  const auto value = parsed<double>(number.append(ascii, exponent));
+  const auto value = parse_number<double>(number.append(ascii, exponent));
   if (!value || !std::isfinite(*value)) return std::nullopt;
 
   if (mark != 0 && seen_mark_ != 0 && mark != seen_mark_)

@@ -2,7 +2,6 @@
 
 #include <simdjson.h>
 
-#include <charconv>
 #include <cmath>
 
 #include "base/text.h"
@@ -36,14 +35,6 @@ std::optional<size_t> length_of_brackets(std::string_view text) {
     }
   }
   return std::nullopt;
-}
-
-template <class Number>
-std::optional<Number> all_of_it(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
 }
 
 OptionalInt rounded(std::optional<double> number, double scale) {
@@ -120,8 +111,8 @@ std::string text_of(std::string_view value) {
 
 OptionalInt integer_of(std::string_view value) {
   const std::string_view text = unquoted(value);
-  const OptionalInt exact = all_of_it<int64_t>(text);
-  return exact ? exact : rounded(all_of_it<double>(text), 1);
+  const OptionalInt exact = parse_number<int64_t>(text);
+  return exact ? exact : rounded(parse_number<double>(text), 1);
 }
 
 OptionalInt microseconds_as_ns(std::string_view value) {
@@ -131,8 +122,8 @@ OptionalInt microseconds_as_ns(std::string_view value) {
   const std::string_view decimals = text.substr(std::min(point + 1, text.size()));
   if (!whole || text.starts_with('-') || *whole >= INT64_MAX / 1000 ||
       !std::ranges::all_of(decimals, is_digit))
-    return rounded(all_of_it<double>(text), 1000);
-  return (*whole * 1000) + rounded(all_of_it<double>(text.substr(point)), 1000).value_or(0);
+    return rounded(parse_number<double>(text), 1000);
+  return (*whole * 1000) + rounded(parse_number<double>(text.substr(point)), 1000).value_or(0);
 }
 
 }  // namespace gpuprofile::tool::torch

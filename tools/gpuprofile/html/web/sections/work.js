@@ -12,7 +12,7 @@ import {
   timeColumns,
   withTotal,
 } from "../table.js";
-import { bytesText, counted, grouped, rateText, sum, timeText } from "../units.js";
+import { about, bytesText, counted, grouped, rateText, sum, timeText } from "../units.js";
 
 /** For the title of a table that can be of either. */
 export const scopeRemark = ({ loop }, { isLoop }) =>
@@ -45,9 +45,9 @@ export function copiesSection(page) {
     keyColumn("Copy", "name", printable, "name"),
     ...timeColumns(copy_ns),
     keyColumn("Size", "bytes", bytesText),
-    keyColumn("Bandwidth", "bytes_per_second", (rate, { estimated }) => {
-      return (estimated > 0 && rate !== null ? "~" : "") + rateText(rate, "B");
-    }),
+    keyColumn("Bandwidth", "bytes_per_second", (rate, { estimated }) =>
+      about(estimated > 0, rateText(rate, "B")),
+    ),
   ];
   const view = new Table(columns, rows);
   let query;
